@@ -50,7 +50,10 @@ def summaries(storage: Storage) -> list[TableSummary]:
 
 
 def recover(table: TableDraft) -> str:
-    """Give the GM a new token, and return it. The old one stops working."""
+    """Give the GM a new token, log that for the GM alone, and return it.
+
+    The old token stops working, and the GM's contact details are deleted.
+    """
     entry = table.new_entry(TABLE, "replace_link")
     entry.lines.append(Line(text="The host made a new link for the GM.", to=GM_ONLY))
     table.append(entry)

@@ -79,6 +79,7 @@ def seat_gm(table: TableDraft, token: str) -> CreatedTable:
 
 
 def _example_of(game: AnyGame) -> _Example | None:
+    """Read and parse the game's `example.toml`, or return None if it has none."""
     text = file_of(game, "example.toml")
     return msgspec.convert(tomllib.loads(text), _Example) if text else None
 
@@ -102,9 +103,11 @@ def first_row(id: str, game: AnyGame, name: str, example: bool) -> TableRow:
 
 
 def first_pack(game: AnyGame, name: str, *, example: bool, starter: str, pack: str) -> str:
-    """Return the TOML of the pack that a new table starts with, or "" for none. Raises `Refusal`.
+    """Return the TOML of the pack that a new table starts with, or "" for none.
 
-    A game whose rules come from packs always gets one, even if it holds only the game's name.
+    That is the starter named by `starter` or by the game's example, or else the TOML in `pack`. Raises `Refusal` if
+    more than one of the three is given. A game whose rules come from packs always gets one, even if it holds only
+    `name`.
     """
     if sum(map(bool, (example, starter, pack))) > 1:
         raise Refusal("Start from one of an example, a starter and a pack.", "pack" if pack else "starter")
@@ -124,7 +127,10 @@ def _run(table: TableDraft, scripted: _ScriptedCommand) -> None:
 
 
 def set_up(table: TableDraft, pack: str = "") -> None:
-    """Write a new table's first entry, and add any pack. For an example, also play its commands, with their dice."""
+    """Write a new table's first entry, and add the pack whose TOML is `pack`, if any.
+
+    For an example table, also seat its players, add its pictures, and play its commands with their scripted dice.
+    """
     meta = table.meta
     entry = table.new_entry(meta.members[0], "open")
     entry.lines.append(Line(text=f"{meta.name}: a table for {table.game.name}."))

@@ -60,7 +60,10 @@ class ServerData(Struct, kw_only=True):
         return token
 
     def forget(self, seat: str) -> None:
-        """Delete a seat's token, its contacts and any record of failed mail."""
+        """Delete a seat's token, its contact details, and the records of its failed mail and its newest link.
+
+        For the GM, delete the record of every seat's newest link.
+        """
         self.token_hashes.pop(seat, None)
         self.fresh_links.pop(seat, None)
         if seat == GM:

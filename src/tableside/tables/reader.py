@@ -109,7 +109,11 @@ class SeatReader:
         return {thread.id: thread.title for thread in self.threads()}
 
     def thread_for(self, action: str) -> str | None:
-        """Return the `thread` argument for an action that is opened from this thread, or None if it needs none."""
+        """Return the `thread` argument for an action that is opened from this thread, or None if it needs none.
+
+        An action that is taken in any thread gets this one. One that is taken in a scene gets a scene where the seat
+        can act, but only if the seat can read several.
+        """
         handler = dispatch.find_handler(self._table, action)
         if not handler or handler.place != "scene":
             return self.thread_id if handler and handler.place == "thread" else None

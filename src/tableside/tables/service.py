@@ -97,7 +97,10 @@ class Tables:
         self._storage.check_writable()
 
     def on_commit(self, listener: Callable[[str, int, list[Entry]], None]) -> None:
-        """Call `listener` with the table's id, revision and new entries after each commit in this process, in order."""
+        """Call `listener` with the table's id, revision and new entries after each commit in this process, in order.
+
+        It replaces any earlier listener.
+        """
         self._storage.on_commit = listener
 
     def heads(self, ids: list[str]) -> dict[str, Head]:
@@ -143,7 +146,10 @@ class Tables:
             raise
 
     def _created_earlier(self, id: str, token: str) -> CreatedTable:
-        """Return the table that an earlier copy of a request created. Raises `NotFound` or `TooLate`."""
+        """Return the table that an earlier copy of a request created.
+
+        Raises `NotFound` if there is none, or `TooLate` if `token` no longer opens it.
+        """
         table = self._storage.read(id)
         try:
             table.snapshot.seat_for(token)
@@ -152,9 +158,10 @@ class Tables:
         return CreatedTable(id, token, table.meta.private.invite)
 
     def take_example_seats(self, id: str, token: str) -> dict[str, str]:
-        """Issue a new token for every player at an example table, and return them by seat id. GM only.
+        """Issue a new token for every player, so that the GM can try an example table as them. GM only.
 
-        Players who are being waited on come first.
+        Returns the tokens by seat id, with players who are being waited on first. Their old tokens stop working. The
+        caller must check that the table is an example.
         """
         self.seat(id, token).check_gm()
         return self._storage.write(id, creation.issue_players_tokens).result()

@@ -23,6 +23,10 @@ class Agreement:
     """
 
     def __init__(self, command: Command, args: Args, preview: Callable[[], Preview]) -> None:
+        """Note what `args` agreed to, and who reads each thread now. Raises `Refusal` if `for_readers` is no list.
+
+        `preview` is called only if `args` hold `as_previewed`, to find the present cost and warnings.
+        """
         self._terms, intended = args.get(AS_PREVIEWED), args.get(FOR_READERS)
         if not (intended is None or isinstance(intended, list)):
             raise Refusal(f"“{FOR_READERS}” must be a list of seats’ ids, like a preview’s “readers”.", FOR_READERS)

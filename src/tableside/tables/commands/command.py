@@ -132,7 +132,10 @@ class TableForm(SeatForm):
     def pick_thread(
         self, among: Iterable[Thread], default: str = "", *, label: str = "Thread", sent: object = AS_SENT
     ) -> Thread:
-        """Declare the field `thread`, and return the chosen one of `among`. The command is logged in that thread."""
+        """Declare the field `thread`, and return the chosen one of `among`. The command is logged in that thread.
+
+        `default` is a thread's id. If `sent` is given, it is read in place of the `thread` argument.
+        """
         given = self._argument("thread", sent)
         named = None if given in (None, "") else threads.find_open(self.table, self.seat, given).id
         among = list(among)

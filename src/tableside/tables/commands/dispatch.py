@@ -37,7 +37,11 @@ def changes_links(entry: Entry) -> bool:
 
 
 def _handler_for(table: TableDraft, seat: Seat, id: str) -> Handler:
-    """Return the handler for an action's id. Raises `Refusal` if the seat cannot take that action at all."""
+    """Return the handler for an action's id.
+
+    Raises `Refusal` if the seat is a spectator, the action is unknown or not for this seat, or the table is archived
+    and the action is not allowed then.
+    """
     if not seat.id:
         raise NotYours("A spectator can only read.")
     if (handler := find_handler(table, id)) is None:
@@ -50,7 +54,11 @@ def _handler_for(table: TableDraft, seat: Seat, id: str) -> Handler:
 
 
 def run(command: Command, args: Args) -> None:
-    """Run a command's action on its table, and fill in its entry. Raises `Refusal`."""
+    """Run a command's action on its table, and fill in its entry. `finish` then logs it.
+
+    Raises `Refusal`, also if the cost, warnings or readers are not those that the sender previewed. It records on the
+    command whether it counts as a reply to a post.
+    """
     handler, own_args = _handler_for(command.table, command.seat, command.entry.action), without(args, *AGREEMENT_ARGS)
     agreement = Agreement(command, args, lambda: handler.preview(command.table, command.seat, own_args, "preview"))
     handler.send(command, own_args)
@@ -76,7 +84,10 @@ def finish(command: Command, request_id: str | None = None, digest: str | None =
 
 
 def _reset_missed_deadlines(command: Command) -> None:
-    """Reset the count of missed deadlines. Everyone can tell the table's count, so only public commands reset it."""
+    """Reset the count of missed deadlines in the command's private thread, or the count for the whole table.
+
+    Everyone can see the table's count, so a command that is secret or in a private thread leaves it alone.
+    """
     pace, entry = command.table.meta.pace, command.entry
     is_private = threads.readers_now(command.table, entry.thread).is_private
     pace.private_silence.pop(entry.thread, None)

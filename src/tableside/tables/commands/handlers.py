@@ -60,6 +60,7 @@ class TableHandler(Handler):
             command.say_unchanged()
 
     def preview(self, table: TableDraft, seat: Seat, args: Args, mode: Mode) -> Preview:
+        """Fill in the action's form without sending it. For a message, add its thread and its readers."""
         form, action = TableForm(table, seat, args, mode), self.action
         fill(form, action.run)
         shown = describe(form, action.name, action.help, action.rule, [])
@@ -69,13 +70,17 @@ class TableHandler(Handler):
         return shown
 
     def listed(self, table: TableDraft, context: SeatContext[Any]) -> ActionListing:
+        """Return the action's listing. Its form is tried with no arguments, to find whether it is unavailable."""
         return ActionListing.of(
             self.action, why_unavailable(TableForm(table, context.seat, {}, "probe"), self.action.run)
         )
 
 
 def place_in_thread(shown: Preview, table: TableDraft, seat: Seat, thread_id: str) -> None:
-    """Add to a preview which thread the action will be logged in, and who will read it."""
+    """Add to a preview which thread the action will be logged in, and who will read it.
+
+    The thread's title is added only for a talk thread, or if the seat can read several scenes.
+    """
     thread = threads.by_id(table, thread_id)
     shown.readers = GM_ONLY if shown.secret else shown.readers & thread.readers
     shown.thread, shown.private = thread_id, thread.readers.is_private

@@ -41,11 +41,15 @@ class RulesHandler(Handler):
     """
 
     def is_reply(self, entry: Entry) -> bool:
+        """Whether the command counts as a reply to a post that waits on its sender.
+
+        It does if it came with words, or if it changed something and is neither upkeep nor a minor action.
+        """
         changed_nothing = [line.text for line in entry.lines] == [NO_CHANGE]
         return entry.post is not None or not (self.action.upkeep or self.action.minor or changed_nothing)
 
     def choose_scene(self, table: TableDraft, context: SeatContext[Any], args: Args) -> None:
-        """Switch the world to the scene that the command is for. Raises `Refusal`."""
+        """Do nothing. A subclass overrides this to switch the world to the scene that the command is for."""
 
     @abstractmethod
     def run(self, play: Play[Any], args: Args) -> None:
@@ -100,12 +104,15 @@ class ActionHandler(RulesHandler):
 
     @property
     def place(self) -> Place:
+        """Return "scene", since a game's action is always taken in a scene."""
         return "scene"
 
     def choose_scene(self, table: TableDraft, context: SeatContext[Any], args: Args) -> None:
+        """Switch the world to the scene that `args` point to, or else the seat's home scene. Raises `Refusal`."""
         switch_to_commands_scene(table, context, self.action, args)
 
     def run(self, play: Play[Any], args: Args) -> None:
+        """Send the action's form with `args`, and run its steps until they end or wait on a question."""
         runner.act(play, self.action, args)
 
     def _preview_rules(self, context: SeatContext[Any], args: Args, mode: Mode) -> Preview:
@@ -137,10 +144,12 @@ class AnswerHandler(RulesHandler):
             runner.answer(play, waiting, ask, without(args, "question", "default"))
 
     def _preview_rules(self, context: SeatContext[Any], args: Args, mode: Mode) -> Preview:
+        """Preview the form of the open question whose id is `args["question"]`. Raises `Refusal` if there is none."""
         waiting, ask = runner.find_question(context, _question_id(args))
         return views.preview_answer(context, waiting, ask, without(args, "question", "default"), mode)
 
     def listed(self, table: TableDraft, context: SeatContext[Any]) -> ActionListing:
+        """Return the listing for Answer, which is unavailable unless the seat may answer some open question."""
         asks = (runner.question_of(context, one) for one in context.state.open if context.may_know(one))
         is_asked = any(runner.may_answer(context, ask) for ask in asks)
         return ActionListing.of(self.action, None if is_asked else "Nothing is asked of you.")
@@ -153,6 +162,10 @@ def rules_handlers(table: TableDraft) -> dict[str, RulesHandler]:
 
 @cache
 def _handlers_for(game: AnyGame, reserved_ids: frozenset[str]) -> dict[str, RulesHandler]:
+    """Build a handler for each of a game's actions, and one for answers, keyed by the id that commands use.
+
+    `reserved_ids` are the table's own action ids. A game's action that has one of them is keyed by another id.
+    """
     actions = {sent_as(id, reserved_ids): ActionHandler(action) for id, action in game.actions.items()}
     return {**actions, ANSWER: AnswerHandler()}
 
@@ -186,6 +199,7 @@ def _readable_audiences(context: SeatContext[Any]) -> list[Audience]:
 
 
 def _words_form(form: BaseForm) -> str:
+    """Ask for the optional prose that goes with a game command, end the form, and return the text."""
     words = read_words(form, "words", "Your words", required=False)
     form.finish()
     return words
@@ -214,6 +228,7 @@ def _wants_default(args: Args) -> bool:
 
 
 def _question_id(args: Args) -> object:
+    """Return the `question` argument. Raises `Missing` if there is none."""
     if args.get("question") is None:
         raise Missing("An answer must cite the id of its question.", "question")
     return args["question"]

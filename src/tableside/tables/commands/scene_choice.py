@@ -48,7 +48,11 @@ def _scene_from_thread_arg(table: TableDraft, context: SeatContext[Any], args: A
 
 
 def _scene_from_other_args(context: SeatContext[Any], action: Action[Form[Any]], args: Args) -> str:
-    """Return the scene of the characters or questions that the arguments name, or else the seat's home scene."""
+    """Return the scene of the characters or questions that the arguments name, or else the seat's home scene.
+
+    A name in a free-text field does not count. If several scenes fit, the GM gets a `Refusal`, and a player gets their
+    home scene if it is one of them.
+    """
     home = context.home_scene()
     if not context.world.is_split:
         return home

@@ -26,7 +26,9 @@ class Merged(NamedTuple):
 def merge(table: TableDraft, old: AnyState, new: AnyState, later: AnyState, *, allow_debt: bool) -> Merged:
     """Return a copy of `later` with the difference from `old` to `new` applied, and the consequences still to be run.
 
-    Those are the effects of counters that the merge fills or empties. Raises `TooLate`, as `merge_states` does.
+    Those are the effects of counters that the merge fills or empties. The game's `after_step` has run in each scene of
+    the result. Raises `TooLate` if the result is invalid, or takes back something that has been used since. With
+    `allow_debt`, a spent point is written off instead.
     """
     try:
         _, state = table.game.round_trip(merge_states(old, new, later, allow_debt=allow_debt))

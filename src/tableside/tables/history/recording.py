@@ -51,7 +51,7 @@ def known_changes(meta: TableMeta, seat: Seat) -> Iterator[Change]:
 
 
 def _drop_old_change(table: TableDraft) -> None:
-    """Drop an old change to make room on the undo stack, and close any reroll window that has grown too long.
+    """Drop an old change and its stored state from the undo stack, and close any reroll window that is too long.
 
     It avoids changes that a player can still undo, so that the GM's secret changes do not push those out.
     """
@@ -98,9 +98,10 @@ def strike_rolls(command: Command, numbers: list[int]) -> None:
 
 
 def open_reroll_window(table: TableDraft, rerun: Rerun, thread: str, card: int, audience: Audience) -> None:
-    """Open a reroll window for a command's rolls, and close the scene's earlier one for those who know of it.
+    """Close the scene's reroll window for those who know of a command, and open one if its rolls can be rerolled.
 
-    If the command answers another character's part of the same called roll, it joins that roll's window instead.
+    If the command answers another character's part of the same called roll, or answers in secret on the card of a
+    public window, it joins that window instead.
     """
     meta = table.meta
     for window in (one for id, one in meta.reroll_windows() if id == thread and one.card == card and rerun.answered):
@@ -114,7 +115,10 @@ def open_reroll_window(table: TableDraft, rerun: Rerun, thread: str, card: int, 
 
 
 def close_reroll_window(table: TableDraft, thread: str, audience: Audience = EVERYONE) -> None:
-    """Close a scene's reroll windows. If `audience` is private, close only the window for secret rolls."""
+    """Close a scene's reroll windows, and delete the stored states that only they needed.
+
+    If `audience` is private, close only the window for secret rolls.
+    """
     meta = table.meta
     ended = [meta.secret_replays.pop(thread, None), meta.replays.pop(thread, None) if audience.is_public else None]
     delete_unneeded_states(table, [window.commands[0].seq for window in ended if window])

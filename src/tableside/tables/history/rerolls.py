@@ -67,6 +67,8 @@ def rerollable_rolls(table: TableDraft, seat: Seat) -> dict[int, Rerollable]:
 @action("Reroll", icon="rotate-ccw", is_play=True)
 def reroll(form: TableForm) -> None:
     """Spend a point to have a roll made again. What followed from it is taken back, and the new dice stand."""
+    # The roll's commands are run again from the state before them, with new dice for this roll only. The payer is
+    # charged in that run, and the reroll goes on the undo stack.
     table, rerolls = form.table, form.table.game.reroll_rule
     form.ignore_args("thread")
     form.rule = rerolls.rule if rerolls else ""
@@ -109,9 +111,10 @@ def reroll(form: TableForm) -> None:
 
 
 def _rerun_window(command: Command, chosen: Rerollable, payer: Character, script: list[Throw]) -> Audience:
-    """Run every command in a reroll window again, using `script` for the chosen one, and store the result.
+    """Run every command in a reroll window again, using the dice in `script` for the chosen one, and store the result.
 
-    Changes that were made since the window opened are kept. Returns which of the scene's readers know of the reroll.
+    Changes that were made since the window opened are kept, and the log is updated to match. Returns which of the
+    scene's readers know of the reroll. Raises `TooLate` if the game has moved on too far.
     """
     table, entry, window = command.table, command.entry, chosen.window
     original = _state_after(command, window) if _has_changes_outside(table, window) else None
@@ -142,7 +145,11 @@ def _rerun_window(command: Command, chosen: Rerollable, payer: Character, script
 def _check_it_can_be_taken_back(
     table: TableDraft, thread: str, payer: Character, after: AnyState, before: AnyState
 ) -> None:
-    """Raise `TooLate` if what a roll gained has been used since. A refusal must never depend on the new dice."""
+    """Raise `TooLate` if what a roll gained has been used since, or if `payer` could not pay without that roll.
+
+    `before` and `after` are the states on either side of the reroll window's commands. This is checked before rolling,
+    because a refusal must never depend on the new dice.
+    """
     world = merge(table, after, before, table.state, allow_debt=False).state.world
     world.switch_scene(thread)
     assert table.game.reroll_rule is not None
@@ -200,7 +207,10 @@ def _update_log(command: Command, rerun: Rerun, numbers: set[int], told: Mapping
 
 
 def _strike(command: Command, earlier: Entry, lines: list[Line]) -> None:
-    """Strike through `lines` of an earlier entry, and link that entry to the reroll's entry in the same thread."""
+    """Strike through `lines` of an earlier entry, and link that entry to the reroll's entry in the same thread.
+
+    The reroll's own entry joins the earlier card. An empty echo gets a line that says a roll is made again.
+    """
     told = command.entry_in(earlier.thread)
     for line in lines:
         line.struck_by = told.seq
@@ -213,6 +223,7 @@ def _strike(command: Command, earlier: Entry, lines: list[Line]) -> None:
 
 
 def _is_same(one: Line, other: Line) -> bool:
+    """Whether two lines show the same numbered roll or, unless both are rolls, the same text to the same audience."""
     if one.roll and other.roll:
         return one.roll.number == other.roll.number
     return (one.text, one.to) == (other.text, other.to)

@@ -18,7 +18,10 @@ from tableside.tables.transfer.states import run_deferred_check
 
 
 def state_before(table: TableDraft, seq: int) -> AnyState:
-    """Load the state from before the entry `seq`. Raises `TooLate` if it is no longer stored."""
+    """Load the state from before the entry `seq`. Raises `TooLate` if it is no longer stored.
+
+    If the state came with an import that put off checking it, it is checked now.
+    """
     stored = table.document(state_key(seq))
     if stored is None:
         raise TooLate(f"The table keeps only its last {MAX_CHANGES} changes, and that one is older.")
@@ -27,7 +30,11 @@ def state_before(table: TableDraft, seq: int) -> AnyState:
 
 
 def run_again(command: Command, state: AnyState, rerun: Rerun, script: Sequence[Throw]) -> Play[Any]:
-    """Run an earlier command on `state` with the dice in `script`, and return its `Play`. Raises `Refusal`."""
+    """Run an earlier command on `state` with the dice in `script`, and return its `Play`. Raises `Refusal`.
+
+    This changes `state` in place, replaces `rerun.throws` with the new throws, and advances the table's roll number. It
+    logs nothing.
+    """
     table, world = command.table, state.world
     (entry,) = table.entries([rerun.seq])
     if entry.thread not in world.scene_ids():

@@ -8,7 +8,9 @@ from tableside.engine.audience import EVERYONE, GM_ONLY, Audience
 from tableside.engine.scenes import FIRST_THREAD
 from tableside.engine.throws import Throw
 
+# The most changes that the undo stack holds.
 MAX_CHANGES = 50
+# The most renamings of pack entries that are remembered for undo.
 MAX_RENAMED = 100
 
 
@@ -79,7 +81,7 @@ def upgrade_to_2(meta: dict[str, Any]) -> None:
 
 
 def upgrade_to_3(meta: dict[str, Any]) -> None:
-    """Replace the two ways of marking a change that only the GM knows of with one."""
+    """Replace each stored change's `secret` and `unseen` flags with `gm_only`, which is true if either was."""
     for change in meta.get("changes", []):
         if any([change.pop("secret", None), change.pop("unseen", None)]):
             change["gm_only"] = True

@@ -50,6 +50,9 @@ def why_no_undo(table: TableDraft, seat: Seat) -> Refusal | None:
 @action("Undo", group="Put things right", rule="Undo", icon="undo-2", page_follows="never")
 def undo(form: TableForm) -> None:
     """Take back the latest change. Posts stay, and its rolls stay in sight, struck through."""
+    # This takes back the latest change that the sender knows of, and keeps any later ones. It also restores the awaited
+    # replies that the change ended, closes the reroll windows that it affects, and hides an unused thread that it
+    # opened.
     table, meta = form.table, form.meta
     form.ignore_args("thread")
     if refusal := why_no_undo(table, form.seat):
@@ -96,9 +99,9 @@ def _restore(command: Command, change: Change) -> None:
 
 
 def _merge_with_later_changes(table: TableDraft, change: Change) -> Merged | None:
-    """Take a change out of the present state, and out of every state that is kept from after it.
+    """Return the present state with a change taken out, and rewrite each stored later state without it too.
 
-    Returns None if it is the latest change, so that there is nothing to merge.
+    The caller stores the returned state. Returns None if it is the latest change, so that there is nothing to merge.
     """
     later = [one for one in table.meta.changes if one.seq > change.seq]
     if not (later or change.followed_by):
@@ -134,7 +137,10 @@ def _audience_within(table: TableDraft, thread: str, change: Change) -> Audience
 
 
 def _strike_undone(command: Command, change: Change) -> None:
-    """Strike through an undone change's entries, and say in each of their threads that it was taken back."""
+    """Strike through an undone change's entries, and say in each of their threads that it was taken back.
+
+    If the change opened a prepared scene, that opening is also hidden from the players.
+    """
     undone, *echoes = command.table.entries([change.seq, *change.echoes])
     if is_prepared := undone.action == open_prepared.id:
         # The echoes of a private opening never named it.

@@ -33,6 +33,8 @@ def _read_discord_id(form: TableForm, name: str, label: str, default: str, help:
 @action("Discord notices", who="gm", minor=True)
 def webhook(form: TableForm) -> None:
     """Tell a Discord channel who is being waited on. It never says what for."""
+    # An empty address removes the webhook. Saving clears Discord's queue and failures, and queues the current waits
+    # again.
     help = "In the channel's settings: Integrations, Webhooks, Copy Webhook URL. Leave it empty to stop the notices."
     address = form.text("address", "Webhook address", required=False, most=300, help=help)
     found = _WEBHOOK.fullmatch(address)
@@ -57,6 +59,8 @@ def webhook(form: TableForm) -> None:
 @action("My notices", minor=True)
 def notices(form: TableForm) -> None:
     """Be told when something waits on you, once more before its deadline, and when a post mentions you."""
+    # This saves the sender's Discord ID, email address and choice of digest. An unconfirmed address is sent a
+    # confirmation, and gets nothing else until it is confirmed.
     contacts = form.meta.private.contacts
     contact = contacts.get(form.seat.id, Contact())
     help = "With Developer Mode on in Discord: your profile, Copy User ID."
@@ -113,7 +117,8 @@ def seat_with_code(table: TableDraft, code: str, wanted: bool) -> str | None:
 def answer_email(table: TableDraft, code: str, wanted: bool) -> None:
     """Confirm the address that was sent `code` if emails are `wanted`, or else remove it.
 
-    Repeating either is harmless.
+    Either resets the seat's queued emails, and repeating either is harmless. Confirming with an unknown code raises
+    `NotFound`.
     """
     if seat := seat_with_code(table, code, wanted):
         contact = table.meta.private.contacts[seat]

@@ -27,7 +27,10 @@ def schedule(table: TableDraft, entry: Entry) -> None:
 
 
 def queue_due(table: TableDraft) -> None:
-    """Queue a notification for each seat whose digest is due and that still has unread posts."""
+    """Queue a notification for each seat whose digest is due, if it has unread posts and is not away.
+
+    Every due digest is then unscheduled, and the next one covers only later entries.
+    """
     for id, contact in table.meta.private.contacts.items():
         if contact.digest_due is not None and contact.digest_due <= table.now:
             member = table.meta.member(id)

@@ -8,6 +8,7 @@ import msgspec
 
 from tableside.tables.notifications.outbox import Delivery, Message
 
+# The most seconds to wait before a retry, however long Discord asks for.
 LONGEST_WAIT = 86_400
 
 # Discord's JSON error codes for a webhook that is kept, since only its thread is at fault.

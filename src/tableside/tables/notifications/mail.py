@@ -87,6 +87,7 @@ def _as_header(text: str) -> str:
 
 
 def _connect(scheme: str, host: str, port: int, domain: str, timeout: float) -> smtplib.SMTP:
+    """Connect to the mail server, over TLS if `scheme` is "smtps". `domain` is the name that we greet it with."""
     if scheme == "smtps":
         return smtplib.SMTP_SSL(host, port, domain, timeout=timeout, context=ssl.create_default_context())
     return smtplib.SMTP(host, port, domain, timeout=timeout)
@@ -144,6 +145,10 @@ def _failure(error: OSError) -> Delivery:
 
 
 def _describe_refusal(what: str, code: int, words: bytes | str) -> str:
+    """Return a sentence such as "The mail server refused the message (550 5.7.1).", where `what` is the verb phrase.
+
+    Only the enhanced status code is taken from `words`, which is the server's reply.
+    """
     # Code 530 can answer any command, and always means that TLS or authentication is needed first.
     if code == 530:
         what = "wants the host to use TLS or to sign in first"

@@ -27,7 +27,10 @@ def _seats_by_name(table: TableDraft) -> dict[str, set[str]]:
 
 
 def mentioned_in(table: TableDraft, text: str, totals: Sequence[str]) -> list[str]:
-    """Return the names that a post mentions, each once and as it was typed."""
+    """Return the names that a post mentions, each once and as it was typed.
+
+    `totals` are the results of the post's inline rolls, which are needed to parse its Markdown.
+    """
     return markdown.mentions(text, totals, list(_seats_by_name(table))) if "@" in text else []
 
 

@@ -12,7 +12,9 @@ from tableside.tables.persistence.draft import TableDraft
 BATCH_DELAY = 60
 # Seconds before a notification that is being sent is tried again, if no result has been reported.
 LEASE = 180
+# The most seconds between tries, unless the service asks for longer.
 LONGEST_RETRY = 3600
+# Seconds to postpone a notification whose service is already sending all that it can.
 BUSY_DELAY = 5
 # This many tries take about three days. Other notifications expire with their waits, but a confirmation would not.
 CONFIRMATION_TRIES = 80
@@ -41,9 +43,10 @@ class Delivery(Struct):
 
 
 def add(table: TableDraft, kind: str, seats: list[str], key: str, is_public: bool) -> None:
-    """Queue a notification item for each seat, by email and, if it `is_public`, on Discord.
+    """Queue a notification item for each seat, by email if it has a confirmed address, and on Discord if `is_public`.
 
-    A live or archived table queues nothing.
+    `kind` and `key` say what the item is about, as in `Notification.items`. A live or archived table queues nothing,
+    and Discord needs a webhook.
     """
     private = table.meta.private
     if table.meta.pace.kind == "live" or table.meta.archived:
@@ -117,7 +120,11 @@ def take_due(table: TableDraft, site: str, room: dict[str, int]) -> list[Message
 
 
 def record_delivery(table: TableDraft, message: Message, delivery: Delivery) -> None:
-    """Record a message's result: drop what was sent, schedule a retry, or remove an address that is gone."""
+    """Record a message's result: drop what was sent, schedule a retry, or remove an address that is gone.
+
+    A failure's reason is stored for the settings page, and a confirmation that has failed too often is given up. If the
+    address has changed meanwhile, the result is ignored and the notification is due at once.
+    """
     private, sent = table.meta.private, message.notification
     notification = next((one for one in private.outbox if (one.channel, one.seat) == (sent.channel, sent.seat)), None)
     if notification is None:
@@ -153,7 +160,10 @@ def record_delivery(table: TableDraft, message: Message, delivery: Delivery) -> 
 
 
 def _address(table: TableDraft, notification: Notification) -> str:
-    """Return the webhook or email address for a notification, or "" if it no longer has one."""
+    """Return the webhook or email address for a notification, or "" if it no longer has one.
+
+    A confirmation goes only to an unconfirmed address, and any other email only to a confirmed one.
+    """
     private = table.meta.private
     if notification.channel == "discord":
         return private.webhook or ""
@@ -162,7 +172,10 @@ def _address(table: TableDraft, notification: Notification) -> str:
 
 
 def _compose(table: TableDraft, notification: Notification, site: str) -> Message | None:
-    """Build the message for a notification. Return None if it has no address or nothing left to say."""
+    """Build the Discord post, email or confirmation email for a notification. `site` is the server's base URL.
+
+    Returns None if it has no address or nothing left to say, or if the table is archived.
+    """
     meta, link = table.meta, f"{site}/t/{table.id}"
     address = _address(table, notification)
     if not address or meta.archived:

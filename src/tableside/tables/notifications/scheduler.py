@@ -20,9 +20,11 @@ from tableside.tables.persistence.storage import Storage
 from tableside.tables.persistence.write_queue import TableBusy
 from tableside.tables.waiting.expiry import enforce_deadlines
 
+# Seconds between checks for due work.
 TICK = 1.0
 # The most messages that each service sends at a time. The rest wait in the stored outbox.
 MAX_CONCURRENT = 8
+# Seconds to leave a table alone after its background work has crashed.
 RETRY_AFTER_A_BUG = 600
 
 _log = logging.getLogger("tableside")
@@ -65,7 +67,8 @@ class Scheduler:
     def run_due(self, site: str, room: dict[str, int], timeout: float | None = None) -> list[Message]:
         """Act on every deadline that has passed, and return the due messages that each service has `room` for.
 
-        If a table takes longer than `timeout` seconds, its work continues and a later call returns its messages.
+        It also queues due digests and deletes abandoned imports. `site` is the server's base URL, for links. If a table
+        takes longer than `timeout` seconds, its work continues and a later call returns its messages.
         """
         messages = [one for id, work in list(self._at_work.items()) if work.done() for one in self._collect(id)]
         for id, revision in self._storage.due():
@@ -81,7 +84,10 @@ class Scheduler:
         self._storage.write(message.table, lambda table: outbox.record_delivery(table, message, delivery)).result()
 
     def _start(self, id: str, revision: int, site: str, room: Counter[str]) -> Future[list[Message] | None]:
-        """Start one table's due work, and return a future of its messages. An abandoned import is deleted instead."""
+        """Start acting on a table's deadlines and digests, and return a future of the messages that are due there.
+
+        If `revision` marks an abandoned import, the table is deleted instead.
+        """
         if revision <= IMPORTING:
             return self._sweeper.submit(self._storage.purge_table, id, revision)
         dice = DrawnDice(self._dice)
@@ -95,7 +101,10 @@ class Scheduler:
         return self._storage.write(id, work, wait=False)
 
     def _collect(self, id: str) -> list[Message]:
-        """Return the messages from a table's finished work. If the work crashed, log that and postpone the table."""
+        """Forget a table's finished work, and return its messages, or none if the table was busy or gone.
+
+        If the work crashed, log that and postpone the table. `Unavailable` is raised again.
+        """
         try:
             return self._at_work.pop(id).result() or []
         except (NotFound, TableBusy):

@@ -27,7 +27,10 @@ class _News(NamedTuple):
 
 
 def _current_news(table: TableDraft, items: list[Item], *, only_public: bool) -> list[_News]:
-    """Return the items that still apply: waits that have not ended, and posts that are still unread."""
+    """Return the items that still apply: waits that have not ended, and posts that are still unread.
+
+    With `only_public`, as for Discord, private waits and posts are left out.
+    """
     waits, found = {one.key: one for one in all_pending(table)}, []
     for kind, id, key in items:
         if kind in ("new", "soon"):
@@ -49,7 +52,7 @@ def email_text(table: TableDraft, items: list[Item], link: str) -> tuple[str, st
         lines = [_wait_line(table, wait, news[0].seat) for wait in waits.values()]
         parts += [f"{name} is waiting on you:", "\n".join(lines)]
     for post in (post for one in news if one.kind == "mention" for post in one.posts):
-        where = _title(table, post.thread, news[0].seat)
+        where = _thread_title(table, post.thread, news[0].seat)
         parts.append(f"{post.voice or post.by} mentioned you in “{where}”:\n{link}/at/{post.seq}")
     if posts := {post.seq: post for one in news if one.kind == "posts" for post in one.posts}:
         parts += [f"You have not read these at {name}:", _digest_lines(table, list(posts.values()), news[0].seat)]
@@ -58,7 +61,8 @@ def email_text(table: TableDraft, items: list[Item], link: str) -> tuple[str, st
     return f"{name}: {subject}", "\n\n".join([*parts, f"{link}\n"]) if parts else ""
 
 
-def _title(table: TableDraft, thread: str, seat: str) -> str:
+def _thread_title(table: TableDraft, thread: str, seat: str) -> str:
+    """Return a thread's title as a seat knows it. `thread` and `seat` are ids."""
     return threads.title_for(table, threads.by_id(table, thread), table.meta.member(seat) or TABLE)
 
 
@@ -66,7 +70,7 @@ def _wait_line(table: TableDraft, wait: Pending, seat: str) -> str:
     """Return an email's line for one wait, with its thread if that is needed, and its deadline."""
     due = table.meta.waits[wait.key].deadline
     has_several = len(table.context(table.meta.member(seat) or TABLE).readable_scenes()) > 1
-    where = f", in “{_title(table, wait.thread, seat)}”" if wait.post or has_several else ""
+    where = f", in “{_thread_title(table, wait.thread, seat)}”" if wait.post or has_several else ""
     return f"- {wait.title}{where}" + (f" (by {as_datetime(due):%a %d %b, %H:%M} UTC)" if due else "")
 
 
@@ -76,7 +80,7 @@ def _digest_lines(table: TableDraft, posts: list[Entry], seat: str) -> str:
     for thread in dict.fromkeys(post.thread for post in posts):
         names = [post.voice or post.by for post in posts if post.thread == thread]
         by = listed_briefly(list(dict.fromkeys(names)))
-        lines.append(f"- {_title(table, thread, seat)}: {counted(len(names), 'post')}, by {by}")
+        lines.append(f"- {_thread_title(table, thread, seat)}: {counted(len(names), 'post')}, by {by}")
     return "\n".join(lines)
 
 

@@ -42,7 +42,10 @@ def add_to_own_pack(table: TableDraft, entries: list[Content]) -> None:
 
 
 def read_follow(form: TableForm, *, is_needed: bool) -> bool:
-    """Ask whether to update the sheets to match changed content. The default is yes on the page, and no in the API."""
+    """Ask whether to update the sheets to match changed content. The default is yes on the page, and no in the API.
+
+    Returns False without asking unless `is_needed` is true and the table has characters.
+    """
     world = form.table.state.world
     if not (is_needed and world.everyone()):
         form.ignore_args("follow")
@@ -61,6 +64,7 @@ def apply_content_change(command: Command, before: Library, *, follow: bool, ren
     """Update the game after its packs have changed from `before`, and record that as an undoable change.
 
     Characters gain whatever the content now gives to everyone. With `follow`, what they already have is updated too.
+    `renamed` is an entry's change of name, which is remembered so that undo can apply it to older states.
     """
 
     def change(play: Play[Any]) -> None:
@@ -77,6 +81,8 @@ def apply_content_change(command: Command, before: Library, *, follow: bool, ren
 @action("Add a content pack", who="gm", minor=True)
 def add_pack(form: TableForm) -> None:
     """Choose a TOML file, or paste one. A pack with the name of one here replaces it, and the old version is kept."""
+    # A pack with the same name as the table's own pack can be added beside it, under a new name. The sheets, pages and
+    # prepared scenes are then updated to match.
     given = form.text("text", "The pack", most=MAX_BYTES, kind="file")
     file = form.text("file", "File name", "The pack", most=255)
     form.fixed()
@@ -105,9 +111,10 @@ def add_pack(form: TableForm) -> None:
 
 
 def _read_keep_both(form: TableForm, packs: TablePacks, name: str, text: str, is_from_here: bool) -> bool:
-    """Whether to add an uploaded pack beside the table's own pack, which has the same name. It asks the GM.
+    """Ask whether an uploaded pack goes beside the table's own pack of the same name, and return True if so.
 
-    Every table's own pack has the same default name, so the file may come from another table.
+    Every table's own pack has the same default name, so the file may come from another table. The default is to replace
+    it only if the file `is_from_here`. Returns False without asking if the names differ or the texts match.
     """
     own = packs.name_of(OWN_PACK)
     if not (own and fold(name) == fold(own) and text.strip() != packs.texts[own].strip()):
@@ -120,6 +127,8 @@ def _read_keep_both(form: TableForm, packs: TablePacks, name: str, text: str, is
 @action("Bring back an earlier pack", who="gm", minor=True)
 def restore_pack(form: TableForm) -> None:
     """It takes the place of the pack’s present version, which is kept too."""
+    # This puts a replaced or removed version from the pack history back in play, and updates the sheets, pages and
+    # prepared scenes. Faults that it had before do not block it.
     table = form.table
     version = form.pick(
         "version",
@@ -211,7 +220,10 @@ def remove_pack(form: TableForm) -> None:
 
 
 def _needed_by_scenes(table: TableDraft, pack: Pack) -> list[str]:
-    """Return the names of a pack's entries that prepared scenes use, or that an open scene has yet to reveal."""
+    """Return the names of a pack's entries that prepared scenes use, or that an open scene has yet to reveal.
+
+    Prepared scenes that came from a pack do not count, and nor do entries that are also built in.
+    """
     own = [one for one in scenes.load_all(table) if not one.pack]
     opened = filter(None, (world.prepared_scene for world in [table.state.world, *table.state.elsewhere]))
     lists = [
@@ -224,7 +236,10 @@ def _needed_by_scenes(table: TableDraft, pack: Pack) -> list[str]:
 
 
 def _kept_from_players(form: TableForm, entry: Content) -> Content:
-    """Mark an entry that was written in a private scene as secret. If its kind cannot be, warn the GM."""
+    """Return a secret copy of an entry that was written in a private scene, and note that on the form.
+
+    If its kind has no `secret` key, return it unchanged, with a warning if players will see it.
+    """
     if "secret" in entry.__struct_fields__:
         form.note(f"“{entry.name}” was written in a private scene, so it is saved as secret.")
         return structs.replace(entry, secret=True)
@@ -236,6 +251,8 @@ def _kept_from_players(form: TableForm, entry: Content) -> Content:
 @action("Save into a pack", who="gm", minor=True)
 def save_to_pack(form: TableForm) -> None:
     """Keep things that were made at this table, to use again here or to download for another."""
+    # This offers whatever is in play in any scene but not in the library, and adds the chosen things to the table's own
+    # pack. One with text from a private scene is saved as secret if it can be.
     table = form.table
     kinds = {kind: key for key, kind in table.game.content.items()}
     world, context = table.state.world, table.context(form.seat)

@@ -102,7 +102,8 @@ class TablePacks:
     def change_to(self, after: "TablePacks", why: str, renamed: tuple[str, str] = ("", "")) -> None:
         """Store `after` as the table's packs. Call `check_change_to` first.
 
-        Replaced and removed packs go into the history, labelled with `why`. `renamed` is a pack's old and new name.
+        Replaced and removed packs go into the history, labelled with `why`. `renamed` is a pack's old and new name, and
+        its earlier versions, pages and prepared scenes take the new one.
         """
         table = self._table
         stored = {self.texts[one.name]: one.digest for one in table.meta.packs}
@@ -139,7 +140,9 @@ def set_own_entries(
 ) -> None:
     """Replace the entries of the table's own pack, and pass each of its scenes through `fit`.
 
-    If the entries include a custom game's rules, the pack takes that game's name. Raises `BadFile` if they are invalid.
+    The pack moves to the end of the list, or is removed if it is now empty. Its old version goes into the history,
+    labelled with `why`. If the entries include a custom game's rules, the pack takes that game's name. Raises `BadFile`
+    if they are invalid.
     """
     packs = TablePacks(table)
     old = packs.name_of(table.own_pack) or table.own_pack

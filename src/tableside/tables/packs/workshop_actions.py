@@ -38,10 +38,12 @@ def _read_kind(form: TableForm) -> tuple[str, type[Content]]:
 
 
 def _is_same(one: Content, other: Content) -> bool:
+    """Whether two entries have the same kind and the same normalized name, whatever else they hold."""
     return type(one) is type(other) and fold(one.name) == fold(other.name)
 
 
 def _is_label_of(one: Content, stat: Content) -> bool:
+    """Whether `one` is the `Label` that gives the stat `stat` another name at this table."""
     return isinstance(one, Label) and stat.topic == "stats" and fold(one.name) == fold(stat.name)
 
 
@@ -55,7 +57,11 @@ def _without_mention(entry: Content, gone: Content) -> Content:
 
 
 def _read_start(form: TableForm, kind: type[Content]) -> tuple[Content | None, Content | None]:
-    """Return the entry that is being edited (None for a new one), and the entry that fills in the form at first."""
+    """Return the entry that is being edited (None for a new one), and the entry that fills in the form at first.
+
+    Both are the one that the `entry` argument names, or the only entry of a single kind. Otherwise the form asks for an
+    entry to copy, and the second is that or None.
+    """
     known = form.library.all(kind)
     if kind.is_single:
         form.fixed()
@@ -74,7 +80,8 @@ def _read_start(form: TableForm, kind: type[Content]) -> tuple[Content | None, C
 def _renaming(form: TableForm, old: Content | None, new: Content) -> Renaming | None:
     """Return the `Renaming` if an edit renames an entry that exists only in the table's own pack, or else None.
 
-    Any other entry keeps its name, and the edit is saved as a new entry beside it.
+    Any other entry keeps its name, as does one that cannot be renamed. The form then notes that the edit is saved as a
+    new entry beside it.
     """
     if old is None or not new.name or old.name == new.name:
         return None
@@ -90,7 +97,8 @@ def _report_faults(
 ) -> None:
     """Add each fault of the written entries to the form, beside its field, and warn of entries that they replace.
 
-    A part of the form that already has a problem is not checked for faults.
+    A name that the table's own pack already has is a problem, unless it belongs to `old`, the entry being edited. The
+    entries' own warnings are added too. A part of the form that already has a problem is not checked for faults.
     """
     fields, own = {field.name for field in form.fields}, own_entries(form.table)
     faulty = [problem.field or "" for problem in form.problems]
@@ -142,6 +150,9 @@ def _save(table: TableDraft, entries: list[Content], gone: Content | None, name:
 @action("Write a move, a trait or more", group=GROUP, who="gm", rule=RULE, icon="hammer", minor=True)
 def write_entry(form: TableForm) -> None:
     """It is saved in this table's own pack."""
+    # This creates or edits an entry of any kind, with any others that its form writes along the way. A new name is
+    # applied to the other entries, the prepared scenes and the sheets. Other changes reach the sheets if the GM chooses
+    # that.
     table, (key, kind) = form.table, _read_kind(form)
     old, base = _read_start(form, kind)
     form.title = f"The {plural(key)}" if kind.is_single else f"Change {old.name}" if old else f"A new {singular(key)}"
@@ -221,6 +232,8 @@ def _has_faults(library: Library, written: list[Written]) -> bool:
 @action("Remove an entry", who="gm", rule=RULE, icon="trash-2", minor=True)
 def remove_entry(form: TableForm) -> None:
     """Whoever was given it keeps it. If it was everyone's, nobody has it any more."""
+    # If the entry overrides one from another pack or the built-in content, that one applies again. Otherwise it is also
+    # taken out of the prepared scenes, and the removal is refused while another entry names it.
     table, (key, kind) = form.table, _read_kind(form)
     own = own_entries(table)
     none = f"This table’s own pack has no {plural(key)}."
@@ -256,6 +269,8 @@ def remove_entry(form: TableForm) -> None:
 @action("Rename the stats", group=GROUP, who="gm", rule=RULE, icon="text-cursor-input", minor=True)
 def rename_stats(form: TableForm) -> None:
     """Sheets, forms, new rolls and the rules page then use your names."""
+    # The new names are stored as `Label` entries in the table's own pack. The stats keep their original names in the
+    # state.
     table, before = form.table, form.library
     if not (stats := before.names(("stats",))):
         form.refuse(f"{table.game.name} has no stats to rename.")

@@ -57,7 +57,7 @@ class EntryGroup(Struct):
 def entry_groups(table: TableDraft, query: str = "", only: str = "", part: int = 1) -> list[EntryGroup]:
     """Return a group for each kind of entry, or only for the kind whose key is `only`.
 
-    Each group holds the page numbered `part` of the entries whose names match `query`.
+    Each group holds the page numbered `part` of the entries whose names match `query`, with the table's own first.
     """
     packs, library, words = TablePacks(table), table.library, searchable(query).split()
     built_in = [("", layer) for layer in built_in_library(table.game).layers]

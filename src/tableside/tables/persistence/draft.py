@@ -166,7 +166,10 @@ class TableDraft:
         return {key: body for key, body in found.items() if body is not None and key.startswith(prefix)}
 
     def set_document(self, key: str, body: str | None) -> None:
-        """Write a document, or delete it if `body` is None."""
+        """Queue a document to be written when the draft is committed, or deleted if `body` is None.
+
+        Reads from this draft see the change at once.
+        """
         self.changes.documents[key] = body
 
     def mark_prep_changed(self) -> None:
@@ -191,9 +194,10 @@ class TableDraft:
         )
 
     def set_state(self, state: AnyState) -> None:
-        """Make `state` the table's state, and update the threads to match its scenes.
+        """Make `state` the draft's state, and update the threads to match its scenes.
 
-        Afterwards `self.state` is a freshly loaded copy, so do not keep using the object that was passed in.
+        Characters lose any player or stand-in who has left the table. Afterwards `self.state` is a freshly loaded copy,
+        so do not keep using the object that was passed in.
         """
         # Seats are no part of undo, so an earlier state may name one that has since left.
         seated = {None, *(member.id for member in self.meta.seated())}
@@ -212,7 +216,11 @@ class TableDraft:
         )
 
     def append(self, entry: Entry, request_id: str | None = None, digest: str | None = None) -> None:
-        """Add an entry to the log, with its request's id and digest. Its readers default to its thread's readers."""
+        """Queue an entry and its backlinks for the commit, and make it the draft's latest entry.
+
+        The request's id and digest are stored with it, to recognize a repeat. Its readers default to its thread's
+        readers.
+        """
         if entry.readers.is_public:
             entry.readers = threads.readers_now(self, entry.thread)
         self.changes.added[entry.seq] = entry_row(entry, request_id, digest)
@@ -227,12 +235,15 @@ class TableDraft:
         return sorted(read_entries(bodies), key=lambda entry: entry.seq)
 
     def amend(self, entry: Entry) -> None:
-        """Store a changed version of an earlier entry."""
+        """Queue a changed version of an earlier entry, and its backlinks, for the commit."""
         self.changes.amended[entry.seq] = entry_row(entry)
         self.changes.backlinks |= backlinks.of_entry(entry)
 
     def next_snapshot(self, due: float | None) -> Snapshot:
-        """Return the snapshot that the table will have once it is committed. Do not change the state afterwards."""
+        """Return the snapshot that the table will have once it is committed. Do not change the state afterwards.
+
+        `due` is when the table next has background work, or None.
+        """
         row = self.snapshot.row
         row = row._replace(
             seq=self.seq, due=due, desk=TABLE_META.dump(self.meta), state=self.stored_state, revision=row.revision + 1

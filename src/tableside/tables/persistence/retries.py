@@ -19,6 +19,7 @@ from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.seats.tokens import hashed, matches_secret, new_token
 from tableside.tables.seats.types import FreshLink
 
+# Seconds for which repeating a request returns the same token.
 RETRY_WITHIN = 600
 SHORTEST_SECRET_ID = 20
 
@@ -32,7 +33,10 @@ class LinkRequest(msgspec.Struct):
 
 
 def make_repeatable(table: TableDraft, request: LinkRequest, issued: str, seq: int) -> str:
-    """Replace a newly `issued` token with one that `recall_link` can derive again, and return the replacement."""
+    """Replace a newly `issued` token with one that `recall_link` can derive again, and return the replacement.
+
+    This stores the replacement's hash and a short-lived salt. `seq` is the number of the command's entry.
+    """
     private = table.meta.private
     seat = next(seat for seat, known in private.token_hashes.items() if known == hashed(issued))
     fresh = private.fresh_links[seat] = FreshLink(seq=seq, salt=new_token(), until=table.now + RETRY_WITHIN)
@@ -75,8 +79,10 @@ def first_token(request_id: str, *request: str) -> str:
 
 
 def _derive(request: LinkRequest, salt: str) -> str:
+    """Return the token that this request and this salt always give."""
     return _signed(salt, [hashed(f"link {request.token}"), request.id, request.digest])
 
 
 def _signed(secret: str, parts: list[str]) -> str:
+    """Return a URL-safe token that is an HMAC of `parts`, with `secret` as the key."""
     return urlsafe_b64encode(hmac.digest(secret.encode(), msgspec.json.encode(parts), "sha256")[:24]).decode()

@@ -56,12 +56,18 @@ class Snapshot:
         return self._meta
 
     def take_meta(self) -> TableMeta:
-        """Return an unshared `TableMeta`, which the holder of the table's lock may change."""
+        """Return an unshared `TableMeta`, which the holder of the table's lock may change.
+
+        The first call hands over the copy that is already decoded, and later calls decode a new one.
+        """
         meta, self._spare_meta = self._spare_meta, None
         return meta or TABLE_META.load(self.row.desk)
 
     def take_state(self) -> AnyState:
-        """Return an unshared state, which the holder of the table's lock may change."""
+        """Return an unshared state, which the holder of the table's lock may change.
+
+        The first call hands over the last commit's decoded state, if there is one. Any other call decodes a new one.
+        """
         state, self._spare_state = self._spare_state, None
         return state or self.game.load(self.row.state)
 
@@ -117,6 +123,7 @@ class Snapshot:
 
 
 def _size(snapshot: Snapshot) -> int:
+    """Estimate a snapshot's size for the cache, in characters of stored text."""
     return len(snapshot.row.state) + len(snapshot.row.desk) + (KEPT_ENTRIES_SIZE if snapshot.added else 0)
 
 

@@ -87,7 +87,11 @@ class WriteQueue:
         self._executor.call_soon(partial(self._resume, running, None))
 
     def _resume(self, running: _Running, error: Exception | None) -> None:
-        """Run a job to its next `yield`, raising `error` in it if given, and start what it asks for."""
+        """Run a job to its next `yield`, raising `error` in it if given, and start the commit, pause or lock that it
+        yields.
+
+        If the job ends instead, release its table's lock and give its result or exception to its future.
+        """
         try:
             wanted = running.job.throw(error) if error else next(running.job)
         except StopIteration as stop:
@@ -130,6 +134,7 @@ class WriteQueue:
                     del self._waiting[running.table_id]
 
     def _commit_soon(self, running: _Running, changes: Changes) -> None:
+        """Add a job's changes to the next group commit, and schedule that. The job resumes when it is done."""
         with self._lock:
             self._ready.append((running, changes))
         self._plan_commit()

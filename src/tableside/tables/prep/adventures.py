@@ -63,7 +63,10 @@ def _names(entries: Iterable[Content]) -> set[str]:
 
 
 def _copy_page(command: Command, pack: Pack, entry: Page, page: WikiPage | None) -> None:
-    """Copy a pack's page to the table, as a new version of `page`, or as a new page if that is None."""
+    """Copy a pack's page to the table, as a new version of `page`, or as a new page if that is None.
+
+    No version is added if nothing in it has changed. The page is GM-only if the entry is secret, and otherwise public.
+    """
     table, readers = command.table, GM_ONLY if entry.secret else EVERYONE
     old = pages.version_of(table, page) if page else Version(entry.name)
     new = Version(

@@ -64,7 +64,10 @@ def of_source(source: str, images: Iterable[str], links: Iterable[str]) -> set[B
 
 
 def of_entry(entry: Entry) -> set[Backlink]:
-    """Return a log entry's backlinks. Their source is its number, padded so that the newest sorts last."""
+    """Return a log entry's backlinks: to its images, its post's links, and the name that a GM posted it under.
+
+    Their source is the entry's number, padded so that the newest sorts last.
+    """
     source, post = f"{entry.seq:010}", entry.post
     found = of_source(source, entry.images(), post.links if post else ())
     return found | {(voice_target(entry.voice), source)} if post and entry.voice and entry.seat == GM else found

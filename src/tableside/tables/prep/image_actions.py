@@ -19,13 +19,17 @@ GROUP = "Pages and pictures"
 
 
 def _read_image(form: TableForm) -> str:
+    """Return the picture's id from the hidden field `image`. Refuse the form if there is none."""
     id = form.image("image", "The picture")
     form.fixed()
     return id or form.refuse("Start from the picture itself.", "image")
 
 
 def read_image_edit(form: TableForm, name: str, now: list[str], base: list[str]) -> list[str]:
-    """Ask for an edited list of pictures, which began as `base`, and return it merged with the stored list `now`."""
+    """Ask for an edited list of pictures, which began as `base`, and return it merged with the stored list `now`.
+
+    It is a problem if the merged list has too many pictures.
+    """
     images = merge_list(base, form.images(name, "Pictures", base), now)
     form.layout.stored()
     if len(images) > MOST_IMAGES:
@@ -37,6 +41,7 @@ def read_image_edit(form: TableForm, name: str, now: list[str], base: list[str])
 @action("Describe a picture", icon="captions")
 def describe_image(form: TableForm) -> None:
     """Say what it shows, for those who cannot see it. Whoever sees the picture can read this."""
+    # Only the seat that added the picture, or the GM, may do this. It makes no log entry.
     id, album = _read_image(form), form.context.album
     if not album.can_describe(id):
         raise NotYours("That picture is someone else’s.", "image")
@@ -50,6 +55,8 @@ def describe_image(form: TableForm) -> None:
 @action("Delete a picture", who="gm", icon="trash-2")
 def delete_image(form: TableForm) -> None:
     """It is gone for good, and its room is free again. A post or a page that showed it says that it is missing."""
+    # The picture is also taken off the screen, the open scenes and the portraits. Storing None as its description is
+    # what deletes it.
     id = _read_image(form)
     if shown_by := dict.fromkeys(use.what for use in islice(uses(form.table, form.seat, id), 20)):
         form.warn(f"It is in use. {'. '.join(list(shown_by)[:5])}.")
@@ -75,6 +82,7 @@ def _remove_from_display(table: TableDraft, id: str) -> None:
 @action("Put a picture on the shared screen", group=GROUP, who="gm", rule="Pictures", icon="tv")
 def show_on_screen(form: TableForm) -> None:
     """It stays until you take it off, or the next scene starts."""
+    # A new picture is also posted in the story. Sending no picture clears the screen.
     id = form.image("image", "The picture", form.meta.on_screen)
     if id:
         form.will("Everyone can see it, on the screen and in the story, and so can spectators")

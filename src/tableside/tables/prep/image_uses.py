@@ -88,17 +88,21 @@ class TableImages(SeatImages):
         return self._table.rows.all_images(None if self._seat.gm else self._seat.id, limit)
 
     def words(self, id: str) -> str | None:
+        """Return an image's description, or None if it does not exist or the seat may not see it."""
         row = self.find(id)
         return row.words if row else None
 
     def latest(self) -> list[str]:
+        """Return the ids of the seat's newest images, for a picker, and cache their rows. The GM gets everyone's."""
         rows = self.own(_MAX_OFFERED)
         self._found |= {row.id: row for row in rows}
         return [row.id for row in rows]
 
     def can_describe(self, id: str) -> bool:
+        """Whether the image exists, and this seat added it or is the GM."""
         row = self.find(id)
         return row is not None and self._is_own(row)
 
     def _is_own(self, row: ImageRow) -> bool:
+        """Whether this seat added the image. Every image counts as the GM's own."""
         return self._seat.gm or row.seat == self._seat.id

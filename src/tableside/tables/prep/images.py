@@ -29,8 +29,8 @@ def find(table: "TableDraft", ids: Collection[str]) -> dict[str, ImageRow]:
 def check_quota(table: "TableDraft", seat: Seat, size: int, quota: int) -> None:
     """Raise `Refusal` unless the seat can add `size` more bytes of images.
 
-    Each player has a share of their own, which the GM cannot use. So whether a player's picture fits never depends on
-    pictures that they cannot see.
+    `quota` is the whole table's limit in bytes, and 0 allows no images. Each player has a share of their own, which the
+    GM cannot use. So whether a player's picture fits never depends on pictures that they cannot see.
     """
     if not quota:
         raise Refusal("This server takes no pictures. Its host can allow them with --picture-quota.", "image", "Limits")
@@ -56,7 +56,10 @@ def _megabytes(size: int) -> str:
 
 
 def add(table: "TableDraft", seat: Seat, converted: Converted, words: str, id: str = "") -> ImageRow:
-    """Store an image, and return its row. By default its id is random, so it cannot be guessed and is never reused."""
+    """Queue an image for the commit, with `words` as its description, and return its row. The quota is not checked.
+
+    By default its id is random, so it cannot be guessed and is never reused.
+    """
     size = sum(map(len, converted.files))
     row = ImageRow(id or secrets.token_hex(8), seat.id, table.now, converted.width, converted.height, words, size)
     table.changes.images.append((row, ImageFiles(*converted.files)))

@@ -25,6 +25,7 @@ LORE, NOTES = "lore", "notes"
 NOTES_TITLE = "Your private notes"
 # A suffix for a page's or scene's id, to say that a link is in its secret part or its notes.
 SECRET_PART = " secret"
+# How many characters on each side of a link are compared, to recognize it after an edit.
 _CONTEXT = 8
 _Context = tuple[str, str, str]
 
@@ -48,7 +49,7 @@ def links_in(
     """Return the links to store with `text`. Links that survive from `old_text` keep their targets in `kept`.
 
     A new link is tied to a character only if everyone in `thread` knows of them. With no thread, everyone at the table
-    must.
+    must. `totals` are the results of a post's inline rolls, which are needed to tell its rolls from its links.
     """
     if not (new := _in_context(text, totals)):
         return {}
@@ -149,7 +150,10 @@ def _find_page(candidates: list[WikiPage], seat: Seat, name: str, link: WikiLink
 
 
 def _find_character_or_lore(table: "TableDraft", seat: Seat, name: str, link: WikiLink) -> Destination | None:
-    """Return the character that a link leads to, or the lore page if it has that title, or None."""
+    """Return the character that a link leads to, or the lore page if it has that title, or None.
+
+    Only characters that the seat knows of count. The one that the link was tied to wins over one with that name.
+    """
     known = list(filter(table.context(seat).may_know, table.state.world.everyone()))
     named = [one for one in known if one.id == link.character] or [one for one in known if fold(one.name) == fold(name)]
     if named:

@@ -42,12 +42,17 @@ def _check_content(form: TableForm, scene: PreparedScene) -> None:
 
 
 def _leave_behind(play: Play[Any], ids: Sequence[str]) -> None:
+    """Take the characters with these ids out of the scene, and run whatever follows from that."""
     prepared.leave_behind(play, ids)
     runner.settle(play)
 
 
 def _read_left_behind(form: TableForm, thread: Thread, args: Args) -> list[str]:
-    """Ask who stays behind in the old scene, and return their ids. Warn of anything else that would be lost."""
+    """Ask who stays behind in the old scene, and return their ids.
+
+    Warn of foes who come along and of loot that was never found. The game's `scene` action is previewed with `args` on
+    a copy of the state, and its warnings are added too.
+    """
     table = form.table
     context = table.context(form.seat, table.game.load(table.stored_state))
     world = context.world
@@ -67,7 +72,10 @@ def _read_left_behind(form: TableForm, thread: Thread, args: Args) -> list[str]:
 
 
 def _read_things_left(form: TableForm, thread: Thread) -> bool:
-    """Ask whether the items on the ground stay behind. Return False without asking if there are none."""
+    """Ask whether the items on the ground stay behind, and warn that they are lost if so.
+
+    Returns False without asking if there are none.
+    """
     world = form.table.state.world
     with world.in_scene(thread.id):
         names = [one.name for one in form.table.game.scene_rules.loose_items(world)]
@@ -76,7 +84,8 @@ def _read_things_left(form: TableForm, thread: Thread) -> bool:
     return is_left
 
 
-def _start(play: Play[Any], args: Args) -> None:
+def _run_scene_action(play: Play[Any], args: Args) -> None:
+    """Start a new scene in the current thread, by running the game's own `scene` action with `args`."""
     runner.act(play, play.context.game.actions[_SCENE], args)
 
 
@@ -87,7 +96,10 @@ def _place_foes(play: Play[Any], scene: PreparedScene) -> None:
 
 
 def _open_here(form: TableForm, scene: PreparedScene) -> Command:
-    """Finish the form, and open a prepared scene in place of a thread's current scene."""
+    """Finish the form, open a prepared scene in place of a thread's current scene, and return the `Command`.
+
+    The form asks for the thread, and for who and what stays behind. Those are removed before the new foes are added.
+    """
     world, args = form.table.state.world, _scene_args(form, scene)
     thread = form.pick_thread(thread_actions.open_scenes(form), world.first_public_scene(), label="In")
     if len(world.scene_ids()) == 1:
@@ -103,15 +115,18 @@ def _open_here(form: TableForm, scene: PreparedScene) -> Command:
             loose = form.table.game.scene_rules.loose_items(play.world)
             play.say(sentence(f"Left behind: {listed(one.name for one in loose)}"))
             loose.clear()
-        _start(play, args)
+        _run_scene_action(play, args)
         _place_foes(play, scene)
 
-    _record(command, scene, change)
+    _record_opening(command, scene, change)
     return command
 
 
 def _open_beside(form: TableForm, scene: PreparedScene) -> Command:
-    """Finish the form, and open a prepared scene in a new thread."""
+    """Finish the form, open a prepared scene in a new thread, and return the `Command`.
+
+    The form asks for the thread's title, whether it is private, and which characters move there.
+    """
     thread_actions.check_thread_limit(form)
     form.ignore_args("thread")
     title, args = thread_actions.read_title(form, default=scene.title), _scene_args(form, scene)
@@ -127,15 +142,15 @@ def _open_beside(form: TableForm, scene: PreparedScene) -> Command:
         splitting.add_scene(play.context, thread.id, title, is_private=is_private)
         play.world.switch_scene(thread.id)
         # Start the scene before anyone arrives, because moving between threads must not end a scene for them.
-        _start(play, args)
+        _run_scene_action(play, args)
         move_characters(play, cast, thread, title, baggage)
         _place_foes(play, scene)
 
-    _record(command, scene, change)
+    _record_opening(command, scene, change)
     return command
 
 
-def _record(command: Command, scene: PreparedScene, change: Callable[[Play[Any]], None]) -> None:
+def _record_opening(command: Command, scene: PreparedScene, change: Callable[[Play[Any]], None]) -> None:
     """Mark a prepared scene as opened, and apply `change` as one undoable change."""
     table = command.table
     kept = [id for id in table.state.world.prepared_and_opened if id != scene.id and id in scenes.titles(table)]
@@ -146,6 +161,8 @@ def _record(command: Command, scene: PreparedScene, change: Callable[[Play[Any]]
 @action("Open a prepared scene", group=GROUP, who="gm", rule="Prepared scenes", icon="door-open", place="scene")
 def open_prepared(form: TableForm) -> None:
     """Its words are read out, and its foes come on. Whatever waits is then on your screen, to reveal."""
+    # The scene replaces a thread's current scene, or opens in a new thread. Afterwards it belongs to the table, and no
+    # longer follows the pack that it came from.
     scene = read_prepared(form)
     _check_content(form, scene)
     if scene.id in form.table.state.world.prepared_and_opened:

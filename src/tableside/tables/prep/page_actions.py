@@ -23,7 +23,10 @@ from tableside.tables.threads import threads
 
 
 def _read_page(form: TableForm, *, required: bool) -> WikiPage | None:
-    """Return the page whose id or title is in the field `page`. A page hidden from the sender is refused as missing."""
+    """Return the page whose id or title is in the hidden field `page`, or None if that is empty and not `required`.
+
+    Refuse the form unless exactly one page matches. A page that is hidden from the sender counts as missing.
+    """
     typed = form.text("page", "Page", required=False)
     form.fixed()
     if not typed:
@@ -43,7 +46,12 @@ def _only_match(form: TableForm, found: list[WikiPage], field: str) -> WikiPage:
 
 
 def _read_title(form: TableForm, page: WikiPage | None) -> tuple[str, WikiPage | None]:
-    """Ask for a title, and return it with the page to write: `page`, or else a page with that title, or None."""
+    """Ask for a title, and return it with the page to write: `page`, or else a page with that title, or None.
+
+    Renaming `page` to another page's title is a problem. Among pages with that title, one with the requested secrecy is
+    preferred. If there is none, a writer who began from a blank form gets a new page, and anyone else is warned that
+    the existing page's secrecy will change.
+    """
     if page:
         began = _save_numbered(form, page, whole_number(form.args.get("version")))
         base = began.title if began else None
@@ -87,7 +95,10 @@ def _read_base(form: TableForm, page: WikiPage | None) -> Version:
 
 
 def _read_part(form: TableForm, prefix: str, label: str, base: Prose, now: Prose) -> Prose:
-    """Ask for a page's public or secret part, and return it merged with whatever was saved since `base`."""
+    """Ask for a page's public or secret part, and return it merged with `now`, which may have changed since `base`.
+
+    The part has text and pictures. `prefix` starts their field names: "" for the public part, or "gm_".
+    """
     text = read_edit(form, f"{prefix}text", label, now.text, base=base.text, most=limits.POST)
     if text != now.text:
         check_rolls(form, f"{prefix}text", text, is_rolled=False)
@@ -111,7 +122,10 @@ def _read_secrecy(form: TableForm, page: WikiPage | None) -> Audience:
 
 
 def _announce(form: TableForm, command: Command, page: WikiPage, text: str, to: Audience) -> None:
-    """Log a line about a page for `to`: in the sender's thread if they can all read that, or else in a public one."""
+    """Log a line about a page for `to`: in the sender's thread if they can all read that, or else in a public one.
+
+    If `to` is only the GM, the line is for the sender, and stays out of the story.
+    """
     if to == GM_ONLY:
         command.say_to_sender(text)
         return
@@ -147,6 +161,8 @@ def _read_thread(form: TableForm) -> None:
 @action("Write a page", group=GROUP, rule="Pages", icon="file-pen", minor=True, place="thread")
 def write_page(form: TableForm) -> None:
     """People, places, handouts, the story so far. It is Markdown, and [[Old Marta]] links to a page or a character."""
+    # This creates a page or saves a new version, merged with any edits made since the writer began. The page stops
+    # following its pack. Its readers are told only if their part has changed, or the page has become public.
     table, named = form.table, _read_page(form, required=False)
     title, page = _read_title(form, named)
     base, now = _read_base(form, page), pages.version_of(table, page) if page else Version("")
@@ -193,6 +209,7 @@ def write_page(form: TableForm) -> None:
 @action("Show a page", who="gm", rule="Pages", icon="scroll-text", place="thread")
 def show_page(form: TableForm) -> None:
     """Hand it to some players, or to all. Its secret part and its earlier versions stay yours."""
+    # This replaces the page's readers, so it can also take the page away from someone. Only new readers are told.
     page = _read_page(form, required=True)
     assert page is not None
     players, before = form.meta.seated()[1:], page.readers
@@ -224,6 +241,7 @@ def show_page(form: TableForm) -> None:
 @action("Delete a page", who="gm", rule="Pages", icon="trash-2")
 def delete_page(form: TableForm) -> None:
     """Links to it then lead nowhere. You can restore it from the list of pages."""
+    # This only marks the page as deleted. `restore_page` brings it back or erases it.
     page = _read_page(form, required=True)
     assert page is not None
     form.title, form.button = f"Delete “{page.title}”", "Delete it"
@@ -235,6 +253,7 @@ def delete_page(form: TableForm) -> None:
 @action("Restore a deleted page", group=GROUP, who="gm", rule="Pages", icon="archive-restore")
 def restore_page(form: TableForm) -> None:
     """It comes back with its history and its links."""
+    # With `erase`, the page and its history are deleted for good instead.
     page = form.pick(
         "page", "Page", pages.deleted(form.table), called=lambda one: one.title, none="No page is deleted."
     )
@@ -252,7 +271,7 @@ def restore_page(form: TableForm) -> None:
 
 
 def wants_erasing(form: TableForm, title: str) -> bool:
-    """Ask whether to delete something for good instead of restoring it."""
+    """Ask whether to delete something for good instead of restoring it, and set the form's button and warning to match."""
     if is_wanted := form.flag("erase", "Delete it for good instead"):
         form.warn(f"“{title}” and its history cannot be brought back.")
     form.button = "Delete it for good" if is_wanted else "Restore it"

@@ -78,9 +78,9 @@ def summary(page: WikiPage, seat: Seat) -> PageSummary:
 
 
 def listing(table: TableDraft, seat: Seat, query: str = "") -> list[PageSummary]:
-    """Return the pages that a seat can read, sorted by title.
+    """Return the pages that a seat can read, sorted by title. The lore and the GM's notes are included unless empty.
 
-    Each must contain the query's words and "quoted phrases".
+    If there is a query, each page must contain its words and "quoted phrases".
     """
     own = pages.readable_by(table, seat)
     filled = [one for id in (LORE, NOTES) if (one := _generated_page(table, seat, id)) and one.text]
@@ -96,13 +96,15 @@ def listing(table: TableDraft, seat: Seat, query: str = "") -> list[PageSummary]
 
 
 def _words(version: pages.Version, seat: Seat) -> str:
+    """Return the text that a search looks through: a version's title, and the parts that the seat can read."""
     return "\n".join([version.title, *(part.text for part in version.seen_by(seat))])
 
 
 def view(table: TableDraft, seat: Seat, named: str, seq: int | None = None) -> PageView | None:
     """Return the page with this id or title, at version `seq` or else the latest.
 
-    Return None if the seat cannot read it.
+    `named` can also be a generated page's id. Among pages with one title, a public one wins, and then the oldest.
+    Returns None if the seat cannot read the page or that version.
     """
     found = pages.by_ids(table, seat, [named]) or pages.titled(table, seat, named)
     # A generated page's id wins, unless a written page has exactly that title.
@@ -131,6 +133,7 @@ def view(table: TableDraft, seat: Seat, named: str, seq: int | None = None) -> P
 
 
 def _links_of(parts: list[pages.Prose]) -> Links:
+    """Merge the links of a page's parts. If two parts link to the same name, the earlier part's link wins."""
     return {name: link for part in reversed(parts) for name, link in part.links.items()}
 
 
@@ -154,7 +157,11 @@ def _linked_from(table: TableDraft, seat: Seat, page: WikiPage) -> Iterator[Page
 
 
 def sections(table: TableDraft, seat: Seat, id: str) -> dict[str, list[str]]:
-    """Return the plain-text paragraphs of a generated page, keyed by heading."""
+    """Return the plain-text paragraphs of a generated page, keyed by heading.
+
+    For `LORE`, the headings are topics. Any other `id` gives the GM's notes by character, with the general notes under
+    "", and gives a player nothing.
+    """
     if id == LORE:
         return {topic: [line.text for _, line in lines] for topic, lines in log.lore(table, seat).items()}
     world = table.state.world

@@ -84,7 +84,10 @@ class WikiPage(Struct, kw_only=True, omit_defaults=True):
 
 
 def move_private_parts(plain: dict[str, Any], public_key: str = "public", secret_key: str = "secret") -> None:
-    """Upgrade a stored version by moving private markup, such as `%%a comment%%`, into its secret part."""
+    """Upgrade a stored version in place, by moving private markup, such as `%%a comment%%`, into its secret part.
+
+    The links in that markup move too. The keys name the two parts, which differ between pages and prepared scenes.
+    """
     public = plain.get(public_key, {})
     text, parts = split_private(public.get("text", ""))
     if parts:
@@ -173,9 +176,10 @@ def new_page(table: "TableDraft", seat: Seat, title: str, readers: Audience) -> 
 
 
 def add_version(table: "TableDraft", page: WikiPage, version: Version, seq: int, at: datetime, seat: str) -> None:
-    """Store `version` as a page's latest. Call `store` afterwards to store the page itself.
+    """Store `version` as a page's latest, and update the page's history, title, cover and backlinks.
 
-    A version that changes only the secret part is left out of the history that players see.
+    Call `store` afterwards to store the page itself. `seq`, `at` and `seat` are those of the command that saves it. A
+    version that changes only the secret part is left out of the history that players see.
     """
     old = version_of(table, page) if page.saves else None
     is_secret = old is not None and (old.title, old.public) == (version.title, version.public)
@@ -202,6 +206,7 @@ def set_readers(page: WikiPage, readers: Audience) -> None:
 
 
 def store(table: "TableDraft", page: WikiPage) -> None:
+    """Store a page, but not its versions, and make open browsers refresh."""
     table.set_document(page_key(page.id), PAGE.round_trip(page)[0])
     table.mark_prep_changed()
 

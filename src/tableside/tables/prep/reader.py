@@ -131,7 +131,11 @@ class PrepReader:
         return links.resolve(self._table, self._seat, some)
 
     def destination(self, name: str, source: str = "") -> Destination | None:
-        """Return where a link leads, or None. `source` holds the link: an entry number, or a page's or scene's id."""
+        """Return where a link to `name` leads for this seat, or None.
+
+        `source` holds the link: an entry number, or a page's or scene's id. If it has no such link, the name is looked
+        up as if the link were written now.
+        """
         if not is_storable(name):
             return None
         link = links.stored_link(self._links_of(source), name) or WikiLink(self._table.seq + 1)
@@ -170,7 +174,7 @@ class PrepReader:
         return scene.earlier[::-1] if scene else []
 
     def prepared(self) -> list[PreparedView]:
-        """Return every prepared scene, in the order in which they were made. GM only."""
+        """Return the prepared scenes that are not deleted, in the order in which they were made. GM only."""
         self._check_gm()
         return [self._view_of(scene) for scene in scenes.load_all(self._table) if not scene.is_deleted]
 
@@ -197,7 +201,10 @@ class PrepReader:
         return self._view_of(scene) if scene else None
 
     def fight(self, named: str, *, with_waiting: bool = True) -> FightSetup:
-        """Return a fight to forecast: the whole party against a prepared scene's foes. GM only. Raises `Refusal`."""
+        """Return a fight to forecast: the whole party against a prepared scene's foes. GM only. Raises `Refusal`.
+
+        With `with_waiting`, the foes who wait out of sight fight too.
+        """
         scene, table = self.prepared_scene(named), self._table
         context = table.context(self._seat, table.game.load(table.stored_state))
         return fight_against(context, table.pack_texts(), scene.foes + scene.waiting if with_waiting else scene.foes)

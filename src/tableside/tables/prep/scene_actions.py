@@ -36,7 +36,10 @@ def read_prepared(form: TableForm) -> PreparedScene:
 
 
 def _read_props(form: TableForm, name: str, label: str, prop: Prop, stored: list[str]) -> list[str]:
-    """Ask for a scene's foes or loot from the library, and return their names merged with the `stored` list."""
+    """Ask for a scene's foes or loot from the library, and return their names merged with the `stored` list.
+
+    `prop` says which of the two. Stored names that are not in the library are left out, with a warning for foes.
+    """
     known = form.library.props(prop)
     now = [one for one in stored if fold(one) in known]
     base = [known[fold(one)].name for one in read_list_base(form, name, now) if fold(one) in known]
@@ -66,7 +69,10 @@ def _merged(form: TableForm, name: str, base: list[str], sent: list[str], now: l
 
 
 def _read_title_and_scene(form: TableForm) -> tuple[str, PreparedScene | None]:
-    """Ask for a title, and return it with the scene that is being edited, or None for a new scene."""
+    """Ask for a title, and return it with the scene that the `scene` argument names, or None for a new scene.
+
+    It is a problem if another prepared scene has that title.
+    """
     titles, old = scenes.titles(form.table), None
     if form.args.get("scene"):
         old = read_prepared(form)
@@ -85,6 +91,8 @@ def _read_title_and_scene(form: TableForm) -> tuple[str, PreparedScene | None]:
 @action("Prepare a scene", group=GROUP, who="gm", rule="Prepared scenes", icon="notebook-tabs")
 def prepare_scene(form: TableForm) -> None:
     """It is yours alone until you open it."""
+    # This creates a prepared scene, or edits the one that `scene` names. An edit keeps the earlier text and notes, and
+    # stops the scene from following its pack.
     table, (title, old) = form.table, _read_title_and_scene(form)
     scene = old or scenes.new_scene(table, title)
     text = read_edit(form, "text", "Words to read out", scene.words.text, most=limits.POST)
@@ -122,6 +130,7 @@ def prepare_scene(form: TableForm) -> None:
 @action("Delete a prepared scene", who="gm", rule="Prepared scenes", icon="trash-2")
 def delete_prepared(form: TableForm) -> None:
     """Whatever it has brought to the table stays. You can restore it from the list of prepared scenes."""
+    # This only marks the scene as deleted. `restore_prepared` brings it back or erases it.
     if not form.args.get("scene"):
         form.refuse("Start from the prepared scene itself.", "scene")
     scene = read_prepared(form)
@@ -135,6 +144,7 @@ def delete_prepared(form: TableForm) -> None:
 @action("Restore a deleted scene", group=GROUP, who="gm", rule="Prepared scenes", icon="archive-restore")
 def restore_prepared(form: TableForm) -> None:
     """It comes back with its words and your notes."""
+    # With `erase`, the scene is deleted for good instead.
     table, deleted = form.table, scenes.deleted_titles(form.table)
     id = form.pick("scene", "Scene", deleted, called=deleted.__getitem__, none="No prepared scene is deleted.")
     scene = scenes.by_id(table, id, is_deleted=True) or form.refuse("That scene has just been restored.", "scene")
@@ -153,6 +163,8 @@ def restore_prepared(form: TableForm) -> None:
 @action("Make up a foe", group=GROUP, who="gm", rule="Prepared scenes", icon="skull")
 def make_foe(form: TableForm) -> None:
     """They join this table's content, to be put in a prepared scene or added at any time."""
+    # The foe is saved in the table's own pack, where it overrides any foe of the same name. No character is added to
+    # the scene.
     game = form.table.game
     if not form.library.props("foe"):
         form.refuse(f"{game.name} has no foes to make up.")

@@ -79,7 +79,7 @@ def scene_key(id: str) -> str:
 
 
 def titles(table: "TableDraft") -> dict[str, str]:
-    """Return the title of each prepared scene, by id."""
+    """Return the title of each prepared scene that is not deleted, by id."""
     return _load_titles(table).scenes
 
 

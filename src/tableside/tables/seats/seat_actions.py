@@ -24,7 +24,11 @@ JOIN = "join"
 
 
 def read_name(form: BaseForm, meta: TableMeta, own: str = "", *, is_mine: bool = True) -> str:
-    """Ask for a seat's name, which no other seat may have, and return it. `own` is the seat's current name."""
+    """Ask for a seat's name, which no other seat may have, and return it.
+
+    `own` is the seat's current name. `is_mine` is false if the sender is naming someone else, which changes the
+    wording.
+    """
     name = form.text("name", "Your name" if is_mine else "Their name", own)
     if fold(name) != fold(own) and any(fold(name) == fold(member.name) for member in meta.seated()):
         advice = "If that is you, open your own link, or ask the GM for a new one." if is_mine else "Choose another."
@@ -59,6 +63,7 @@ def _new_member(table: TableDraft, name: str) -> Member:
 @action("Seat a player with no device", group="Characters", who="gm", icon="user-plus", minor=True)
 def add_seat(form: TableForm) -> None:
     """The table waits on them by name, and you press the buttons. A new link, later on, gives them a device."""
+    # The new seat has no token. If it is given a hero, undo takes the hero back but leaves the seat.
     name = read_name(form, form.meta, is_mine=False)
     world = form.table.state.world
     waiting = [hero for hero in world.heroes_anywhere() if hero.seat is None]
@@ -114,6 +119,8 @@ def rename_seat(form: TableForm) -> None:
 @action("Away or back", minor=True)
 def away(form: TableForm) -> None:
     """While a player is away they get no notices, and whatever would wait on them waits on the GM."""
+    # A player can mark only themselves, and the GM can mark any player. Someone who is back can also take their
+    # characters back from stand-ins, which is an undoable change.
     players = [member for member in _players(form) if form.seat.gm or member is form.seat]
     member = form.pick("seat", "Who", players, none="There are no players yet.")
     is_away = form.flag("away", "Away", not member.away)
@@ -146,6 +153,8 @@ def own_dice(form: TableForm) -> None:
 @action("Make a new link for a seat", who="gm", while_archived=True, changes_links=True)
 def replace_link(form: TableForm) -> None:
     """The old link stops working, and so do its feed, emails and pings. The new one is shown once."""
+    # The new token goes into the command's receipt, and only its hash is stored. A player with no device now counts as
+    # having one.
     member = form.pick("seat", "For", form.meta.seated(), guess=False)
     command = form.done()
     command.token, member.no_device = form.meta.private.issue_token(member.id), False
@@ -155,6 +164,8 @@ def replace_link(form: TableForm) -> None:
 @action("Remove a seat", who="gm", minor=True, changes_links=True)
 def remove_seat(form: TableForm) -> None:
     """Their link stops working, and their characters wait for another player. Their posts stay."""
+    # The member is only marked as having left, since the log still names them. Storing the state again is what
+    # unassigns their characters. By default the invitation is replaced too.
     member = form.pick("seat", "Whose", _players(form), guess=False, none="There are no players yet.")
     help = "Otherwise they can join again with the old one. Everyone who has a seat keeps it."
     new_invitation = form.flag("replace_invitation", "Replace the invitation", True, help=help)
@@ -180,6 +191,7 @@ def replace_invitation(form: TableForm) -> None:
 @action("Spectators", who="gm", icon="tv", minor=True, while_archived=True, changes_links=True)
 def spectators(form: TableForm) -> None:
     """Anyone with the spectators' link can read what is public, and do nothing else."""
+    # Opening keeps any existing link. Closing deletes it, so opening again makes a new one.
     private = form.meta.private
     is_open = form.flag("open", "Publish a read-only link", private.spectator is None)
     form.save().say("Spectators can now follow this table." if is_open else "This table is closed to spectators.")

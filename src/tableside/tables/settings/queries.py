@@ -52,6 +52,7 @@ def seat_settings(table: TableDraft, seat: Seat) -> SeatSettings:
 
 
 def _unreadable(table: TableDraft) -> dict[str, str]:
+    """Map the name of each pack that cannot be fully read to the first reason why."""
     packs = TablePacks(table)
     return {name: causes[0] for name in packs.texts if (causes := packs.parsed(name).unreadable)}
 

@@ -36,6 +36,7 @@ def rules_notes(form: TableForm) -> None:
 @action("Archive or reopen", who="gm", minor=True, while_archived=True)
 def archive(form: TableForm) -> None:
     """An archived table can be read and exported, but not played at. Deadlines stay paused until you resume."""
+    # Archiving and reopening both leave the deadlines paused, unless the table has no pace.
     meta = form.meta
     archived = form.flag("archived", "Archived", not meta.archived)
     form.fixed()

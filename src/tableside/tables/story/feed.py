@@ -43,12 +43,12 @@ def feed(table: TableDraft, key: str) -> Feed:
     if seat is None:
         raise NoSeat("That feed has been replaced. Its new address is in the table's settings.")
     mine = [one for one in waiting_for(table, seat) if seat.id in one.seats and one.id in meta.waits]
-    items = [item for one in mine for item in _items(one, meta.waits[one.id], seat)]
+    items = [item for one in mine for item in _wait_items(one, meta.waits[one.id], seat)]
     items += _mentions(table, seat)
     return Feed(meta.name, seat, items, max((item.at for item in items), default=as_datetime(table.now)))
 
 
-def _items(one: Waiting, wait: Wait, seat: Seat) -> Iterator[FeedItem]:
+def _wait_items(one: Waiting, wait: Wait, seat: Seat) -> Iterator[FeedItem]:
     """Yield the feed item for a wait, and another for its reminder if one was sent."""
     # A wait from the first release has no `began` and no times, and keeps the ids that readers know it by.
     name = f"{one.id}:{wait.began}" if wait.began else one.id

@@ -75,14 +75,20 @@ def _whole_cards(table: TableDraft, seat: Seat, entries: Iterable[Entry]) -> lis
 
 
 def cards(table: TableDraft, seat: Seat, entries: list[Entry]) -> list[Card]:
-    """Return the cards that contain these entries, as a seat sees them, in story order."""
+    """Return the cards that contain these entries, as a seat sees them, in story order.
+
+    Each card is whole, so it can hold other entries too.
+    """
     seqs = {entry.seq for entry in entries}
     found = _whole_cards(table, seat, entries)
     return [one for one in found if not (one.resumes or one.goes_on) or any(entry.seq in seqs for entry in one.entries)]
 
 
 def _as_cards(entries: list[Entry]) -> list[Card]:
-    """Group entries into cards, in story order. Quiet entries are left out."""
+    """Group entries into cards, in story order. Quiet entries are left out.
+
+    An action that goes on after its round or scene is over gets a further card, which is linked to the earlier one.
+    """
     found: list[Card] = []
     latest: dict[int, Card] = {}
     for entry in sorted((entry for entry in entries if not entry.quiet), key=lambda entry: entry.seq):
@@ -129,7 +135,10 @@ def initial_cards(table: TableDraft, seat: Seat, thread: str, last_read: int | N
 def changed_since(
     table: TableDraft, seat: Seat, thread: str | None, after: int, revision: int | None = None
 ) -> CardPage:
-    """Return the cards that are new or changed since the entry `after`, or have reactions since `revision`."""
+    """Return the cards that are new or changed since the entry `after`, or have reactions since `revision`.
+
+    At most `MAX_LIMIT` new entries are read. If there may be others, the page's `more` says where to go on.
+    """
     entries = log(table, seat, thread, after, MAX_LIMIT)
     reacted = (seq for seq, then in table.meta.private.reacted.items() if revision is not None and then > revision)
     touched = table.entries({*reacted, *(seq for entry in entries for seq in entry.touches)})

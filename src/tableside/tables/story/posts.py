@@ -35,6 +35,10 @@ _REACTIONS_REMEMBERED = 50
 
 
 def _read_thread(form: TableForm) -> Thread:
+    """Return the open thread that the hidden field `thread` names, or else the default one.
+
+    The command is logged there.
+    """
     thread = form.pick_thread(threads.open_to(form.table, form.seat), default_thread(form))
     form.fixed()
     return thread
@@ -43,6 +47,8 @@ def _read_thread(form: TableForm) -> Thread:
 @action("Post", place="thread", is_message=True, searchable=False)
 def post(form: TableForm) -> None:
     """Write in Markdown. Dice in double brackets, such as [[2d6+1]], are rolled when you post. [[A name]] is a link."""
+    # A post can be whispered, reply to another, carry pictures, and wait on other seats' replies. One that is in
+    # character, in a scene and not whispered also becomes the sender's `last_post`.
     text = form.text("text", "Your words", required=not form.args.get("images"), most=limits.POST, kind="prose")
     thread = _read_thread(form)
     speaker = read_character(form, thread)
@@ -99,7 +105,10 @@ def _read_awaited(form: TableForm, readers: Audience) -> list[str]:
 
 
 def _read_reply_to(form: TableForm, thread: Thread, audience: Audience) -> int:
-    """Return the number of the post that is being replied to, or 0. A reply to a whisper must not reach more people."""
+    """Return the number of the post that is being replied to, or 0.
+
+    It is a problem if the sender sees no such post in `thread`, or if a reply to a whisper would reach more people.
+    """
     seq = form.number("reply_to", "In reply to", most=2**31 - 1)
     form.fixed()
     found = _seen_post(form, seq) if seq else None
@@ -150,6 +159,10 @@ def _seen_post(form: TableForm, seq: int) -> tuple[Entry, Post] | None:
 
 
 def _read_post(form: TableForm) -> tuple[Entry, Post]:
+    """Return the entry and post that the hidden field `seq` names.
+
+    Refuse the form if the sender cannot see that post.
+    """
     seq = form.number("seq", "Post", most=2**31 - 1)
     form.fixed()
     return _seen_post(form, seq) or form.refuse("There is no such post. Start from the post itself.", "seq")
@@ -190,6 +203,7 @@ def mark_for_redraw(table: TableDraft, entry: Entry) -> None:
 @action("Edit a post")
 def edit_post(form: TableForm) -> None:
     """Everyone sees that it was edited, and the GM can read what it said. Its dice stay as they fell."""
+    # Only its author can edit a post. The old text is kept, and anyone who is newly mentioned is notified.
     entry, post = _read_own_post(form, gm_too=False)
     has_images = bool(form.args.get("images", post.images))
     text = read_edit(form, "text", "Your words", post.text, required=not has_images, most=limits.POST)
@@ -226,6 +240,8 @@ def edit_post(form: TableForm) -> None:
 @action("Hide a post")
 def hide_post(form: TableForm) -> None:
     """Only its author and the GM can read a hidden post. Everyone still sees that it was there, and its dice."""
+    # This hides a post or shows it again. The post stops waiting for replies, and hiding it takes its picture off the
+    # shared screen.
     entry, post = _read_own_post(form, gm_too=True)
     if post.hidden_by_gm and not form.seat.gm:
         raise NotYours("The GM hid this post, and only the GM can show it again.", "seq")
@@ -246,6 +262,7 @@ def hide_post(form: TableForm) -> None:
 @action("React to a post", searchable=False)
 def react(form: TableForm) -> None:
     """It notifies nobody, and makes no entry in the log."""
+    # This adds or removes the sender's emoji on the post's stored entry.
     entry, post = _read_post(form)
     if post.hidden:
         form.refuse("That post is hidden.", "seq")

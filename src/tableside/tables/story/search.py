@@ -59,10 +59,12 @@ def matches_query(text: str, query: str) -> bool:
 
 
 def _terms(query: str) -> list[str]:
+    """Split a query into normalized words and "quoted phrases". A query that cannot be stored has none."""
     return [phrase or word for phrase, word in _TERM.findall(searchable(query if is_storable(query) else ""))]
 
 
 def _contains_all(words: str, phrases: list[str]) -> bool:
+    """Whether every phrase is in the normalized text `words`, with or without its Markdown emphasis."""
     return all(phrase in words or phrase in _without_markup(words) for phrase in phrases)
 
 
@@ -72,6 +74,7 @@ def _without_markup(text: str) -> str:
 
 
 def _matches(entry: Entry, phrases: list[str], rolls: set[int]) -> bool:
+    """Whether an entry is not quiet, has every roll whose number is in `rolls`, and contains every phrase."""
     if entry.quiet or not rolls.issubset(line.roll.number for line in entry.lines if line.roll):
         return False
     return _contains_all(entry.words(), phrases)

@@ -37,18 +37,20 @@ class Unread(Struct):
     is_mentioned: bool
 
 
-def _key(seat: Seat, thread: str) -> str:
+def _bookmark_key(seat: Seat, thread: str) -> str:
+    """Return the key of the document that holds how far a seat has read a thread."""
     return f"read {seat.id}" if thread == FIRST_THREAD else f"read {seat.id} {thread}"
 
 
 def _joined(table: TableDraft, seat: Seat) -> int:
+    """Return the number of the latest entry when a seat joined, or 0 if it is not a member."""
     member = table.meta.member(seat.id)
     return member.joined if member else 0
 
 
 def _last_read(table: TableDraft, seat: Seat, ids: Iterable[str]) -> dict[str, int]:
     """Return the last entry that a seat has read in each thread. With no bookmark, that is the entry when it joined."""
-    keys = {id: _key(seat, id) for id in ids}
+    keys = {id: _bookmark_key(seat, id) for id in ids}
     stored = table.rows.documents(keys.values()) if keys else {}
     return {id: BOOKMARK.load(stored[key]).seq if key in stored else _joined(table, seat) for id, key in keys.items()}
 
@@ -68,9 +70,9 @@ def counts(table: TableDraft, seat: Seat, besides: str = "") -> dict[str, Unread
 
 
 def posts(table: TableDraft, seat: Seat, after: int) -> list[Entry]:
-    """Return the posts by other people, after the entry `after`, that a seat has not read.
+    """Return the posts by other people, after the entry `after`, that a seat has not read, grouped by thread.
 
-    They are grouped by thread.
+    Only open and recently finished threads are checked, and only `MAX_ENTRIES_CHECKED` entries in each.
     """
     marks = _last_read(table, seat, (thread.id for thread in threads.known_to(table, seat, whole=False)))
     bodies = (
@@ -87,6 +89,7 @@ def among(table: TableDraft, seat: Seat, seqs: Iterable[int]) -> list[Entry]:
 
 
 def _is_post_for(entry: Entry, seat: Seat) -> bool:
+    """Whether an entry has a post by someone else that the seat can read, and that is not hidden."""
     return entry.seat != seat.id and any(seen.post and not seen.post.hidden for seen in seen_by([entry], seat))
 
 
@@ -111,12 +114,12 @@ def bookmark(table: TableDraft, seat: Seat, thread: str, seq: int) -> tuple[str,
 
     The stored sheet facts are updated only once the seat has read to the end.
     """
-    stored = table.document(_key(seat, thread))
+    stored = table.document(_bookmark_key(seat, thread))
     old = BOOKMARK.load(stored) if stored else Bookmark(0, {})
     if (seq := min(seq, table.seq)) <= old.seq:
         return None
     facts = dict(_facts(table, seat, thread)) if seq == table.seq else old.facts
-    return _key(seat, thread), BOOKMARK.dump(Bookmark(seq, facts))
+    return _bookmark_key(seat, thread), BOOKMARK.dump(Bookmark(seq, facts))
 
 
 def since_last_look(table: TableDraft, seat: Seat, thread: str) -> tuple[int | None, list[str]]:
@@ -124,7 +127,7 @@ def since_last_look(table: TableDraft, seat: Seat, thread: str) -> tuple[int | N
 
     In the first thread, the entry is None until the seat has a bookmark, so that a newcomer starts at the end.
     """
-    stored = table.document(_key(seat, thread))
+    stored = table.document(_bookmark_key(seat, thread))
     if stored is None:
         return None if thread == FIRST_THREAD else _joined(table, seat), []
     mark = BOOKMARK.load(stored)
@@ -143,9 +146,9 @@ def since_last_look(table: TableDraft, seat: Seat, thread: str) -> tuple[int | N
 
 
 def _renamed(label: str, value: str, renamed: Renamed, now: dict[str, str]) -> tuple[str, str]:
-    """Apply a pack entry's new name to an old fact.
+    """Return a bookmarked fact's label and value, with a renamed pack entry's new name in place of its old one.
 
-    Text that still matches is kept, since a hero may share the name.
+    A label or value that still matches the present facts in `now` is kept, since a hero may share the name.
     """
 
     def with_names_replaced(words: str) -> str:

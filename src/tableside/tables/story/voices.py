@@ -38,7 +38,10 @@ def default_thread(form: TableForm) -> str:
 
 
 def read_character(form: TableForm, thread: Thread) -> Character | None:
-    """Ask which character speaks, and return them or None. In a scene, a player's own character is the default."""
+    """Ask which character speaks, and return them, or None if the sender speaks as themselves.
+
+    In a scene, a player's own character is the default. Naming an own character who is elsewhere refuses the form.
+    """
     mine, given = characters_for(form.table, form.seat, thread), form.args.get("character")
     for one in form.table.context(form.seat).own_characters() if given else ():
         if one not in mine and fold(str(given)) in (one.id, fold(one.name)):

@@ -44,13 +44,19 @@ def check_public(form: BaseForm, name: str, text: str, instead: str = checks.IN_
 
 
 def check_rolls(form: BaseForm, name: str, text: str, *, is_rolled: bool = True) -> None:
-    """Add a problem if anything in double brackets is neither a valid roll nor a valid link."""
+    """Add a problem if anything in double brackets is neither a valid roll nor a valid link.
+
+    Pass `is_rolled=False` for text whose dice are not rolled when it is sent, such as a page.
+    """
     if fault := checks.fault_in_brackets(text, is_rolled=is_rolled):
         form.problem(name, fault)
 
 
 def write_post(command: Command, text: str, field: str, to: Audience, speaker: Character | None) -> Post:
-    """Put a post on a command's entry, make its inline rolls, and return the post. Raises `Refusal` for `field`."""
+    """Put a post for the audience `to` on a command's entry, make its inline rolls, and return the post.
+
+    `speaker` supplies the stats for `@name` in those rolls. A bad roll raises `Refusal` for the form field `field`.
+    """
     totals, thrown = [], 0
     for expression in markdown.inline_rolls(text):
         outcomes = roll_freely(command, expression, field, to, speaker)
@@ -74,7 +80,8 @@ def roll_freely(
 ) -> list[Outcome]:
     """Roll an expression that no rule acts on, add the rolls to a command's entry, and return their outcomes.
 
-    `faces` are real dice that were typed in. Raises `Refusal` for `field`.
+    `roller` supplies the stats for `@name`, `faces` are real dice that were typed in, and `mods` are added to each
+    roll's total. Each roll takes the table's next roll number. Bad dice raise `Refusal` for the form field `field`.
     """
     try:
         stats = stats_of(command.table, roller) if "@" in expression else None

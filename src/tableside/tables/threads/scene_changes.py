@@ -33,9 +33,10 @@ def announce_arrival(play: Play[Any], characters: Sequence[Character]) -> None:
 
 
 def move_characters(play: Play[Any], leaving: Sequence[Character], to: Thread, title: str, baggage: list[Any]) -> None:
-    """Move characters to the scene `to`, and log it at both ends.
+    """Move characters to the scene `to`, and log it at both ends, with anything that they lose by leaving.
 
-    The old scene learns `title` only if `to` is public.
+    The old scene learns `title`, the name of `to`, only if `to` is public. `baggage` is what else they take, from
+    `read_baggage`.
     """
     world, destination = play.world, f"for “{title}”" if to.readers.is_public else "the scene"
     for scene, some in by_scene(world, leaving).items():
@@ -54,7 +55,8 @@ def change_scenes(
 ) -> None:
     """Call `change` with a new `Play`, run whatever follows from it, and record the result as one undoable change.
 
-    Set `follows_content` if the command has just changed a pack. Then nothing is recorded if the state is unchanged.
+    It logs the play's lines, and closes the reroll windows of the command's scene and of any scene that has ended. Set
+    `follows_content` if the command has just changed a pack. Then nothing is recorded if the state is unchanged.
     """
     table, entry = command.table, command.entry
     was = table.game.save(table.state) if follows_content else None

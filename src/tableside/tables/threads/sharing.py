@@ -16,7 +16,11 @@ _BATCH = 500
 
 
 def share_history(command: Command, id: str, audience: Audience) -> None:
-    """Let `audience` read everything so far in the private thread `id`. Whispers stay private."""
+    """Let `audience` read everything so far in the private thread `id`. Whispers stay private.
+
+    That covers its entries, its changes on the undo stack, its title, and the text that was typed onto sheets there. It
+    does not make them readers of later entries.
+    """
     table, after = command.table, 0
     while batch := read_entries(table.rows.after(after, _BATCH, EntryFilter(thread=id))):
         for entry in batch:
@@ -52,7 +56,10 @@ def _share_private_text(table: TableDraft, id: str, audience: Audience) -> None:
 
 
 def _read_private(form: TableForm) -> Thread:
-    """Ask for a private thread. It can be a closed one, if that is the one that was sent."""
+    """Ask for a private thread, and return it. The command is logged there.
+
+    It can be a closed one, if that is the one that was sent. A public one refuses the form.
+    """
     given = form.args.get("thread")
     named = [threads.find(form.table, form.seat, given)] if given else []
     if named and named[0].readers.is_public:
@@ -84,6 +91,8 @@ def open_to_all(form: TableForm) -> None:
 )
 def share_thread(form: TableForm) -> None:
     """Whoever comes late reads it from then on, unless you show them its earlier posts."""
+    # This sets the thread's guests, unless it is closed. Separately, it can show the thread's earlier entries to chosen
+    # players, which cannot be undone.
     thread, players = _read_private(form), form.meta.seated()[1:]
     guests = [one for one in players if one.id in thread.guests]
     if not thread.finished:

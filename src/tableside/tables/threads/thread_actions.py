@@ -36,7 +36,10 @@ def open_scenes(form: TableForm) -> list[Thread]:
 
 
 def read_title(form: TableForm, own: Thread | None = None, default: str = "") -> str:
-    """Ask for a thread's title, which no other open thread may have."""
+    """Ask for a thread's title, which no other open thread may have, and return it.
+
+    `own` is the thread that is being renamed, if any, and its title then takes the place of `default`.
+    """
     title = form.text("title", "Title", form.title_of(own) if own else default)
     others = (one for one in threads.open_to(form.table, form.seat) if not own or one.id != own.id)
     if any(fold(title) in (fold(form.title_of(one)), one.id) for one in others):
@@ -51,7 +54,11 @@ def check_thread_limit(form: TableForm) -> None:
 
 
 def read_cast(form: TableForm, label: str, *, least: int = 0) -> list[Character]:
-    """Ask which characters leave their scenes, and return them with their followers. Warn of what they leave behind."""
+    """Ask which characters leave their scenes, and return them with their followers.
+
+    Warn of what they leave behind, such as open questions and awaited replies. It is a problem if one of them must
+    stay, or if fewer than `least` are chosen.
+    """
     context = form.table.context(form.seat)
     world, titles = context.world, {thread.id: form.title_of(thread) for thread in open_scenes(form)}
 
@@ -96,6 +103,8 @@ def read_baggage(form: TableForm, cast: Sequence[Character]) -> list[Any]:
 @action("Open a thread", group=GROUP, who="gm", rule="Threads", icon="split")
 def open_thread(form: TableForm) -> None:
     """Split the party with a second scene, or start another place to talk."""
+    # A scene is added to the state with the chosen characters moved into it, and can be undone. A talk thread is only
+    # added to the metadata. If it is private, the chosen heroes' players read it.
     check_thread_limit(form)
     world = form.table.state.world
     title, kind = read_title(form), form.choose("kind", "It is", _KINDS)
@@ -154,6 +163,8 @@ def _read_next_scene(form: TableForm, name: str, label: str, ending: Thread) -> 
 @action("Join two scenes", group=GROUP, who="gm", rule="Threads", icon="merge")
 def join_scenes(form: TableForm) -> None:
     """Everyone and everything in one scene comes into another."""
+    # The first scene's thread is finished, and its characters and awaited replies move to the second. The last public
+    # scene cannot be the one that ends.
     scenes = open_scenes(form)
     if len(scenes) < 2:
         form.refuse("There is only one scene.")
@@ -187,6 +198,9 @@ def join_scenes(form: TableForm) -> None:
 @action("Close a thread", group=GROUP, who="gm", rule="Threads", icon="book-check", place="thread")
 def close_thread(form: TableForm) -> None:
     """It can still be read, from the contents."""
+    # A talk thread is only marked as finished. A scene's heroes and chosen NPCs move to another scene, and the rest of
+    # it is removed, as one undoable change. A scene cannot be closed while it has an open question, or if it is the
+    # last public one.
     open_threads, context = threads.open_to(form.table, form.seat), form.table.context(form.seat)
     thread, world = form.pick_thread(open_threads, open_threads[-1].id), context.world
     form.button = "Close it"

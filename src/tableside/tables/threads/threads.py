@@ -31,7 +31,10 @@ def document_key(id: str) -> str:
 
 
 def by_id(table: "TableDraft", id: str) -> Thread:
-    """Return the thread with an id. Raises `KeyError`. To change a finished one, use `load_for_update` instead."""
+    """Return the thread with an id, even if it is finished. Raises `KeyError`.
+
+    To change a finished one, use `load_for_update` instead.
+    """
     for thread in table.meta.threads:
         if thread.id == id:
             return thread

@@ -62,7 +62,8 @@ def import_table(
 ) -> CreatedTable:
     """Store an exported table under a new id. Its seats are all there, but only the GM's has a link, which is `token`.
 
-    Raises `Refusal`, and stores nothing, if the file is damaged, too large or from a newer release.
+    `is_limited` applies the size limits for a server where anyone may import. Raises `Refusal`, and stores nothing, if
+    the file is damaged, too large or from a newer release.
     """
     with TemporaryFile() as spool, TemporaryFile() as image_spool, TemporaryFile() as history_spool:
         reader, kept = _Reader(file, storage.clock(), is_limited), Changes("")
@@ -108,7 +109,11 @@ def _parts(id: str, kept: Changes, history: DocumentSpool, spool: IO[bytes]) -> 
 
 
 def _check_playable(storage: Storage, row: TableRow, documents: dict[str, str | None], history: DocumentSpool) -> None:
-    """Raise `Refusal` unless every seat can see the table and play on, and so can the GM after each undo."""
+    """Raise `Refusal` unless every seat can see the table and play on, and so can the GM after each undo.
+
+    To save time, a large state is checked for only two seats, and a large earlier state is not checked until it is
+    used.
+    """
     table = storage.draft(row)
     table.changes.documents.update(documents)
     with crash_as_refusal("That file is damaged: the game in it does not hold together"):
@@ -128,7 +133,10 @@ def _check_playable(storage: Storage, row: TableRow, documents: dict[str, str | 
 
 
 def _fault_in_threads(meta: TableMeta, finished: list[Thread], state: AnyState, entries: int) -> str | None:
-    """Describe the first inconsistency between a table's threads and its state, or return None."""
+    """Describe the first inconsistency between a table's threads and its state, or return None.
+
+    `finished` are the older threads that are not in `meta`, and `entries` is the length of the log.
+    """
     every = {thread.id: thread for thread in [*meta.threads, *finished]}
     if len(every) < len(meta.threads) + len(finished) or not all(thread.finished for thread in finished):
         return "a thread is there twice, or out of place"
@@ -215,7 +223,10 @@ class _Reader(RecordReader):
             kept.documents[HISTORY_KEY] = HISTORY.dump(History(versions))
 
     def _meta(self, heading: Heading) -> TableMeta:
-        """Return the export's validated metadata, with new keys and with its deadlines paused."""
+        """Return the export's validated metadata, with new keys and with its deadlines paused.
+
+        Every seat counts as having read the whole log. Raises `Refusal` if the seats or packs are invalid.
+        """
         meta = TABLE_META.load(msgspec.json.encode(heading.desk))
         meta.private, meta.imported_at = ServerData(), self.now
         # Bookmarks are not exported, so treat the whole imported log as read.
