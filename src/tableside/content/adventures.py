@@ -40,6 +40,9 @@ class Scene(Content, kw_only=True):
     aspects: Aspects = []
 
     def faults(self, library: Library) -> Iterable[str]:
+        """Yield a fault for each unknown foe, loot or map, for a repeated aspect, and for aspects or a map that the
+        game lacks.
+        """
         if self.aspects and not library.find(Feature, SCENE_ASPECTS.name):
             yield "aspects: this game’s scenes have none."
         elif len(set(map(fold, self.aspects))) < len(self.aspects):
@@ -56,7 +59,10 @@ class Scene(Content, kw_only=True):
 
 
 def _unknown(library: Library, prop: Prop, names: Iterable[str], key: str) -> Iterable[str]:
-    """Yield a fault for each of `names` that is not a foe, loot or map in the library, as `prop` says."""
+    """Yield a fault for each of `names` that is not a foe, loot or map in the library, as `prop` says.
+
+    `key` is the scene's key that holds the names, and starts each message.
+    """
     known = library.props(prop)
     for name in dict.fromkeys(names):
         if fold(name) not in known:

@@ -32,9 +32,9 @@ class _File(_Heading, forbid_unknown_fields=True):
 
 
 def character_file(context: SeatContext[Any], character: Character) -> bytes:
-    """Return a character as JSON, without its id, player, portrait or GM's notes.
+    """Return a character as a JSON file, without its id, player, portrait or GM's notes.
 
-    Only the GM gets its secret counters.
+    Unless the seat is the GM, the game also removes whatever is secret from players.
     """
     bare = replace(character, id="", seat=None, stand_in=None, notes="", likeness=without_portrait(character))
     plain = msgspec.to_builtins(bare)
@@ -72,7 +72,11 @@ def read_character_file(context: SeatContext[Any], text: str) -> Character:
 
 
 def _faults(given: Any, kept: Any, is_current: bool) -> Iterator[str]:
-    """Yield a fault for each NUL in the file's data, and for each key of `given` that decoding did not keep."""
+    """Yield a fault for each text in a file's data that cannot be stored, and for each key that decoding dropped.
+
+    `given` is the file's data, and `kept` is the same after decoding. Dropped keys count only if the file `is_current`,
+    since an upgrade may remove some.
+    """
     if isinstance(given, str) and not is_storable(given):
         yield "it holds a NUL, which no text can"
     elif isinstance(given, dict) and isinstance(kept, dict):

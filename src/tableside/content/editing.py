@@ -51,6 +51,7 @@ def rename_pack(text: str, name: str) -> str:
 
 
 def _by_kind(pack: Pack) -> dict[type[Content], list[Content]]:
+    """Group a pack's entries, scenes and pages by their type."""
     kinds: dict[type[Content], list[Content]] = {}
     for entry in pack.everything():
         kinds.setdefault(type(entry), []).append(entry)
@@ -102,7 +103,11 @@ class _Edit:
         return "".join(sections).rstrip() + "\n"
 
     def _section(self, text: str, table: dict[str, Any], is_top: bool) -> str:
-        """Return one section's TOML with the changes applied. `table` is the section's parsed data."""
+        """Return one section's TOML with the changes applied. `table` is the section's parsed data.
+
+        `is_top` marks the part above the first heading, whose `name` and `format` are updated too. If any other
+        section's entry is removed, only its whole-line comments are left.
+        """
         old: dict[str, Any] = {"name": self.old.name, "format": table.get("format")} if is_top else {}
         new: dict[str, Any] = {"name": self.new.name, "format": PACK.version} if is_top else {}
         if "labels" in table:
@@ -123,15 +128,18 @@ class _Edit:
 
 
 def _labels(pack: Pack) -> dict[str, str]:
+    """Return a pack's new names for stats, by each stat's original name."""
     return {one.name: one.text for one in pack.entries if isinstance(one, Label)}
 
 
 def _name_in(table: dict[str, Any]) -> str:
+    """Return the value of a TOML table's `name` key, however that key is capitalized."""
     name: str = {fold(key): value for key, value in table.items()}["name"]
     return name
 
 
 def _whole_line_comments(text: str) -> list[str]:
+    """Return the comments in some TOML that have a line to themselves."""
     lines = {line.strip() for line in text.split("\n")}
     return [comment for comment in toml.comments(text) if comment in lines]
 

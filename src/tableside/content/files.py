@@ -51,6 +51,10 @@ def decode(data: bytes, name: str) -> str:
 
 
 def _not_unicode(name: str, before_fault: str) -> BadFile:
+    """Return the error for a file that is not UTF-8.
+
+    `before_fault` is the readable text, which gives the line's number.
+    """
     line = len(_LINE_END.findall(before_fault)) + 1
     return BadFile(name, [f"this is not a text file in UTF-8: line {line} cannot be read. {SAVE_AS_UTF_8}"])
 

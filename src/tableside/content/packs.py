@@ -105,7 +105,10 @@ def parse_pack(text: str, game: AnyGame) -> ParsedPack:
 
 
 def _validate(text: str, game: AnyGame) -> tuple[Pack, Validator]:
-    """Parse and validate a pack's text. Return the pack, and the validator that holds its faults."""
+    """Parse and validate a pack's text. Return the pack, and the validator that holds its faults.
+
+    Raises `BadFile` if the text is too large, is not TOML, or is for another game or a newer release.
+    """
     if len(text) > MAX_BYTES or len(text.encode()) > MAX_BYTES:
         raise BadFile("", ["a pack can be at most 1 MB."])
     validator = Validator("", game.former_keys)
@@ -119,10 +122,12 @@ def _validate(text: str, game: AnyGame) -> tuple[Pack, Validator]:
 
 
 def _has_labels(game: AnyGame) -> bool:
+    """Whether a game has stats, so that its packs can rename them in a `[labels]` table."""
     return "stats" in [*(one.topic for one in game.pack_terms), *(kind.topic for kind in game.content.values())]
 
 
 def _keys_of_a_pack(game: AnyGame) -> list[str]:
+    """Return every key that is allowed at the top level of one of this game's packs."""
     return [*PackHeading.__struct_fields__, *["labels"] * _has_labels(game), *pack_kinds(game), *game.content_aliases]
 
 
@@ -147,7 +152,11 @@ def _upgraded(data: dict[str, Any]) -> dict[str, Any]:
 def _entries(
     validator: Validator, data: dict[str, Any], game: AnyGame, heading: PackHeading | None
 ) -> Iterable[Content]:
-    """Yield each valid entry, scene and page in a pack's data, and record the faults of the rest."""
+    """Yield each valid entry, scene and page in a pack's data, and record the faults of the rest.
+
+    An entry whose name is repeated is a fault, but is still yielded. A kind that a pack has only one of takes its name
+    from the pack's `heading`.
+    """
     names, lists = set(), pack_kinds(game)
     for key, kind in (lists | {alias: lists[key] for alias, key in game.content_aliases.items()}).items():
         listed = data.get(key, [])
@@ -174,7 +183,7 @@ def warnings_of(pack: Pack, library: Library) -> list[str]:
 
 
 def _or_one_item(schema: dict[str, Any]) -> dict[str, Any]:
-    """Let one name stand for a list of one, as the manual and the starters write it."""
+    """Return a JSON Schema for a list of strings widened to allow a single string. Any other schema is unchanged."""
     if schema.get("type") == "array" and schema.get("items", {}).get("type") == "string":
         return {**schema, "type": ["array", "string"]}
     return schema

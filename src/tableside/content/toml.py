@@ -76,7 +76,10 @@ def parse(text: str) -> dict[str, Any]:
 
 
 def fix_typography(text: str) -> str:
-    """Replace a word processor's quotes, dashes and spaces with TOML's own, except inside strings and comments."""
+    """Replace a word processor's quotes, dashes and spaces with TOML's own, and put True and False in lower case.
+
+    Strings and comments are left alone.
+    """
     return _TYPOGRAPHY.sub(_replacement, text)
 
 

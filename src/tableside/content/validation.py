@@ -48,7 +48,7 @@ class Validator:
         return converted if len(self.faults) == before else None
 
     def fault(self, place: str, message: str) -> None:
-        """Record a fault at a place in the file."""
+        """Record a fault at a place in the file. Raises `BadFile` once there are more than `MAX_FAULTS`."""
         self.faults.append(f"{place}: {message}" if place else message)
         if len(self.faults) > MAX_FAULTS:
             raise BadFile(self.name, self.faults)
@@ -107,7 +107,10 @@ class Validator:
         raise TypeError(f"A file cannot hold {kind}.")
 
     def _number(self, value: object, kind: inspect.IntType, place: str) -> int | None:
-        """Read a whole number. Record a fault if it is out of its bounds, which are -99 and 99 by default."""
+        """Return a value as a whole number, or None if it is not one.
+
+        That is a fault, and so is a number outside its bounds, which are -99 and 99 by default.
+        """
         number = whole_number(value)
         least, most = -99 if kind.ge is None else kind.ge, 99 if kind.le is None else kind.le
         if number is None or not least <= number <= most:
@@ -135,7 +138,11 @@ class Validator:
         return [self._convert(item, kind.item_type, entry_place(place, at, item)) for at, item in enumerate(items, 1)]
 
     def _struct(self, table: dict[str, Any], kind: inspect.StructType, place: str) -> Any:
-        """Build a struct from a TOML table, upgrading any former keys. Return None if any of its keys has a fault."""
+        """Build a struct from a TOML table, upgrading any former keys, and add it to `structs` for `check`.
+
+        Return None if any of its keys has a fault. A faulty entry's name is remembered, so that references to it are
+        not reported too.
+        """
         before = len(self.faults)
         table, former = self._split_former_keys(table, kind.cls, place)
         given = self.known_keys(table, [key.name for key in keys_of(kind.cls) if key.use != "derived"], place)
@@ -164,9 +171,10 @@ class Validator:
         return rest, self.validate(old, former, place) if old else None
 
     def check(self, library: Library) -> list[str]:
-        """Check each struct that was built against `library`, and return the faults.
+        """Check each struct that was built against `library`, and return the faults. It stops just past `MAX_FAULTS`.
 
-        It stops just past `MAX_FAULTS`.
+        A reference to an entry that could not be read is no fault. If the game's own rules could not be read, nothing
+        is checked.
         """
         if any(entry.is_single for entry in self._broken):
             # Every other entry is checked against a game's rules, and those could not be read.
@@ -197,8 +205,10 @@ def entry_place(place: str, number: int, entry: object) -> str:
 
 
 def _range_in_words(least: int, most: int) -> str:
+    """Describe a range for a message, as "exactly 3", "from 1 to 5" or "at most 5"."""
     return f"exactly {most:,}" if least == most else f"from {least} to {most:,}" if least else f"at most {most:,}"
 
 
 def _within(place: str, key: str) -> str:
+    """Return how a fault names a key inside `place`, such as "gear 3, cost"."""
     return f"{place}, {key}" if place else key

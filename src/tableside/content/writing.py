@@ -32,9 +32,9 @@ def write_pack(pack: Pack, game: AnyGame) -> str:
 
 
 def written_keys(entry: Content) -> dict[str, Any]:
-    """Return an entry's keys and values as they are written in a file.
+    """Return an entry's keys and values as they are written in a file, without defaults or derived keys.
 
-    A game's rules omit `name`, which is the pack's.
+    An entry of which a pack has only one, such as a game's rules, also omits `name`, which is the pack's.
     """
     return {name: one for name, one in said(entry).items() if not (entry.is_single and name == "name")}
 
@@ -46,7 +46,10 @@ def write_entry(key: str, entry: Content) -> str:
 
 
 def starter_pack(game: AnyGame, library: Library) -> str:
-    """Return a sample pack with one entry of each kind, commented out so that none replaces a built-in entry."""
+    """Return the TOML of a sample pack, with an entry of each kind that the library has, a scene and a page.
+
+    They are all commented out, so that none replaces a built-in entry.
+    """
     samples = [found[0] for kind in game.content.values() if (found := library.all(kind))]
     foes, loot = ([one.name for one in library.props(prop).values()][:1] for prop in ("foe", "loot"))
     scene = Scene(name="The cellar", text="Words to read out.", notes="Yours alone.", foes=foes * 2, loot=loot)

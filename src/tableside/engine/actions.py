@@ -62,7 +62,7 @@ class ActionSpec:
     changes_links: bool = False
 
     def is_for(self, seat: Seat) -> bool:
-        """Whether this action is for the GM or for players, whichever the seat is."""
+        """Whether the action's `who` allows this seat. An action is for anyone, for the GM or for players."""
         return self.who == "anyone" or seat.gm == (self.who == "gm")
 
     def check_seat(self, seat: Seat) -> None:
@@ -190,7 +190,11 @@ class Preview(Struct, kw_only=True):
 
 
 def send(form: F, run: Callable[[F], R], rule: str) -> R:
-    """Run a form's function to its end and return its result. Raises the form's first problem as a `Refusal`."""
+    """Run a form's function to its end and return its result. Raises the form's first problem as a `Refusal`.
+
+    If the function raises a refusal itself, that one comes before any field that is merely missing. `rule` is the
+    heading on the rules page to cite if neither the refusal nor the form names one.
+    """
     try:
         return run(form)
     except Stop:
@@ -202,7 +206,11 @@ def send(form: F, run: Callable[[F], R], rule: str) -> R:
 
 
 def fill(form: F, run: Callable[[F], object]) -> Refusal | None:
-    """Run a form's function as far as `done`, without acting. Return the refusal that stopped it earlier, or None."""
+    """Run a form's function as far as `done`, without acting.
+
+    If a refusal stops it earlier, that is added to the form's problems and returned. Otherwise this returns None, even
+    if the form has recorded other problems.
+    """
     try:
         run(form)
     except Stop:
@@ -221,7 +229,10 @@ def why_unavailable(form: F, run: Callable[[F], object]) -> str | None:
 
 
 def describe(form: BaseForm, title: str, help: str, rule: str, odds: list[Chance]) -> Preview:
-    """Build the preview of a form that `fill` has run."""
+    """Build the preview of a form that `fill` has run.
+
+    `title` and `rule` are used only if the form has set none of its own. Choice fields with no options are left out.
+    """
     rule = form.rule or rule
     return Preview(
         title=form.title or title,
@@ -244,5 +255,5 @@ def describe(form: BaseForm, title: str, help: str, rule: str, odds: list[Chance
 
 
 def _offers_something(field: Field) -> bool:
-    """Whether a field is worth showing. A choice with no options is not."""
+    """Whether a field is worth showing. Every field is, except a choice with no options that is not for pictures."""
     return field.kind not in ("pick", "picks") or field.look == "image" or any(choice.value for choice in field.choices)

@@ -18,7 +18,7 @@ class Audience:
     __slots__ = ("_ids", "is_private", "is_public", "seats")
 
     def __init__(self, seats: Iterable[str] = (), *, is_private: bool = True) -> None:
-        """Make an audience of the GM and the seats with these ids."""
+        """Make an audience of the GM and the seats with these ids, or with `is_private` off, of everyone."""
         self.is_private = is_private
         # Whether it is everyone, including spectators and people who join later.
         self.is_public = not is_private

@@ -110,13 +110,15 @@ class BaseForm:
         """Ask for one of some things, and return it.
 
         If nothing was sent, the `default` or else the first allowed thing is chosen. With `guess` off, the form stops
-        there.
+        there. `called` gives each thing's label, and `note` the text beside it. `sent` replaces the form's own
+        argument.
 
-        `why_not` gives the reason why a thing cannot be chosen. Sending such a thing is a problem, and the form goes on
-        with `instead` if that is given. The page forgets a choice that an earlier field has just ruled out, unless
-        `firm` is set.
+        `why_not` gives the reason why a thing cannot be chosen. Sending such a thing is a problem, and the form stops,
+        or goes on with `instead` if that is given. The page forgets a choice that an earlier field has just ruled out,
+        unless `firm` is set.
 
-        If there are no things, the form is refused with the message `none`.
+        If no thing is allowed, the form is refused with the first thing's reason, or with `none` if there are no
+        things.
         """
         things = list(things)
         choices = self._choices(things, called, note, why_not)
@@ -145,16 +147,20 @@ class BaseForm:
         return things[at]
 
     def aim(self, name: str, label: str, things: Iterable[T], likely: Iterable[T] = (), **options: Any) -> T:
-        """Like `pick`, for a choice that does harm.
+        """Like `pick`, for a choice that does harm, such as the target of an attack.
 
-        It defaults only to one of the `likely` things, or else to nothing.
+        It defaults to the first allowed thing in `likely`. If there is none, the form stops until the sender chooses.
         """
         why_not = options.get("why_not") or (lambda thing: None)
         default = next((thing for thing in likely if not why_not(thing)), None)
         return self.pick(name, label, things, default=default, guess=default is not None, firm=True, **options)
 
     def aims(self, name: str, label: str, things: Iterable[T], likely: Iterable[T] = (), **options: Any) -> list[T]:
-        """Like `aim`, but return a list. The page and a program that sends a list can choose several things."""
+        """Ask for one or more targets, and return them as a list.
+
+        The page, and a program that sends a list, get a multiple choice with no default. Otherwise this is `aim`, with
+        its one result in a list.
+        """
         things, given, why_not = list(things), self.args.get(name), options.get("why_not")
         is_possible = any(not (why_not and why_not(thing)) for thing in things)
         if not (is_possible and (isinstance(given, list) or self.mode == "draw")):
@@ -220,7 +226,8 @@ class BaseForm:
     ) -> list[T]:
         """Ask for between `least` and `most` of some things, and return them in the order in which they were sent.
 
-        With `repeats`, one thing can be chosen several times, and `most` is required.
+        With `repeats`, one thing can be chosen several times, and `most` is required. A bad choice or a wrong count is
+        recorded as a problem, and the valid choices are still returned. See `pick` for the other options.
         """
         things = list(things)
         choices = self._choices(things, called, note, why_not)
@@ -288,7 +295,8 @@ class BaseForm:
     ) -> dict[K, int]:
         """Ask the sender to give each name one of some scores, as with stats. Return the scores by name.
 
-        Each score must be used once. `say` turns a score into its label.
+        It adds a number field for each key of `labels`, and the fields start with `scores` in order. Unless each score
+        is used once, it records a problem. `say` turns a score into its label.
         """
         options = {score: say(score) for score in sorted(scores, reverse=True)}
         given = {
@@ -317,6 +325,9 @@ class BaseForm:
         allow_number: bool = False,
     ) -> str:
         """Ask for text of at most `most` characters, and return it tidied. It is one line unless its `kind` differs.
+
+        For text that is too long or cannot be stored, it records a problem and returns the default. Empty text is a
+        problem if it is `required`. Text that differs from the default is also added to `typed`, unless it is a file.
 
         With `allow_number`, a program may send a whole number in place of its digits.
         """
@@ -357,7 +368,10 @@ class BaseForm:
         return self.text(name, label, default, required=required, most=limits.NOTES, kind="prose", help=help)
 
     def names(self, name: str, label: str, default: Sequence[str] = (), *, least: int = 0, most: int = 20) -> list[str]:
-        """Ask for several different short texts, one to a line, and return them as a list."""
+        """Ask for several different short texts, one to a line, and return them as a list.
+
+        It records a problem if one is too long or is repeated, or if their number is not from `least` to `most`.
+        """
         typed = self.text(name, label, "\n".join(default), required=least > 0, most=limits.NOTES, kind="prose")
         self.layout.help("One to a line.")
         names = [tidy_line(line) for line in typed.splitlines() if line.strip()]
@@ -371,7 +385,10 @@ class BaseForm:
         return names
 
     def flag(self, name: str, label: str, default: bool = False, *, help: str = "") -> bool:
-        """Show a tick box, and return whether it is ticked."""
+        """Show a tick box, and return whether it is ticked.
+
+        For a bad value, record a problem and return the default.
+        """
         field = self._add(Field(name=name, label=label, kind="flag", value=default, help=help))
         given = self.args.get(name)
         ticked = default if given is None else yes_or_no(given)
@@ -398,7 +415,11 @@ class BaseForm:
         self.notes.append(text)
 
     def cost(self, text: str, purse: Hashable = None) -> None:
-        """Show a cost beside the button. It replaces any earlier cost that was given the same `purse`."""
+        """Show a cost beside the button. It does not take the payment.
+
+        `purse` is any key for what is spent from, such as a counter. A cost replaces an earlier one with the same
+        `purse`.
+        """
         self.costs[purse or len(self.costs)] = text
 
     def warn(self, text: str) -> None:
@@ -424,7 +445,7 @@ class BaseForm:
     def finish(self) -> None:
         """End the form. This returns only if it is being sent and has no problems, and otherwise raises `Stop`.
 
-        An argument that no field has read is a problem.
+        An argument that no field has read is a problem, unless the page is drawing the form or `ignore_args` covers it.
         """
         known = [field.name for field in self.fields]
         taken = {*known, *self._read_already}
@@ -441,13 +462,14 @@ class BaseForm:
         return self.args.get(name) if sent is AS_SENT else sent
 
     def _on_edit(self, original: str) -> None:
-        """Called when the sender has changed the text that a field started with."""
+        """Called when the sender has changed the text that a field started with. The base form does nothing."""
 
     def _as_shown(self, text: str) -> str:
-        """Return a text as the sender sees it, with any private text that they may read filled in."""
+        """Return a text as the sender sees it. The base form leaves it unchanged, and `Form` fills in private text."""
         return text
 
     def _face_of(self, thing: object) -> Face | None:
+        """Return the face to draw beside a choice, or None. The base form draws none."""
         return None
 
     def _why_not_listed(self, typed: str) -> str | None:
@@ -472,7 +494,10 @@ class BaseForm:
         note: Callable[[T], str] | None,
         why_not: Callable[[T], str | None] | None,
     ) -> list[Choice]:
-        """Return a `Choice` for each thing, with its label, its note and the reason why it cannot be chosen."""
+        """Return a `Choice` for each thing, with its label and the reason why it cannot be chosen.
+
+        Notes are added only if the form is previewed or drawn, and faces only if it is drawn.
+        """
         # Nobody reads the notes of a form that is not shown.
         note = note if self.mode in ("preview", "draw") else None
         choices = [
@@ -487,7 +512,8 @@ class BaseForm:
     def _given(self, field: Field, given: object, firm: bool = False) -> int | None:
         """Return the index of the choice that a sent value names, by its value or its label.
 
-        Returns None if nothing was sent. If the value names no allowed choice, this also records a problem.
+        Returns None if nothing was sent. If the value names no single allowed choice, this records a problem and
+        returns None. The problem is left out if the page has just changed an earlier field, unless `firm` is set.
         """
         if given is None:
             return None
@@ -522,7 +548,7 @@ class BaseForm:
 
 
 def _suggested(typed: str, suggestions: Mapping[int, str]) -> int | None:
-    """Return the suggested number that has a label. "Easy" matches the label "Easy 7"."""
+    """Return the suggested number whose label was typed, or None. "Easy" matches the label "Easy 7"."""
     wanted = fold(typed)
     found = (one for one, label in suggestions.items() if fold(label) in (wanted, f"{wanted} {one}"))
     return next(found, None)

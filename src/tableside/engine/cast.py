@@ -12,7 +12,11 @@ from tableside.engine.world import Character, Visibility
 
 
 def add_hero(play: Play[Any], hero: Character, seat: str | None) -> None:
-    """Add a new hero to the table and announce them. With no `seat`, they wait for a player to claim them."""
+    """Add a new hero to the present scene, announce them, and call the game's hooks for a new hero.
+
+    With no `seat`, they wait for a player to claim them. A missing emblem or colour is filled in with one that the
+    other heroes use least.
+    """
     hero.hero, hero.seat = True, None
     face = new_face(play.context, hero.likeness.emblem)
     hero.likeness = Likeness(face.emblem, hero.likeness.colour or face.colour, hero.likeness.portrait)
@@ -24,7 +28,10 @@ def add_hero(play: Play[Any], hero: Character, seat: str | None) -> None:
 
 
 def give_hero(play: Play[Any], hero: Character, seat: str | None) -> None:
-    """Make a seat a hero's player, or with None, leave the hero for anyone to take."""
+    """Make a seat a hero's player, or with None, leave the hero for anyone to take.
+
+    Any stand-in is removed. If the hero gets a new player, the game's `on_hero_given` is called first.
+    """
     if seat and seat != hero.seat:
         play.context.game.cast_rules.on_hero_given(play, hero, seat)
     hero.seat, hero.stand_in = seat, None
@@ -56,7 +63,10 @@ def add_npcs(play: Play[Any], newcomers: Sequence[Character], visibility: Visibi
 
 
 def _fetch(play: Play[Any], character: Character, visibility: Visibility) -> None:
-    """Bring a character to the present scene, from hiding or from another scene. Raises `Refusal` if they must stay."""
+    """Bring a character to the present scene, from hiding or from another scene. Raises `Refusal` if they must stay.
+
+    The scene that they leave is told. `visibility` is applied only if they were hidden.
+    """
     world, here = play.world, play.world.thread_id
     if (scene := world.scene_of(character)) != here:
         with world.in_scene(scene):
@@ -69,7 +79,10 @@ def _fetch(play: Play[Any], character: Character, visibility: Visibility) -> Non
 
 
 def new_face(context: SeatContext[Any], emblem: Emblem | None = None) -> Face:
-    """Return a face for a new hero that differs from the other heroes' faces. It uses `emblem` if that is given."""
+    """Return a face for a new hero, with the colour and the emblem that the other heroes use least.
+
+    If `emblem` is given, it is used instead.
+    """
     world, players = context.world, [seat.id for seat in context.seats if not seat.gm]
     # Each player starts from another, since they often build at the same time.
     skip = players.index(context.seat.id) if context.seat.id in players else 0

@@ -8,6 +8,7 @@ from tableside.engine.seat_form import SeatForm
 
 
 def _called(name: str) -> str:
+    """Return the label of a colour or an emblem, such as "Bow arrow" for "bow-arrow"."""
     return name.replace("-", " ").capitalize()
 
 
@@ -27,9 +28,10 @@ def read_images(form: SeatForm, image: str = "", map_image: str = "") -> tuple[s
 
 
 def read_modifier(form: BaseForm, prefix: str = "", *, has_section: bool = True, is_pool: bool = False) -> list[Mod]:
-    """Ask for a bonus or a penalty to a roll, and its reason. Return a list with that modifier, or an empty list.
+    """Ask for a bonus or a penalty to a roll, and its reason. Return a list with that modifier, or an empty list for 0.
 
-    With `has_section`, the fields go in a folded section of their own.
+    `prefix` goes before the fields' names. With `has_section`, the fields go in a folded section of their own. With
+    `is_pool`, the number is labelled as dice to add.
     """
     if has_section:
         form.layout.section("A bonus or a penalty", folded=True)

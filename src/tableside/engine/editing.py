@@ -109,7 +109,10 @@ class Edit:
 
 
 def _field(form: SeatForm, name: str, setting: Setting, now: Any) -> object:
-    """Add the kind of form field that suits a setting's type, and return its value."""
+    """Add the kind of form field that suits a setting's type, and return its value.
+
+    `now` is the setting's present value, which the field starts with.
+    """
     meta, title = setting.meta, setting.title
     if setting.type is bool:
         return form.flag(name, title, now)
@@ -134,7 +137,10 @@ def _field(form: SeatForm, name: str, setting: Setting, now: Any) -> object:
 
 
 def wants_removal(form: BaseForm) -> bool:
-    """Add a tick box for removing the thing that a form edits, and return whether it is ticked."""
+    """Add a tick box for removing the thing that a form edits, and return whether it is ticked.
+
+    It also labels the form's button "Take it out" or "Save" to match.
+    """
     is_wanted = form.flag("remove", "Take it out of the game")
     form.button = "Take it out" if is_wanted else "Save"
     return is_wanted

@@ -17,6 +17,7 @@ def encode_audience(audience: object) -> list[str] | None:
 
 
 def _decode_audience(kind: type, plain: object) -> Audience:
+    """Build an `Audience` from a list of seat ids, or from None for everyone. It refuses any other `kind`."""
     if kind is not Audience:
         raise NotImplementedError(f"{kind.__name__} cannot be read from JSON.")
     return EVERYONE if plain is None else Audience(msgspec.convert(plain, list[str]))

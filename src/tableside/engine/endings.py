@@ -14,6 +14,7 @@ from tableside.engine.world import Character, World
 
 
 def _titles(context: SeatContext[Any], actions: list[Open]) -> str:
+    """Return the quoted titles of the questions that some actions wait on, as a short list for a sentence."""
     return listed_briefly([f"“{question_of(context, action).title}”" for action in actions])
 
 
@@ -24,10 +25,10 @@ def still_open(form: Form[Any], *, everywhere: bool = False) -> None:
 
 
 def end(form: Form[Any], *what: str, everywhere: bool = False) -> Play[Any]:
-    """Like `form.done`, for a form that ends a period such as "scene" or "session".
+    """Like `form.done`, for a form that ends the periods in `what`, such as "scene" or "session".
 
-    It tells the world that the period has ended, and marks the open actions as having outlived it. With `everywhere`,
-    it does so in every scene.
+    The form warns of any open actions. Once it is sent, this tells the world that the periods have ended, and marks the
+    open actions as having outlived them. With `everywhere`, it does so in every scene.
     """
     still_open(form, everywhere=everywhere)
     play = form.done()
@@ -40,7 +41,8 @@ def end(form: Form[Any], *what: str, everywhere: bool = False) -> Play[Any]:
 def _outlive(play: Play[Any], what: tuple[str, ...]) -> None:
     """End some periods in the present scene, and record on each open action that it has outlived them.
 
-    The log lists the public actions that are still open.
+    The log lists the public actions that are still open. An action's `back_in` is set to the scene or session that has
+    ended, so that a late answer can say where it belongs.
     """
     scene, actions = play.world.scene, play.context.open_here()
     play.world.on_period_end(*what)
@@ -70,7 +72,11 @@ def why_behind(world: World[Any], character: Character) -> str | None:
 
 
 def why_harm_pending(form: Form[Any], character: Character) -> str | None:
-    """Return why a character cannot rest or be healed, because harm to them still waits on an answer, or None."""
-    if character.id in form.context.once(SeatContext.pressed):
+    """Return why a character cannot rest or be healed yet, or None.
+
+    They cannot while a pressing step, such as an attack, involves them, or while they have an open action from an
+    earlier scene.
+    """
+    if character.id in form.context.once(SeatContext.in_pressing_steps):
         return f"A blow to {character.name} is still to be settled. Answer that first."
     return why_behind(form.world, character)

@@ -24,13 +24,16 @@ class FormLayout:
         self._section = (title, folded)
 
     def page(self, title: str) -> None:
-        """Put the fields that follow on a step of their own. The page shows one step at a time."""
+        """Put the fields that follow on a step of their own, and end any section. The page shows one step at a time."""
         self._page = title
         self.section()
 
     @contextmanager
     def box(self, box: Box) -> Iterator[None]:
-        """Draw a frame around the fields that are added in this block."""
+        """Draw a frame around the fields that are added in this block.
+
+        It ends any section, and frames can be nested.
+        """
         outer, self._boxes = self._boxes, (*self._boxes, box)
         self.section()
         yield

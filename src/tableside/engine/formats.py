@@ -52,7 +52,10 @@ class Versions:
                 raise msgspec.ValidationError(f"It is not laid out as version {version} was ({error!r}).") from error
 
     def upgraded_json(self, stored: str | bytes, version: int) -> str | bytes:
-        """Return a JSON object of an older `version` as this release would have written it. Raises `NewerFormat`."""
+        """Return a stored JSON object upgraded from `version` to the present one. Raises `NewerFormat`.
+
+        It is returned untouched if it is up to date, or if the later versions only add fields.
+        """
         if version == self.version:
             return stored
         self.check(version)

@@ -70,7 +70,11 @@ class Form(SeatForm, Generic[W]):
     ) -> C:
         """Ask which of the sender's own characters acts, and return it. The GM can act for anyone.
 
-        The action is logged under that character's name, and only the GM learns of it if the character is hidden.
+        The action is logged under that character's name, and only the GM learns of it if the character is hidden. A
+        player with only one candidate is not shown the field.
+
+        Raises `NotYours` if the sender names someone else's character. If they have no candidate, the form is refused,
+        with the message `none` unless all their heroes are out of play.
         """
         seen = [one for one in characters if self.seat.gm or not one.is_hidden]
         mine = [one for one in seen if self.world.plays(self.seat, one)]
@@ -97,28 +101,37 @@ class Form(SeatForm, Generic[W]):
         return self._play is not None and self._play.dice_roller.is_rerun
 
     def _may_use_any_image(self) -> bool:
+        """Whether to accept any picture id unchecked. That is so only when a reroll runs the command again."""
         return self._is_rerun
 
     def _as_shown(self, text: str) -> str:
+        """Return a text with the private text that the sender may read filled in."""
         return self.context.reveal(text)
 
     def _on_edit(self, original: str) -> None:
+        """Keep an edit of private text as private as the original, by narrowing the whole form's `readers`.
+
+        If `original` holds private text that the sender may read, only that text's audience learns of the action.
+        """
         # An edit of private text is as private as the original.
         for text in self.world.private_text:
             if text.placeholder in original and text.audience.includes(self.seat):
                 self.readers &= self.context.within_scene(text.audience)
 
     def _face_of(self, thing: object) -> Face | None:
+        """Return the face of a pack entry, or of a character that the sender knows of. Anything else has none."""
         if isinstance(thing, Content):
             return thing.face()
         return self._faces.get(getattr(thing, "id", ""))
 
     @cached_property
     def _faces(self) -> dict[str, Face]:
+        """The faces of all the heroes, and of this scene's characters that the sender can see, by id."""
         known = [*self.world.heroes_anywhere(), *self.world.seen_by(self.seat)]
         return {character.id: self.world.face_of(character) for character in known}
 
     def _why_not_listed(self, typed: str) -> str | None:
+        """Return "X is in another scene." if the typed name or id is a known character who is elsewhere, or else None."""
         world = self.world
         known = [
             one for one in [*world.heroes_anywhere(), *world.visible_characters()] if self.seat.gm or not one.is_hidden
@@ -128,7 +141,10 @@ class Form(SeatForm, Generic[W]):
         return f"{named[0].name} is in another scene." if is_away else None
 
     def _why_all_out(self) -> str | None:
-        """Return why a player cannot act, if every one of their heroes is out of play, or None."""
+        """If all of a player's heroes in this scene are out of play, return the last one's reason.
+
+        Returns None otherwise, and always for the GM.
+        """
         reasons = [self.world.why_out(hero) for hero in self.world.heroes() if self.plays(hero)]
         return reasons[-1] if reasons and all(reasons) and not self.seat.gm else None
 
@@ -147,16 +163,23 @@ class Form(SeatForm, Generic[W]):
 
     @cached_property
     def _held(self) -> dict[str, str]:
+        """The title of the question that keeps each character from acting, by the character's id."""
         return self.context.once(SeatContext.held)
 
     def odds(self, roll: Roll) -> Roll:
-        """Show a roll's odds beside the button, and return the same roll."""
+        """Make this the form's roll, so that its odds are shown beside the button, and return the same roll.
+
+        The button says "Roll" unless it already has a label. `done` offers a box for this roll's real dice.
+        """
         self._roll = roll
         self.button = self.button or "Roll"
         return roll
 
     def spend(self, what: str, payer: Character, left: int, *, when: str = "") -> None:
-        """Show a cost together with the payer's balance, such as "5 Energy of your 7". It does not take the payment."""
+        """Show a cost together with the payer's balance, such as "5 Energy of your 7". It does not take the payment.
+
+        `left` is the balance before paying. `when` is a condition to add at the end, such as "if it succeeds".
+        """
         # A payer with no id stands for the GM.
         is_own = self.world.player_of(payer) == self.seat.id if payer.id else self.seat.gm
         self.cost(f"{what} of {'your' if is_own else payer.name + '’s'} {left}{', ' + when if when else ''}")
@@ -181,7 +204,9 @@ class Form(SeatForm, Generic[W]):
         return self._roll.chances()
 
     def own_dice(self, roll: Roll, name: str = "faces", label: str = "") -> None:
-        """Add a box for the faces of real dice, and store whatever is typed on the roll itself.
+        """Add a box for the faces of real dice, if this seat may type them, and store them on the roll itself.
+
+        Faces beyond those that the roll needs are kept for the roller's next rolls. `label` tells several boxes apart.
 
         Call this if the form has several rolls, or one that a later action will throw. Otherwise `done` adds the box by
         itself.
@@ -196,7 +221,10 @@ class Form(SeatForm, Generic[W]):
             self._spare_faces.append((roll.by, faces[taken:]))
 
     def read_faces(self, roll: Roll, name: str, *, required: bool = False) -> list[int]:
-        """Ask for the faces of a roll and of any rolls that follow it. Faces that do not fit are a problem."""
+        """Ask for the faces of a roll and of any rolls that follow it, and return them.
+
+        If they do not fit the roll, it records a problem and returns an empty list.
+        """
         self._has_box = True
         faces = read_typed_faces(self, name, what_to_roll(roll), required=required)
         if faces and (why := why_faces_do_not_fit(roll, tuple(faces))):
@@ -207,9 +235,11 @@ class Form(SeatForm, Generic[W]):
     def done(self, *, pay: bool = True) -> Play[W]:
         """End the form, and return the `Play` with which to act.
 
-        It returns only if the form is being sent and is valid.
+        If the form has a roll and no box for real dice yet, it first offers one. It raises `Stop` unless the form is
+        being sent and is valid.
 
-        With `pay` off, the payments from `pay_when_sent` are skipped, as for an impossible attempt.
+        It then makes the world writable, passes the form's secrecy, readers, speaker and typed faces to the action, and
+        makes the payments from `pay_when_sent`. With `pay` off, those are skipped, as for an impossible attempt.
         """
         if self._roll and not self._has_box:
             self.layout.section()
@@ -240,7 +270,11 @@ class Form(SeatForm, Generic[W]):
         return play
 
     def _faces_for(self, roll: Roll, name: str) -> list[int]:
-        """Add the box for real dice and return the typed faces, unless this seat cannot roll these dice."""
+        """Add the box for a roll's real dice, and return the typed faces.
+
+        If the table takes no real dice, or this seat cannot type these ones, it adds no box and returns an empty list.
+        Any faces that were sent are then a problem.
+        """
         context, roller = self.context, self.world.find(roll.by)
         is_rerun = self._is_rerun
         typed = typed_for(context, self._waiting, roll) if self._waiting else None
@@ -265,7 +299,10 @@ class Form(SeatForm, Generic[W]):
 
 
 def read_typed_faces(form: BaseForm, name: str, dice: str, *, required: bool) -> list[int]:
-    """Add a box for the faces of real dice, and return them. `dice` is a sentence that says what to roll."""
+    """Add a box for the faces of real dice, and return them. `dice` is a sentence that says what to roll.
+
+    If the text cannot be read as faces, it records a problem and returns an empty list.
+    """
     example = "+ - 0 0" if "Fate" in dice else "3 5"
     help = f"{dice} Type the faces, such as {example}, and any for your rolls that follow." + (
         "" if required else " Leave it empty, and the table rolls."

@@ -161,7 +161,7 @@ class Game(Generic[W]):
 
     @cached_property
     def steps(self) -> list[type[Step[W]]]:
-        """Every step class that can be stored in this game's open actions."""
+        """Every step class that can be stored in this game's open actions, including the engine's own `TypeDice`."""
         kinds = [thing for thing in declared_in(self.chapters) if isinstance(thing, type) and issubclass(thing, Step)]
         bases = {base for kind in kinds for base in kind.__mro__[1:]}
         # A base class that was given no tag has its own name for one, and is never stored.

@@ -55,7 +55,7 @@ class Key(NamedTuple):
 
     @property
     def use(self) -> str:
-        """See `Use`."""
+        """Whether the key is "usual", "rare" (folded away in the workshop) or "derived" (never written in a file)."""
         return str(self.extra.get("use", "usual"))
 
     @property
@@ -89,6 +89,7 @@ def keys_of(kind: type[Struct]) -> list[Key]:
 
 
 def _holds_structs(kind: inspect.Type) -> bool:
+    """Whether a type is a struct or a list of structs."""
     return isinstance(bare_type(kind.item_type) if isinstance(kind, inspect.ListType) else kind, inspect.StructType)
 
 
@@ -101,21 +102,19 @@ def _referring_keys(kind: type[Struct]) -> list[Key]:
 
 @cache
 def _nesting_keys(kind: type[Struct]) -> list[str]:
+    """Return the names of the keys that hold a struct or a list of structs, leaving out derived keys."""
     return [one.name for one in _referring_keys(kind) if _holds_structs(one.type)]
 
 
 def _each(value: Any) -> list[Any]:
-    """Return a value's items if it is a list or a dict, or else a list of just the value.
-
-    Empty values give no items.
-    """
+    """Return a list's items, a dict's keys, or else a list of just the value. An empty or false value gives nothing."""
     return list(value) if isinstance(value, list | dict) else [value] if value else []
 
 
 def names_in(thing: Struct) -> Iterator[tuple[Key, Topics, str]]:
     """Yield the key, the possible topics and the name for each entry that a struct refers to.
 
-    Nested structs are skipped.
+    This includes each @name in its dice notation. Nested structs are skipped.
     """
     for one in _referring_keys(type(thing)):
         value = getattr(thing, one.name)
@@ -127,7 +126,7 @@ def names_in(thing: Struct) -> Iterator[tuple[Key, Topics, str]]:
 
 
 def within(thing: Struct) -> Iterator[Struct]:
-    """Yield a struct, and every struct that is nested in it."""
+    """Yield a struct, and every struct that is nested in it, except under derived keys."""
     yield thing
     for name in _nesting_keys(type(thing)):
         for inner in _each(getattr(thing, name)):

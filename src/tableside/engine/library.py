@@ -90,6 +90,7 @@ class Label(Content, kw_only=True):
     text: Name
 
     def faults(self, library: "Library") -> Iterable[str]:
+        """Yield a fault if `name` is not a stat, or if `text` is already the name or the label of another stat."""
         stat = library.lookup(("stats",), self.name)
         if stat is None or fold(stat.name) != fold(self.name):
             yield f"{quoted(self.name)} is no stat. {nearest(self.name, library.names(('stats',)))}"
@@ -156,10 +157,14 @@ class Library:
         return list(self._index(group).values())
 
     def _renamed(self) -> list[Content]:
+        """Return the written entries that have former names, except those that a later pack has replaced."""
         renamed = (one for layer in self.layers for one in layer.renamed)
         return [one for one in renamed if self._index(type(one))[fold(one.name)] is one]
 
     def _kinds_prepared_as(self, prop: Prop) -> list[type[Content]]:
+        """Return the types of entry in this library that a prepared scene can use as a foe, loot or map, as `prop`
+        says.
+        """
         return list(dict.fromkeys(kind for layer in self.layers for kind in layer.kinds() if kind.prepared_as == prop))
 
     def _index(self, group: type[Content] | str) -> dict[str, Content]:
@@ -219,16 +224,21 @@ class Library:
 
     @cached_property
     def _former_names(self) -> dict[tuple[str, str], Content]:
+        """The renamed entries, as they were written, by topic and normalized former name."""
         named = ((one, name) for one in self._renamed() for name in one.former_names())
         return {(topic, fold(name)): one for one, name in named for topic in one.topics()}
 
     @cached_property
     def _by_label(self) -> dict[str, Content | None]:
+        """The stats that the table has renamed, as they were written, by their normalized new names."""
         return {fold(label): self._one_written("stats", fold(name)) for name, label in self.labels.items()}
 
     @cached_property
     def _by_at_name(self) -> dict[str, Content | None]:
-        """The entries by the normalized form of their @names."""
+        """The entries that dice notation can name, by their normalized @names.
+
+        A renamed stat is also under its label.
+        """
         named = [(one.name, one) for topic in NAMED_IN_AMOUNTS[::-1] for one in self._all_written(topic)]
         labelled = [(label, self._by_label[fold(label)]) for label in self.labels.values()]
         return {fold(at_name(name)): one for name, one in [*named, *labelled]}
@@ -283,7 +293,10 @@ class Library:
         return self.labels.get(name, name)
 
     def with_stat_labels(self, rules: str, escape: Callable[[str], str] = str) -> str:
-        """Replace each stat's name in a text with the table's name for it."""
+        """Replace each stat's name in a text with the table's name for it.
+
+        If the text is escaped, as HTML is, pass the function that escaped it as `escape`. It is applied to both names.
+        """
         if not self.labels:
             return rules
         pattern = "|".join(re.escape(escape(name)) for name in sorted(self.labels, key=len, reverse=True))
@@ -309,9 +322,10 @@ class Library:
         return text
 
     def faults_of(self, thing: Struct) -> Iterator[str]:
-        """Yield a message for each fault in one struct of an entry, such as an unknown name.
+        """Yield a message for each fault in one struct of an entry. Nested structs are skipped.
 
-        Nested structs are skipped.
+        It reports unknown names, and keys that need a feature which this game lacks. If no such key is used, it also
+        yields the struct's own `faults`.
         """
         for key, topics, name in names_in(thing):
             if not self._written_as(topics, name):
@@ -331,6 +345,7 @@ class Library:
 
 
 def _merge(parts: list[dict[str, Content]]) -> dict[str, Content]:
+    """Combine dicts of entries so that later ones win. A single dict is returned itself, and is not copied."""
     if len(parts) == 1:
         return parts[0]
     merged: dict[str, Content] = {}
@@ -345,6 +360,7 @@ def _link_all(entries: dict[str, Content], library: Library) -> dict[str, Conten
 
 
 def _description(library: Library, entry: Content) -> str:
+    """Return an entry's summary followed by its rules in words, using the table's names for stats."""
     summary, rules = entry.summary(), list(filter(None, entry.rules_in_words(library)))
     whole = " ".join([sentence(summary) if summary and rules else summary, *rules])
     return library.with_stat_labels(whole.replace(" \n", "\n").strip())
@@ -361,6 +377,7 @@ class _Watched(Library):
         self.lookups: dict[Lookup, Any] = {}
 
     def _ask(self, ask: Callable[..., R], *args: object) -> R:
+        """Call the method `ask` on the real library and return its answer, which is recorded in `lookups` and reused."""
         if (ask, args) not in self.lookups:
             self.lookups[ask, args] = ask(self._library, *args)
         return cast(R, self.lookups[ask, args])
@@ -384,9 +401,11 @@ class _Watched(Library):
         return cast(R, self._ask(Library.once, work_out))
 
     def with_entries(self, entries: Iterable[Content]) -> Library:
+        """Return an ordinary library with more entries on top. This records a lookup of all the written entries."""
         return Library([*self.written, *entries])
 
     def _link(self, entry: E) -> E:
+        """Make one written entry ready for play, and cache it. The lookups that this takes are recorded."""
         # One at a time, since the other library may be in the middle of linking this very kind.
         if id(entry) not in self._linked:
             self._linked[id(entry)] = self.as_played(entry)
@@ -401,6 +420,7 @@ class _Props(Mapping[str, Content]):
         self._kinds = kinds
 
     def __getitem__(self, name: str) -> Content:
+        """Return the entry with this name from the last kind that has one. Raises `KeyError` if none has."""
         for kind in reversed(self._kinds):
             if found := self._library.find(kind, name):
                 return found
@@ -438,7 +458,7 @@ def secrets(library: Library) -> set[int]:
 
 
 def without_secrets(library: Library) -> Library:
-    """Return a copy of a library with only the entries that players may read."""
+    """Return a copy of a library with only the entries that players may read, and the marker `SECRETS_LEFT_OUT`."""
     hidden = library.once(secrets)
     return Library([*(entry for entry in library.entries if id(entry) not in hidden), SECRETS_LEFT_OUT])
 

@@ -148,11 +148,18 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
 
     @property
     def back_in(self) -> str:
-        """For a late answer, the line that says when its action began, such as "Back in Round 1:"."""
+        """For a late answer, the line that says when its action began, such as "Back in Round 1:".
+
+        It is otherwise empty.
+        """
         return self.lines[0].text if self.lines and self.lines[0].role == "earlier" else ""
 
     def lines_before_post(self) -> int:
-        """Return how many lines are shown before the post. Lines that open a scene come first."""
+        """Return how many of the entry's lines are shown before its post.
+
+        If it opens a scene before any roll or attempt, those are the lines up to the scene's title and text. Otherwise,
+        or if it has no post, there are none.
+        """
         for count, line in enumerate(self.lines if self.post else (), 1):
             if line.roll or line.attempt:
                 break
@@ -199,9 +206,9 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
         return self._showing(post, lines, is_named=is_named)
 
     def _showing(self, post: Post | None, lines: list[Line], *, is_named: bool) -> "Entry":
-        """Return a copy with only this post and these lines.
+        """Return a copy with only this post and these lines, and without `args` or `readers`.
 
-        Unless it `is_named`, it does not say which action made it.
+        Unless it `is_named`, it also leaves out the action, its title and rule, and the speaker's name and face.
         """
         return Entry(
             seq=self.seq,
@@ -222,7 +229,7 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
         )
 
     def images(self) -> list[str]:
-        """Return the ids of the pictures that it shows."""
+        """Return the ids of its pictures: the speaker's portrait, the post's, and those on lines that are not struck."""
         portrait = self.face.portrait if self.face else ""
         on_lines = (line.image for line in self.lines if not line.struck_by)
         return [id for id in (portrait, *(self.post.images if self.post else ()), *on_lines) if id]

@@ -64,16 +64,18 @@ def _worlds(state: AnyState) -> list[Any]:
 
 
 def _shared_fields(state: AnyState) -> dict[str, Any]:
+    """Return the world's fields that belong to the whole table, and not to one scene, by name."""
     return {name: value for name, value in structs.asdict(state.world).items() if name not in state.world.scene_fields}
 
 
 def _scenes(state: AnyState) -> dict[str, Any]:
-    """Each scene as a new world that has only that scene's fields, and no characters."""
+    """Return each scene, by its id, as a new world that has only that scene's fields and no characters."""
     names = [name for name in state.world.scene_fields if name != "characters"]
     return {one.thread_id: type(one)(**{name: getattr(one, name) for name in names}) for one in _worlds(state)}
 
 
 def _cast(state: AnyState) -> dict[str, _Placed]:
+    """Return every character of every scene, together with the id of that scene, by the character's id."""
     return {one.id: _Placed(world.thread_id, one) for world in _worlds(state) for one in world.characters}
 
 
@@ -114,7 +116,11 @@ class _Merger:
         self.allow_debt = allow_debt
 
     def value(self, old: Any, new: Any, later: Any) -> Any:
-        """Merge one value. Lists, structs and dicts are merged part by part, and in any other clash `later` wins."""
+        """Merge one value. If only one side changed it, that side wins.
+
+        If both did, lists, structs and dicts are merged part by part, and a struct that `new` removed stays removed. In
+        any other clash, `later` wins.
+        """
         if old == new:
             return later
         if old == later:
@@ -141,13 +147,15 @@ class _Merger:
         }
 
     def by_key(self, old: dict[str, Any], new: dict[str, Any], later: dict[str, Any]) -> dict[str, Any]:
+        """Merge dicts key by key, and leave out the keys that the merge removes."""
         merged = {key: self.value(*(one.get(key, _ABSENT) for one in (old, new, later))) for key in new | later}
         return {key: value for key, value in merged.items() if value is not _ABSENT}
 
     def open_actions(self, old: list[Open], new: list[Open], later: list[Open]) -> list[Open]:
         """Merge the open actions. Each is taken whole from one side, because its steps only make sense together.
 
-        Raises `TooLate` if both sides have changed one, unless debt is allowed.
+        If both sides have changed one in different ways, this raises `TooLate`. The side of `new` wins instead if it
+        has closed the action, or if debt is allowed.
         """
         were, become, are = ({one.id or one.origin or one.question: one for one in some} for some in (old, new, later))
         merged = []
@@ -160,9 +168,10 @@ class _Merger:
         return merged
 
     def _sum(self, old: Any, new: Any, later: Any, bounds: _Bounds) -> Any:
-        """Add the change from `old` to `new` to the `later` number, or to each number of a dict, within its bounds.
+        """Add the change from `old` to `new` to the `later` number, or to each number of a dict.
 
-        Raises `TooLate` if the sum is below the lower bound, unless debt is allowed.
+        A sum above the upper bound is capped. One below the lower bound raises `TooLate`, or becomes that bound if debt
+        is allowed. A dict's numbers ignore `bounds`, and only have to be at least 0.
         """
         if old in (new, later):
             return self.value(old, new, later)
@@ -197,4 +206,5 @@ class _Merger:
 
 
 def _without_question_ids(action: Open | None) -> Open | None:
+    """Return a copy of an open action with its question's ids blanked, for comparing. None stays None."""
     return action and structs.replace(action, question="", origin="")

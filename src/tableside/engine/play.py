@@ -96,7 +96,7 @@ class SeatContext(Generic[W]):
         """Return a player's characters from every scene, with the one that they most likely mean first.
 
         Characters in play come first, then their own before any that they stand in for, then heroes, and then the
-        newest.
+        newest. Hidden characters are left out, and the GM gets an empty list.
         """
         world, seat = self.world, self.seat
         mine = [one for one in world.everyone() if not (seat.gm or one.is_hidden) and world.plays(seat, one)]
@@ -109,7 +109,10 @@ class SeatContext(Generic[W]):
         return world.scene_of(mine[0]) if mine else world.first_public_scene()
 
     def is_onlooker(self) -> bool:
-        """Whether this seat can only watch the present scene, because its characters are in another one."""
+        """Whether this seat can only watch the present scene, because its characters are all in other ones.
+
+        A seat with no character still in play is never an onlooker, and neither is the GM.
+        """
         world = self.world
         mine = self.own_characters() if world.is_split else []
         has_a_part = any(not world.why_out(one) for one in mine)
@@ -124,7 +127,10 @@ class SeatContext(Generic[W]):
         return self.world.memoized((work_out, self.seat.id, self.seat.gm), work_out, self)
 
     def is_against_party(self, roll: Roll) -> bool:
-        """Whether a good outcome of a roll is bad for the heroes."""
+        """Whether a good outcome of a roll is bad for the heroes.
+
+        It is if the roll is aimed at one of the party. If it is aimed at nobody, it is if a foe makes it.
+        """
         world = self.world
         if victim := world.find(roll.at):
             return world.is_party(victim)
@@ -148,7 +154,11 @@ class SeatContext(Generic[W]):
             return None
 
     def held(self) -> dict[str, str]:
-        """Map the id of each character who cannot act until a question is answered to that question's title."""
+        """Map the id of each character who cannot act until a question is answered to that question's title.
+
+        A question holds the characters that it lists, those in its action's pressing steps, and those whom the action
+        keeps in an earlier scene. Secret actions hold nobody.
+        """
         held: dict[str, str] = {}
         world = self.world
         for action in self.state.open:
@@ -161,8 +171,11 @@ class SeatContext(Generic[W]):
                     held |= dict.fromkeys(ids, ask.title)
         return held
 
-    def pressed(self) -> set[str]:
-        """Return the ids of the characters who are about to be harmed, once a question is answered."""
+    def in_pressing_steps(self) -> set[str]:
+        """Return the ids of everyone whom a pressing step of an open action involves, such as an unsettled attack.
+
+        It covers every scene, and skips secret actions. See `Step.is_pressing` and `Step.involves`.
+        """
         steps = (step for action in self.state.open if not action.secret for step in action.steps)
         return {id for step in steps if step.is_pressing for id in step.involves()}
 
@@ -238,6 +251,7 @@ class Play(Generic[W]):
         self._tell(Line(text=text, to=to, heading=heading, topic=topic, attempt=attempt, role=role, image=image))
 
     def _tell(self, line: Line) -> None:
+        """Add a line to the present scene's log, marked with the running action's branch."""
         line.branch = self.action.branch
         self.lines.append(line)
 
@@ -259,7 +273,8 @@ class Play(Generic[W]):
     def start(self, title: str, steps: Steps, *, same_card: bool = True) -> None:
         """Open a linked action in the present scene.
 
-        It waits for its own answers, without holding up the running action.
+        It waits for its own answers, without holding up the running action, and is secret if that action is. Its lines
+        go on the same card, unless `same_card` is off or the running action belongs to another scene.
         """
         self._actions_started += 1
         action, thread = self.action, self.world.thread_id
@@ -295,7 +310,11 @@ class Play(Generic[W]):
         return []
 
     def roll(self, roll: Roll, *, again: bool = False) -> Outcome:
-        """Make a roll, log it, and return its outcome with its band. With `again`, it uses the dice of a reroll."""
+        """Make a roll, log it, and return its outcome with its band or its table's entry.
+
+        An opponent's roll in `versus` is made and logged too. With `again`, it uses the dice of a reroll. Within a
+        step, it raises `AwaitsDice` if someone must first type in real dice.
+        """
         if self.real_dice.can_wait and not self.dice_roller.scripted(self.action.id):
             # Neither side rolls until both sides' real dice have been typed in.
             for one in filter(None, [roll, roll.versus]):
@@ -317,9 +336,9 @@ class Play(Generic[W]):
         return outcome
 
     def reroll(self, roll: Roll, earlier: Outcome, payer: Character) -> Outcome:
-        """Charge a character for a reroll, and make the roll again.
+        """Charge a character for a reroll, announce it, and return the outcome of making the roll again.
 
-        The earlier roll must have had no consequences yet.
+        The `earlier` roll is recorded as replaced. It must have had no consequences yet.
         """
         rerolls = self.context.game.reroll_rule
         assert rerolls is not None
@@ -329,7 +348,12 @@ class Play(Generic[W]):
         return self.roll(roll.remade_by(payer.id), again=True)
 
     def throw(self, roll: Roll, again: bool) -> Outcome:
-        """Throw a roll's dice and log them, without reading its bands. Rules call `roll` instead."""
+        """Throw a roll's dice, log them and return the outcome, without reading its bands. Rules call `roll` instead.
+
+        It uses recorded faces if a reroll is running the command again, and then also charges whoever paid for that
+        reroll. Otherwise it uses typed faces or random ones. With `again`, it uses the dice of a reroll. Players are
+        not shown the total if the roller's numbers are hidden.
+        """
         action, rerolls = self.action, self.context.game.reroll_rule
         throw = self.dice_roller.next_throw(action.id)
         if throw.faces or throw.again:
@@ -361,15 +385,20 @@ class Play(Generic[W]):
         return outcome
 
     def _attempt(self, roll: Roll) -> str:
-        """Return a roll's title on its card.
+        """Return a roll's title on its card, which is usually its own `attempt`.
 
-        A roll in an answer may be on someone else's card, so it names its roller.
+        A roll in an answer may be on someone else's card. If it has no `attempt`, and its label does not name the
+        roller, its title is the roller's name and the label.
         """
         roller = self.world.find(roll.first_by or roll.by) if self.answered and not roll.attempt else None
         return f"{roller.name}: {roll.label}" if roller and roller.name not in roll.label else roll.attempt
 
     def _audience(self, gm_only: bool) -> Audience:
-        """Return who reads a line that the running action says in the present scene."""
+        """Return who reads a line that the running action says in the present scene.
+
+        Only the GM does if `gm_only` is set or the action is secret. Otherwise the action's readers do in its own
+        scene, and everyone does in any other.
+        """
         # If a private action affects another scene, all of that scene's readers are told.
         is_here = self.world.thread_id == self.action.thread
         if gm_only or self.action.secret:

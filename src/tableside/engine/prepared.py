@@ -26,13 +26,17 @@ def make_foes(context: SeatContext[Any], names: Sequence[str]) -> list[Character
 
 
 def add_prepared_foes(play: Play[Any], opened: OpenedScene, names: Sequence[str]) -> None:
-    """Add a prepared scene's foes to the table, and announce them."""
+    """Add the named foes to the present scene, announce them, and record their ids in `opened.cast`."""
     if names:
         opened.cast += [one.id for one in add_npcs(play, make_foes(play.context, names), "shown")]
 
 
 def likely_left_behind(context: SeatContext[Any]) -> list[Character]:
-    """Return the NPCs who are probably not wanted in the next scene: the fallen, and those prepared for this one."""
+    """Return the NPCs who are probably not wanted in the next scene: the fallen, and those prepared for this one.
+
+    It leaves out the party, hidden characters, anyone with GM's notes, and prepared foes that the game expects to
+    outlast the scene.
+    """
     world, rules = context.world, context.game.scene_rules
     brought = world.prepared_scene.cast if world.prepared_scene else []
     others = (one for one in world.unhidden() if not world.is_party(one) and not one.notes)
@@ -42,7 +46,11 @@ def likely_left_behind(context: SeatContext[Any]) -> list[Character]:
 
 
 def read_left_behind(form: BaseForm, context: SeatContext[Any], likely: Sequence[Character]) -> list[str]:
-    """Ask which NPCs leave the table as the story moves to a new scene, and return their ids."""
+    """Ask which NPCs leave the table as the story moves to a new scene, and return their ids.
+
+    Those in `likely` start ticked. Nobody in an open action can be chosen, and the form warns of any who have not
+    fallen.
+    """
     world = context.world
 
     def why_not(one: Character) -> str | None:

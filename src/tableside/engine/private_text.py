@@ -60,7 +60,10 @@ def audience_of(world: World[Any], text: str) -> Audience:
 
 
 def share(state: AnyState, texts: Iterable[PrivateText], audience: Audience) -> None:
-    """Let more seats read some texts. A text that everyone may read takes its place in the state again."""
+    """Add `audience` to the readers of some private texts.
+
+    A text that everyone may now read replaces its placeholder throughout the state, and leaves `private_text`.
+    """
     for one in texts:
         one.audience |= audience
     world = state.world
@@ -82,7 +85,12 @@ class PrivateWriting:
         self._before: dict[int, tuple[Struct, dict[str, Any]]] | None = None
 
     def begin(self, typed: Sequence[str] = ()) -> None:
-        """Call this before the running action changes anything, with the text that its sender has just typed."""
+        """Take a snapshot of the scene's text for `end` to compare, if anything was typed in private for the running
+        action.
+
+        Call this before the action changes anything. `typed` is the text that its sender has just typed, which is
+        stored on the action if that is private but not secret.
+        """
         play = self._play
         if typed and not play.action.secret and play.context.audience_of(play.action).is_private:
             play.action.typed_text = list(dict.fromkeys([*play.action.typed_text, *typed]))
@@ -91,7 +99,12 @@ class PrivateWriting:
             self._before = {id(one): (one, _text_in(play.world, one)) for one in holders}
 
     def end(self) -> None:
-        """Hide each text that is new since `begin`, if it holds anything that was typed for the running action."""
+        """Hide each text that is new since `begin`, if it holds anything that was typed in private for the running
+        action.
+
+        The text moves to the world's `private_text`, and a placeholder takes its place. New characters, and the names
+        and descriptions of pack entries, are left alone.
+        """
         play, before, self._before = self._play, self._before, None
         if before is None or (audience := play.context.audience_of(play.action)).is_public:
             return
@@ -158,6 +171,7 @@ def _text_in(world: World[Any], holder: Struct) -> dict[str, Any]:
 
 
 def _strings(value: str | list[str] | dict[str, str]) -> list[str]:
+    """Return the texts in a field as a list: the string itself, a list's items, or a dict's values."""
     return [value] if isinstance(value, str) else list(value.values() if isinstance(value, dict) else value)
 
 
@@ -167,6 +181,9 @@ def _plain(text: str) -> str:
 
 
 def _is_from_the_content(library: Library, holder: Struct, text: str) -> bool:
-    """Whether a text is the name or the description of an entry. Rules find entries by name, so it has to stay."""
+    """Whether `holder` is a copy of a pack entry, and `text` is the name or the description of any entry.
+
+    Rules find entries by name, so such a text must not be hidden.
+    """
     entries = library.entries if isinstance(holder, Content) else []
     return any(fold(text) == fold(one.name) or text == getattr(one, "text", "") for one in entries)

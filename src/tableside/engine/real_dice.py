@@ -45,7 +45,10 @@ def has_secret_dice(roll: Roll, seat: Seat | None) -> bool:
 
 
 def typed_for(context: "SeatContext[Any]", action: Open, roll: Roll) -> TypedFaces | None:
-    """Return the faces that were typed in advance during an action and that can be used for this roll, or None."""
+    """Return the faces that were typed in advance during an action and that can be used for this roll, or None.
+
+    Those typed for the same character come first, and then any spare faces from the seat that rolls.
+    """
     if not action.typed:
         return None
     maker = rolling_seat(context, roll.by)
@@ -108,10 +111,14 @@ class RealDice:
         action.typed = [typed for typed in action.typed if typed.by != by]
 
     def _can_be_typed(self, roll: Roll) -> bool:
+        """Whether a roll has any dice, and the seat that rolls it may know which they are."""
         return roll.has_dice and not has_secret_dice(roll, rolling_seat(self.context, roll.by))
 
     def wait_for(self, action: Open, roll: Roll) -> None:
-        """Raise `AwaitsDice` if a roll needs faces that have not been typed in yet."""
+        """Raise `AwaitsDice` if a roll needs faces that have not been typed in yet.
+
+        It also raises if faces typed with an earlier command do not fit the roll, and then discards them.
+        """
         if roll.faces or not self._can_be_typed(roll):
             return
         typed = typed_for(self.context, action, roll)
@@ -154,6 +161,7 @@ class TypeDice(Step[Any], tag="table.type_dice"):
     has_default: bool = True
 
     def ask(self, world: Any) -> Ask:
+        """Ask the roller for their dice, and keep them from acting until then. Any default lets the table roll."""
         who = [roller.id] if (roller := world.find(self.roll.by)) else []
         return Ask(
             title=f"Roll your dice: {self.roll.label}",
@@ -164,6 +172,7 @@ class TypeDice(Step[Any], tag="table.type_dice"):
         )
 
     def answer(self, form: "Form[Any]") -> Steps:
+        """Ask for the faces, and store them on the action for the step that rolls next. With none, the table rolls."""
         faces = form.read_faces(self.roll, "faces")
         form.button = "Send the dice" if form.args.get("faces") else "Let the table roll"
         label = self.roll.label

@@ -163,8 +163,10 @@ class Roll(Struct, kw_only=True):
         return showing.alike == 1 or not self.is_empty
 
     def band(self, natural: int, result: int, shown: Collection[Showing] = ()) -> Band | None:
-        """Return the band for a roll's unmodified total, its final result and the patterns shown, or None if it has no
-        bands.
+        """Return the band that a roll falls in, or None if none fits.
+
+        `natural` is the dice's own total, which gives the `fumble` if it is their lowest. Otherwise this takes the
+        first band whose pattern is in `shown`, or that has no pattern and whose `least` the `result` reaches.
         """
         if self.fumble and natural == extremes(self.dice)[0]:
             return self.fumble
@@ -190,7 +192,10 @@ class Roll(Struct, kw_only=True):
         return sorted(found, key=lambda one: get_args(Tone).index(one.tone)) if self.showings() else found
 
     def best_results(self) -> dict[str, int]:
-        """Return the highest result that each band can have, by its name. Impossible bands are left out."""
+        """Return the highest result that each band can have, by its name. Impossible bands are left out.
+
+        If the odds are only estimated, a band that no sample reached is given its `least`, or 0.
+        """
         best: dict[str, int] = {}
         falls = self._falls()
         for natural, result, shown in falls.chances:
@@ -212,7 +217,11 @@ class Roll(Struct, kw_only=True):
         return own.combined(others, lambda fall, more: (fall[0], self.result(fall[0] + bonus + more), fall[1]))
 
     def _naturals(self, least_added: int) -> Spread[int]:
-        """Return the distribution of the unmodified total, including any chain of rerolled maximums."""
+        """Return the distribution of the unmodified total, including any chain of rerolled maximums.
+
+        `least_added` is the least that is added to the dice. A chain is followed only until it is sure to reach the top
+        band.
+        """
         if not self.chain:
             return totals_of(self.dice)
         # Once a chain has reached the top band, the rest of it changes nothing: so this is exact.
@@ -255,7 +264,11 @@ class Outcome(Struct, kw_only=True, omit_defaults=True):
         return bool(self.expression) or not self.hides
 
     def for_players(self) -> "Outcome":
-        """Return a copy with the dice and the verdict, but without any number that would reveal a secret."""
+        """Return a copy without the numbers that `hides` keeps from players.
+
+        With "margin", only the margin goes. Otherwise the modifiers and the total go too, and with "dice", so do the
+        dice. A verdict that could quote a number is replaced by the band's name.
+        """
         # A game's own verdict can quote the total or the margin, unless it only explains the band.
         verdict = self.verdict if self.verdict.startswith(f"{self.band}: ") else self.band
         if self.hides == "margin":
@@ -278,7 +291,11 @@ class Outcome(Struct, kw_only=True, omit_defaults=True):
 
     @classmethod
     def of(cls, rolled: Rolled, number: int, label: str, *, typed: bool) -> "Outcome":
-        """Build an outcome from rolled dice, before a rule has added its modifiers or read its bands."""
+        """Build an outcome from rolled dice, before a rule has added its modifiers or read its bands.
+
+        If the expression has a target, this sets the margin, the tone and a verdict such as "Made by 2". `typed` says
+        that the faces came from real dice.
+        """
         outcome = cls(
             number=number,
             label=label,
@@ -298,6 +315,7 @@ class Outcome(Struct, kw_only=True, omit_defaults=True):
 
 @lru_cache(maxsize=512)
 def _spread_by_faces(dice: str, showings: tuple[Showing, ...]) -> Spread[tuple[int, tuple[Showing, ...]]]:
+    """Return the joint distribution of some dice's total and of which of the `showings` they show."""
     return by_faces(dice, lambda hand: (hand.total, tuple(one for one in showings if one.is_in(hand))))
 
 

@@ -24,7 +24,11 @@ TABLE = Seat(id="", name="The table", gm=True)
 
 
 def act(play: Play[W], action: Action[Form[W]], args: Args) -> None:
-    """Start an action, and run everything that follows from it. Raises `Refusal`."""
+    """Send an action's form, and run everything that follows from it.
+
+    If the action has steps left, it stays open. Raises `Refusal` if the seat may not take it, if the form has a
+    problem, or if a player would have too many open actions.
+    """
     action.check_seat(play.context.seat)
     form = Form(play.context, args, "send", play)
     opened = play.action
@@ -66,7 +70,10 @@ def question_of(context: SeatContext[W], action: Open) -> Ask:
 
 
 def answer_form(context: SeatContext[W], action: Open) -> Callable[[Form[W]], Steps]:
-    """Return the function that declares the form of an open action's question."""
+    """Return the function that declares the form of an open action's question.
+
+    If the step no longer asks anything, the form is just a "Go on" button, which keeps the step so that it runs.
+    """
 
     def go_on(form: Form[W]) -> Steps:
         form.button = "Go on"
@@ -95,7 +102,11 @@ def answer(play: Play[W], action: Open, ask: Ask, args: Args) -> None:
 
 
 def take_default(play: Play[W], action: Open, ask: Ask) -> None:
-    """Answer an open question with its safe default, and run what follows. Raises `Refusal` if it has no default."""
+    """Answer an open question with its safe default, and run what follows.
+
+    The table rolls for those who were asked, even if they use real dice. Raises `NotYours` unless this seat may take
+    the default, and `Refusal` if there is none.
+    """
     if not may_take_default(play.context, ask):
         raise NotYours("That question is not for you alone, so only the GM can take its default.", "default")
     if ask.default is None:
@@ -106,6 +117,10 @@ def take_default(play: Play[W], action: Open, ask: Ask) -> None:
 
 
 def _answer(play: Play[W], action: Open, ask: Ask, form: Form[W]) -> None:
+    """Send a question's form in its action's scene, and then run everything that follows from it.
+
+    A late answer is first labelled "Back in …" in the log. If nothing else is logged, a line says that it was answered.
+    """
     play.action, play.answered = action, ask.title
     play.world.switch_scene(action.thread)
     if action.back_in:
@@ -121,7 +136,8 @@ def _answer(play: Play[W], action: Open, ask: Ask, form: Form[W]) -> None:
 def settle(play: Play[W]) -> None:
     """Advance every open action and call the game's hooks, until nothing more can happen without an answer.
 
-    One action's change can remove the need for another's question, so this repeats until no action moves.
+    One action's change can remove the need for another's question, so this repeats until no action moves. It then fills
+    in the private text in the command's lines. Raises `Refusal` if there are too many steps or open actions.
     """
     game, world, sent, here = play.context.game, play.world, play.action, play.world.thread_id
     game.after_step(play)
@@ -147,7 +163,11 @@ def settle(play: Play[W]) -> None:
 
 
 def _advance_all(play: Play[W]) -> bool:
-    """Take each open action as far as it can go. Return whether any of them moved."""
+    """Take each open action as far as it can go, calling `after_step` after each step, and drop those that have ended.
+
+    Return whether to go round again, because a step was taken or a new action has not been started on. Raises `Refusal`
+    if the command takes too many steps.
+    """
     state, before = play.context.state, play.steps_left
     for action in list(state.open):
         play.action = action
@@ -164,13 +184,18 @@ def _advance_all(play: Play[W]) -> bool:
 
 
 def _tell_unused_faces(play: Play[W]) -> None:
+    """Log any faces that were typed for the running action and never rolled, and discard them."""
     if unused := [face for typed in play.action.typed for face in typed.faces]:
         play.say(not_needed(unused))
     play.action.typed = []
 
 
 def _advance(play: Play[W], action: Open) -> bool:
-    """Take an action's next step if it can be taken, and return whether it was. Otherwise give its question an id."""
+    """Take an action's next step if it can be taken, and return whether it was. Otherwise give its question an id.
+
+    A step can be taken if it has no question, or has a valid automatic answer. If something that it refers to is gone,
+    the step is cancelled with a line in the log, which also counts as taking it.
+    """
     step = action.steps[0]
     if isinstance(step, TypeDice) and action.question and not step.why:
         return _try_the_roll_again(play, action, step)
@@ -196,7 +221,10 @@ def _advance(play: Play[W], action: Open) -> bool:
 
 
 def _next_id(start: str, action: Open, given: Counter[str]) -> str:
-    """Return an id for a question. Each scene counts separately, so that no gap reveals a private scene's question."""
+    """Return a new id for an action's question, beginning with `start`, and count it in `given`.
+
+    Each scene counts separately, so that no gap reveals a private scene's question.
+    """
     given[action.thread] += 1
     return f"{start}{given[action.thread]}{'' if action.thread == FIRST_THREAD else '-' + action.thread}"
 
@@ -232,13 +260,16 @@ def _run(play: Play[W], step: Step[W]) -> Steps:
 
 
 def _with_first(play: Play[W], steps: Steps | None) -> Steps:
-    """Put the steps that are waiting in `play.first` before some other steps."""
+    """Return the steps that are waiting in `play.first`, followed by `steps`, and empty `play.first`."""
     first, play.first = play.first, []
     return [*first, *(steps or ())]
 
 
 def _follow(play: Play[W], action: Open, steps: Steps | None) -> None:
-    """Replace an action's first step with the steps that follow from it."""
+    """Replace an action's first step with any steps in `play.first`, and then `steps`.
+
+    It first hides any private text that the step wrote. The question's id is cleared, unless the same step stays first.
+    """
     play.private_writing.end()
     steps = _with_first(play, steps)
     if not (steps and steps[0] is action.steps[0]):
@@ -247,7 +278,7 @@ def _follow(play: Play[W], action: Open, steps: Steps | None) -> None:
 
 
 def _answer_automatically(play: Play[W], action: Open, order: Args) -> bool:
-    """Give a question its automatic answer.
+    """Answer an action's question from the table's own seat, with the arguments in `order`, and return True.
 
     Return False if that answer is no longer valid, so that someone must be asked.
     """
@@ -261,28 +292,37 @@ def _answer_automatically(play: Play[W], action: Open, order: Args) -> bool:
 
 
 def _send(form: Form[W], run: Callable[[Form[W]], Steps | None], rule: str) -> Steps | None:
+    """Send a form and return the steps that follow. The world is `read_only` until the form calls `done`."""
     with form.world.read_only():
         return send(form, run, rule)
 
 
 def _table_form(play: Play[W], args: Args) -> Form[W]:
+    """Return a form that is ready to be sent with `args` from the program's own seat."""
     return Form(_as_table(play.context), args, "send", play)
 
 
 def _as_table(context: SeatContext[W]) -> SeatContext[W]:
-    """Return the same context, for the program's own seat."""
+    """Return a copy of a context for the program's own seat, which has a GM's rights but no real dice and no pictures."""
     return dataclasses.replace(context, seat=TABLE, real_dice=False, album=SeatImages())
 
 
 def assign_question_ids_after_undo(restored: list[Open], current: list[Open], seq: int) -> None:
-    """Set the question ids in a state that undo has restored. Questions that are still open keep their ids."""
+    """Set the question ids in the `restored` actions that undo has brought back.
+
+    A question that is also open in `current` keeps its id there. The rest get new ids from `seq`, the undo's entry.
+    """
     ids, given = {action.origin: action.question for action in current}, Counter[str]()
     for action in restored:
         action.question = ids.get(action.origin) or _next_id(f"{seq}-r", action, given)
 
 
 def assign_question_ids_after_reroll(rerun: list[Open], current: list[Open], rerolled: str, seq: int) -> None:
-    """Set the question ids in the state that a reroll has produced. Questions that it did not affect keep their ids."""
+    """Set the question ids in the `rerun` actions that a reroll has produced.
+
+    An action that has the same steps in `current` keeps its id, unless it is the action with the id `rerolled`. The
+    rest get new ids from `seq`, the reroll's entry.
+    """
     given = Counter[str]()
     for action in rerun:
         same = (one for one in current if (one.id, one.steps) == (action.id, action.steps))

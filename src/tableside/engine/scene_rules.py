@@ -38,7 +38,7 @@ class SceneRules(Generic[W]):
         return []
 
     def on_join(self, play: Play[W], other: W) -> None:
-        """Make everything in another scene a part of this one."""
+        """Make everything in another scene a part of this one. By default, only its characters are brought in."""
         play.world.receive(other.characters)
 
     def lost_by_closing(self, world: W) -> list[str]:

@@ -42,13 +42,15 @@ class SeatForm(BaseForm):
         return field.value
 
     def _may_use_any_image(self) -> bool:
+        """Whether to accept a picture id without checking that the sender can see it. By default, the answer is no."""
         return False
 
     def _read_images(self, field: Field, given: Sequence[object], kept: Sequence[str]) -> list[str]:
-        """Return those of the sent ids that the sender may use, and record a problem for the rest.
+        """Return those of the sent ids that the sender may use, without repeats, and record a problem for the rest.
 
         Using a picture shows it to others, so it must be one that the sender can see, or one that is `kept` from
-        before.
+        before. When the page draws the form, this also sets the field's choices to those pictures and the latest
+        uploads.
         """
         chosen = []
         for id in given:
@@ -68,4 +70,5 @@ class SeatForm(BaseForm):
         return chosen
 
     def _words(self, id: str) -> str | None:
+        """Return a picture's description, which may be empty, or None if the sender cannot see such a picture."""
         return self.context.album.words(id)

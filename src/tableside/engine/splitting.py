@@ -25,8 +25,8 @@ def open_for(context: SeatContext[Any], characters: Sequence[Character]) -> list
 def why_must_stay(context: SeatContext[Any], character: Character) -> str | None:
     """Return why a character cannot leave the present scene yet, or None.
 
-    A question is answered in the scene where it was asked, and a player cannot do that in a private scene that they
-    have left.
+    They cannot leave a private scene while an open action there concerns them, since their player could no longer
+    answer it. Nor can they leave any scene while they have an open action from an earlier one.
     """
     if context.world.is_private and (actions := open_for(context, [character])):
         return f"{character.name} cannot leave until this is answered: {question_of(context, actions[0]).title}"
@@ -54,7 +54,10 @@ def cross(play: Play[Any], leaving: Sequence[Character], to: str, baggage: list[
 
 
 def join(play: Play[Any], other: str) -> None:
-    """Merge another scene, with everything in it, into the present one."""
+    """Merge the scene with the id `other` into the present one, and remove it.
+
+    Its open actions and the unrevealed parts of its prepared scene come too. The game's `on_join` brings the rest.
+    """
     world, joined = play.world, remove_scene(play, other)
     play.context.game.scene_rules.on_join(play, joined)
     if (theirs := joined.prepared_scene) and (ours := world.prepared_scene):

@@ -33,7 +33,10 @@ class Spread(NamedTuple, Generic[A]):
     is_exact: bool = True
 
     def combined(self, other: "Spread[B]", combine: Callable[[A, B], C]) -> "Spread[C]":
-        """Return the distribution of `combine(a, b)`, where the two outcomes are independent."""
+        """Return the distribution of `combine(a, b)`, where the two outcomes are independent.
+
+        It is estimated from samples if there are too many pairs of outcomes.
+        """
         if len(self.chances) * len(other.chances) > _MOST_EXACT_PAIRS:
             # A fixed seed keeps the odds the same each time that a form is drawn.
             random = Random(0)
@@ -51,6 +54,7 @@ class Spread(NamedTuple, Generic[A]):
         return [(one, chance.numerator * (scale // chance.denominator)) for one, chance in self.chances.items()], scale
 
     def _samples(self, random: Random) -> list[A]:
+        """Draw `_SAMPLES` outcomes at random, each according to its chance."""
         return random.choices(list(self.chances), list(map(float, self.chances.values())), k=_SAMPLES)
 
 
@@ -75,7 +79,10 @@ def totals_of(dice: str, *, is_amount: bool = False) -> Spread[int]:
 
 @lru_cache(maxsize=512)
 def sum_of(added: tuple[str, ...], taken_off: tuple[str, ...], against: str = "") -> Spread[int]:
-    """Return the distribution of what some bonus dice add to a roll, less an opponent's bonus dice and own dice."""
+    """Return the distribution of the sum of the dice in `added`, less those in `taken_off` and in `against`.
+
+    These are a roll's bonus dice, an opponent's bonus dice, and the opponent's own dice.
+    """
     total = Spread({0: Fraction(1)})
     for amounts, operator in ((added, add), (taken_off, sub)):
         for dice in amounts:
@@ -84,7 +91,10 @@ def sum_of(added: tuple[str, ...], taken_off: tuple[str, ...], against: str = ""
 
 
 def by_faces(dice: str, read: Callable[[Hand], A]) -> Spread[A]:
-    """Return the distribution of `read(hand)` over every way in which some dice can fall."""
+    """Return the distribution of `read(hand)` over every way in which some dice can fall.
+
+    It is estimated from samples if the ways cannot all be listed.
+    """
     try:
         ways, is_exact = hands(dice), True
     except DiceError:

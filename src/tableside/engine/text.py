@@ -88,7 +88,7 @@ def tidy_line(text: str) -> str:
 
 
 def tidy_text(text: str) -> str:
-    """Return text as normalized Unicode, with plain newlines and no blank lines around it."""
+    """Return text as normalized Unicode, with plain newlines, no empty lines before it and no white space after it."""
     # Word writes a line break as a vertical tab, and a page break as a form feed.
     return re.sub("\r\n?|[\v\f]", "\n", normalized("NFC", text)).strip("\n").rstrip()
 
@@ -107,6 +107,7 @@ def fold(name: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _fold(name: str) -> str:
+    """Do the work of `fold`, and cache the result."""
     return fold_spacing(_INVISIBLE.sub("", name).translate(_QUOTATION_MARKS))
 
 
@@ -143,7 +144,7 @@ def _overlap(one: set[tuple[str, str]], other: set[tuple[str, str]]) -> float:
 
 
 def quoted(value: object) -> str:
-    """Return the start of someone's input in quotation marks, safe to put in a message."""
+    """Return the first 60 characters of someone's input in quotation marks, safe to put in a message."""
     # A list may be too long or too deep to write out.
     text = reprlib.repr(value) if isinstance(value, list | dict) else str(value)
     text = text[:61].encode(errors="replace").decode().replace("\x00", "?")
@@ -156,23 +157,26 @@ def signed(number: int) -> str:
 
 
 def counted(number: int, one: str, many: str = "") -> str:
-    """Write a number with its noun, such as "1 point" or "2 points"."""
+    """Write a number with its noun, such as "1 point" or "2 points".
+
+    Give `many` if the plural is not `one` with an s.
+    """
     return f"{number} {one if number == 1 else many or one + 's'}"
 
 
 def tallied(names: Iterable[str]) -> dict[str, str]:
-    """Map each distinct name to a label that says how often it occurs, such as "Wolf × 2"."""
+    """Map each distinct name to a label that says how often it occurs, such as "Wolf × 2", or just "Wolf" for one."""
     return {name: name if count == 1 else f"{name} × {count}" for name, count in Counter(names).items()}
 
 
 def listed(words: Iterable[str], last: str = "and") -> str:
-    """Join words as a list in a sentence, such as "a, b and c"."""
+    """Join words as a list in a sentence, such as "a, b and c". `last` is the word before the final one."""
     *most, final = list(words) or [""]
     return f"{', '.join(most)} {last} {final}" if most else final
 
 
 def sentence(words: str) -> str:
-    """Add a full stop to some text, unless it already ends in punctuation."""
+    """Add a full stop to some text, unless it already ends in . ! ? … or a closing quotation mark."""
     return words if words.endswith((".", "!", "?", "…", "”")) else words + "."
 
 

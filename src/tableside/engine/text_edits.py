@@ -90,7 +90,10 @@ def read_edit(
     most: int = limits.NOTES,
     kind: Literal["text", "prose"] = "prose",
 ) -> str:
-    """Ask for changes to a stored text, and return what to store. A clash is a problem, which the field explains.
+    """Ask for changes to the stored text `now`, and return what to store.
+
+    If someone else has saved it since the writer began, the two edits are merged. A clash is a problem, and the field
+    then offers both versions. So are leftover conflict markers, and a merged text that is too long.
 
     `base` is what the writer began from, where that is known without the hidden field.
     """
@@ -129,7 +132,11 @@ def read_list_base(form: BaseForm, name: str, now: Sequence[str]) -> list[str]:
 
 
 def _read_base(form: BaseForm, name: str, default: str, most: int) -> str:
-    """Add the hidden field that holds the text that the writer began from, and return that text."""
+    """Add the hidden field `NAME_was`, which holds the text that the writer began from, and return that text.
+
+    `most` is the limit of the visible field. The hidden one allows four times as much, because the writer cannot
+    shorten it, and the text that they began from may have been longer than today's.
+    """
     was = form.text(f"{name}_was", "What you began from", default, required=False, most=4 * most, kind="prose")
     form.fixed()
     form.layout.stored()

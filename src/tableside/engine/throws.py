@@ -70,8 +70,9 @@ class DiceRoller:
     def throw(self, roll: Roll, throw: Throw, typed: Sequence[int] = ()) -> Outcome:
         """Roll the dice, record their faces in `throw`, and return the outcome with its modifiers added.
 
-        It uses recorded faces first, then `typed` ones, then random ones. A chained roll goes on while it shows its
-        maximum.
+        It uses the faces already in `throw` if there are any. Otherwise the roll gets the next number, and uses the
+        `typed` faces or else random ones. A chained roll goes on while it shows its maximum, and is noted as
+        "Critical".
         """
         source = self.source
         if throw.faces:
@@ -111,7 +112,10 @@ def _with_dice_rolled(mod: Mod, source: dice.Source, faces: list[int]) -> Mod:
 
 
 def _roll_once(expression: str, source: dice.Source, faces: list[int]) -> dice.Rolled:
-    """Roll an expression, and add each face that it draws to `faces`. The rolls of a repeated expression are summed."""
+    """Roll an expression and return the result, appending each face that it draws to `faces`.
+
+    The rolls of a repeated expression are summed, and any target in the expression is ignored.
+    """
 
     def remember(low: int, high: int) -> int:
         faces.append(source(low, high))
@@ -142,7 +146,8 @@ def faces_taken(roll: Roll, faces: Sequence[int], again: bool = False) -> int:
 def script_for_reroll(throws: Sequence[Throw], throw: Throw, payer: str, ahead: list[TypedFaces]) -> list[Throw]:
     """Return a script that repeats a command's rolls, except that `payer` pays to roll `throw` again.
 
-    Later rolls of the same action are dropped from the script, since they may no longer happen.
+    `ahead` holds any real faces that were typed for the new roll. Later rolls of the same action are dropped from the
+    script, since they may no longer happen, but what was paid to reroll them stays paid.
     """
     at = throws.index(throw)
     dropped = [later for later in throws[at:] if later.action == throw.action]

@@ -75,7 +75,10 @@ def _described(form: Form[W], title: str, help: str, rule: str) -> Preview:
 
 
 def _recap(shown: Preview) -> str:
-    """Sum up a form's choices in words, for a question that does not say what its answer will do."""
+    """Sum up a form in words, for a question that does not say what its answer will do.
+
+    It lists the choices, the ticked boxes and what is still missing. With none of those, it gives the button's label.
+    """
     said = []
     for field in shown.fields:
         values = field.value if isinstance(field.value, list) else [field.value]
@@ -88,7 +91,11 @@ def _recap(shown: Preview) -> str:
 
 
 def sheets(context: SeatContext[W], *, whole: bool = True) -> list[Sheet]:
-    """Return the sheets of all the characters that the seat may know of. A follower comes after their leader."""
+    """Return the sheets of all the characters that the seat may know of. A follower comes after their leader.
+
+    Unless `whole` is set, they are only summaries. Characters in other scenes are marked as elsewhere, and a hero in a
+    scene that the seat cannot read has only a name and a face.
+    """
     world, shown = context.world, []
     here = world.thread_id
     for id in context.readable_scenes():
@@ -184,7 +191,11 @@ def panels(context: SeatContext[W]) -> list[Panel]:
 
 
 def offers_for(context: SeatContext[W], offers: list[Offer]) -> list[Offer]:
-    """Return those of some buttons that the seat may press. If it reads several scenes, each button names its scene."""
+    """Return those of some buttons that the seat may press, each with its icon and the id that its action is sent as.
+
+    The action must be for this seat, which must play the character that the button names, or else not be an onlooker. A
+    spectator gets none. If the seat reads several scenes, each button names its scene.
+    """
     world, kept = context.world, []
     names_scene = len(context.once(SeatContext.readable_scenes)) > 1
     for one in offers if context.seat.id else ():
@@ -199,6 +210,7 @@ def offers_for(context: SeatContext[W], offers: list[Offer]) -> list[Offer]:
 
 
 def _filter_offers(context: SeatContext[W], whole: Part) -> None:
+    """Apply `offers_for` in place to the buttons of a sheet or a panel, and of every part inside it."""
     for part in whole.walk():
         if part.offers:
             part.offers = offers_for(context, part.offers)

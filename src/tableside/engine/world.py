@@ -189,10 +189,7 @@ class World(Scenes, Generic[C], kw_only=True):
         self._memo = None
 
     def memoized(self, key: Hashable, work_out: Callable[..., R], *args: object) -> R:
-        """Return `work_out(*args)`.
-
-        In an `read_only` block, the result is cached under `key` for the present scene.
-        """
+        """Return `work_out(*args)`. In a `read_only` block, the result is cached under `key` for the present scene."""
         if self._memo is None:
             return work_out(*args)
         key = (self.thread_id, key)
@@ -222,6 +219,10 @@ class World(Scenes, Generic[C], kw_only=True):
 
     @cached_property
     def _positions(self) -> dict[str, int]:
+        """A cache for `find` of each character's index in `characters`, by id.
+
+        It starts empty and may be out of date.
+        """
         return {}
 
     @cached_while_read_only
@@ -279,6 +280,7 @@ class World(Scenes, Generic[C], kw_only=True):
 
     @cached_while_read_only
     def _scenes_of_others(self) -> dict[str, str]:
+        """Map the id of each character who is outside the present scene to the id of their scene."""
         return {one.id: other.thread_id for other in self._elsewhere for one in other.characters}
 
     def seen_by(self, seat: Seat) -> Sequence[C]:
@@ -302,9 +304,10 @@ class World(Scenes, Generic[C], kw_only=True):
         return not self.is_party(character)
 
     def face_of(self, character: C) -> Face:
-        """Return the face to draw for a character.
+        """Return the face to draw for a character, filling in whatever they have not chosen.
 
-        Foes with the same emblem get the same colour, unless one is chosen.
+        The default emblem is swords for a foe, a plain figure for another NPC, and one picked by name for a hero. The
+        default colour goes by a foe's emblem, and by anyone else's name.
         """
         is_foe, chosen = self.is_foe(character), character.likeness
         emblem = chosen.emblem or (heroic_emblem(character.name) if character.hero else "swords" if is_foe else "user")
@@ -368,9 +371,10 @@ class World(Scenes, Generic[C], kw_only=True):
             self.make_name_unique(character)
 
     def make_name_unique(self, character: C) -> None:
-        """Add a number to a character's name if someone else has it.
+        """Add a number to a character's name if someone else has it, as in "Wolf 2".
 
-        Hidden characters and NPCs in private scenes are ignored, since the number would reveal them.
+        NPCs in other private scenes are ignored, since the number would reveal them. So are hidden characters, unless
+        this one is hidden too.
         """
         others = (one for one in [*self.visible_characters(), *self.heroes_anywhere()] if one is not character)
         taken = {other.name for other in others if character.is_hidden or not other.is_hidden}
