@@ -115,6 +115,7 @@ class Player:
         return simulation.forecast(self._reader().prep.fight(scene), fights, seed)
 
     def _reader(self) -> "SeatReader":
+        """Check this seat's token, and return a reader of the table as it is now."""
         return self._tables.seat(self._table_id, self.token)
 
 
@@ -136,7 +137,13 @@ class Table:
         db: str | PathLike[str] | None = None,
         rng: Random | None = None,
     ) -> Self:
-        """Create a table. With no `db` it is kept in memory, and is lost when it is closed."""
+        """Create a table for the game with the id `game`.
+
+        With no `db` it is kept in memory, and is lost when it is closed.
+
+        `example` fills it with the game's example, and `starter` names a pack to start from. `rng` replaces the secure
+        generator for its dice.
+        """
         table = cls._connect(":memory:" if db is None else str(db), rng)
         with table._closed_on_error():
             created = table._tables.create(game, name, example, starter=starter)
@@ -146,7 +153,7 @@ class Table:
 
     @classmethod
     def open(cls, db: str | PathLike[str], id: str, token: str, *, rng: Random | None = None) -> Self:
-        """Open a stored table, given its id and its GM's token."""
+        """Open a stored table, given its id and its GM's token. Raises `Refusal` for any other token."""
         from tableside.engine.errors import NotYours
         from tableside.tables import must_exist
 
@@ -179,6 +186,10 @@ class Table:
 
     @classmethod
     def _connect(cls, database: str, rng: Random | None) -> Self:
+        """Return a `Table` that is connected to a database, but has no `id` or `gm` yet.
+
+        `rng` rolls its dice, if given.
+        """
         from tableside.tables import Tables
 
         table = cls()
@@ -195,5 +206,6 @@ class Table:
 
 
 def _plain(thing: object) -> dict[str, Any]:
+    """Convert a struct to the plain data that the HTTP API would send as JSON."""
     plain: dict[str, Any] = msgspec.json.decode(to_json(thing))
     return plain

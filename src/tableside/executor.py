@@ -71,11 +71,16 @@ class SerialExecutor(Executor):
                 self._is_busy.set()
 
     def _start_runner(self) -> None:
+        """Start a thread to take calls from the queue. Any earlier runner is left behind to finish its call.
+
+        Nothing changes if no thread can be started. The caller must hold the lock.
+        """
         if runner := _start(self._run):
             self._left_behind += self._runner is not None
             self._runner, self._began = runner, None
 
     def _run(self) -> None:
+        """Run queued calls, logging their exceptions, until this thread is replaced or has been idle too long."""
         while call := self._next_call():
             try:
                 call()
@@ -115,6 +120,10 @@ class SerialExecutor(Executor):
                     self._start_runner()
 
     def _is_stalled(self, patience: float) -> bool:
+        """Whether the present call has run long enough to start another thread, and `MAX_THREADS` allows one.
+
+        It is given `patience` seconds, or up to three times that while earlier slow calls are still running.
+        """
         # Further threads slow every call, which must not at once count as a reason for yet more.
         threads = 1 + self._left_behind
         is_late = self._began is not None and time.monotonic() - self._began > patience * min(threads, 3)

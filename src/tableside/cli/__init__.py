@@ -11,7 +11,8 @@ from tableside.cli.encoding import print_in_any_encoding
 def main(argv: list[str] | None = None) -> int:
     """Run a command, and return its exit status.
 
-    A user's mistake or a system error prints one message and returns 2.
+    A user's mistake or a system error prints one message and returns 2. Ctrl-C returns 130, and a closed pipe returns
+    1. Any other exception is a bug, and is raised.
     """
     print_in_any_encoding()
     options = parse(sys.argv[1:] if argv is None else argv)

@@ -15,18 +15,23 @@ from tableside.tables import GZIP_MARK, Tables, back_up, default_database, must_
 
 
 def _database(options: Namespace) -> str | Path:
+    """Return the database that `--db` names, or else the default one."""
     database: str | Path = options.db or default_database()
     return database
 
 
 def _link(options: Namespace, id: str, token: str) -> str:
+    """Return the link that enters a table with a token.
+
+    Without `--public-url`, it uses the server's default local address, and prints a warning to stderr.
+    """
     if not options.public_url:
         print("No --public-url is given. If the server has another address, start the link with that.", file=sys.stderr)
     return f"{(options.public_url or 'http://127.0.0.1:8000').rstrip('/')}/t/{id}/enter#{token}"
 
 
 def tables(options: Namespace) -> None:
-    """List the tables, or with `--recover`, print a new link for one's GM."""
+    """List the tables, or with `--recover`, replace the link of one table's GM and print the new one."""
     with closing(Tables(must_exist(_database(options)))) as service:
         if options.recover:
             token = service.recover(options.recover)
@@ -49,6 +54,7 @@ def tables(options: Namespace) -> None:
 
 
 def _is_an_export(file: Path) -> bool:
+    """Whether a file is empty or starts as gzip does, and so may be overwritten as an earlier export."""
     with file.open("rb") as existing:
         return existing.read(2) in (b"", GZIP_MARK)
 

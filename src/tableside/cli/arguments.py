@@ -100,6 +100,7 @@ def _serve_options(serve: ArgumentParser) -> None:
 
 
 def _public_url(command: ArgumentParser) -> None:
+    """Add the `--public-url` option to a command."""
     _setting(command, "--public-url", "URL", "the address that players use, for links")
 
 
@@ -119,6 +120,7 @@ def _switch(command: ArgumentParser, flag: str, help: str) -> None:
 
 
 def _variable(flag: str) -> str:
+    """Return the name of a flag's environment variable, such as TABLESIDE_PUBLIC_URL for `--public-url`."""
     return "TABLESIDE" + flag[1:].upper().replace("-", "_")
 
 

@@ -20,6 +20,10 @@ def print_in_any_encoding() -> None:
 
 
 def _spell_out(error: UnicodeError) -> tuple[str, int]:
+    """Return ASCII to print in place of characters that cannot be encoded, and the position to go on from.
+
+    It is a codec error handler. A character with no ASCII lookalike becomes a backslash escape.
+    """
     assert isinstance(error, UnicodeEncodeError)
     lacking = error.object[error.start : error.end]
     return lacking.translate(_IN_ASCII).encode("ascii", "backslashreplace").decode(), error.end

@@ -17,7 +17,10 @@ from tableside.render.checks import check_adventure
 
 
 def check(options: Namespace) -> None:
-    """Print a pack's entries and warnings. Raises `BadFile` with all its faults."""
+    """Check a pack file, and print its entries and warnings. Raises `BadFile` with all its faults.
+
+    With `--json`, it prints the entries with all their keys instead, and no warnings.
+    """
     text = read_file(Path(options.file))
     game = registry.game_of_file(game_named_in(read_toml(text, options.file), options.file), options.file)
     library = registry.built_in_library(game)

@@ -71,7 +71,10 @@ class Solver:
                 return spread
 
     def operate(self, sign: str, left: Spread, right: Spread, position: int = 0) -> Spread:
-        """Return the distribution of `left` and `right` combined by the operator `sign`."""
+        """Return the distribution of `left` and `right` combined by the operator `sign`.
+
+        Raises `TooCostly`, or `DiceError` at `position` if some roll would divide by zero or be too large.
+        """
         # Whatever a roll could be refused for shows at the extremes, or at zero.
         for a in (left.min_outcome(), left.max_outcome()):
             for b in {right.min_outcome(), right.max_outcome()} | ({0} & set(right)):
@@ -83,7 +86,11 @@ class Solver:
         return spread
 
     def pay(self, work: float, *spreads: Spread) -> None:
-        """Charge work to the budget before doing it. Long fractions cost more. Raises `TooCostly`."""
+        """Charge work to the budget before doing it. Raises `TooCostly` if the budget runs out.
+
+        `spreads` are the distributions to be worked on. Long fractions in them cost more, and very long ones are
+        refused.
+        """
         bits = sum(spread.denominator().bit_length() for spread in spreads)
         self.work += work * (1 + (bits / 900) ** 2)
         if self.work > self.budget or bits > MAX_BITS:

@@ -56,6 +56,7 @@ def _hands(term: Term, text: str) -> Counter[Hand]:
 
 
 def _check(count: int) -> None:
+    """Raise `DiceError` if `count` is more hands than can be listed."""
     if count > MAX_HANDS:
         raise DiceError("These are too many dice to give the odds of their faces for.")
 

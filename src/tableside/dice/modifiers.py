@@ -16,7 +16,10 @@ _SIGNS: dict[str, Literal["=", "<=", ">="]] = {"=": "=", "<=": "<=", "≤": "<="
 
 
 def read_modifiers(scanner: Scanner, low: int, high: int) -> tuple[Modifier, ...]:
-    """Read the modifiers that follow dice whose faces run from `low` to `high`."""
+    """Read the modifiers that follow dice whose faces run from `low` to `high`.
+
+    Raises `DiceError` if one is ambiguous, comes after cs, or would roll again for ever.
+    """
     modifiers: list[Modifier] = []
     while found := scanner.take(_NAME):
         if modifiers and isinstance(modifiers[-1], Count):
@@ -41,7 +44,10 @@ def refuse_comparison(scanner: Scanner) -> None:
 
 
 def _modifier(scanner: Scanner, name: str, start: int, high: int) -> Modifier:
-    """Parse the rest of the modifier called `name`, which began at `start`. `high` is the die's highest face."""
+    """Parse the rest of the modifier called `name`, which began at `start`. `high` is the die's highest face.
+
+    Raises `DiceError` if it is incomplete, or if rollers read it in different ways, as they do a bare r or p.
+    """
     match name:
         case "k" | "kh" | "kl" | "d" | "dh" | "dl" | "ph" | "pl":
             count = scanner.number()
@@ -73,7 +79,10 @@ def _modifier(scanner: Scanner, name: str, start: int, high: int) -> Modifier:
 
 
 def _match(scanner: Scanner, name: str) -> Match | None:
-    """Parse the faces that a modifier applies to, such as `6` or `>=5`. Return None if none are given."""
+    """Parse the faces that the modifier `name` applies to, such as `6` or `>=5`. Return None if none are given.
+
+    Raises `DiceError` for a bare < or >, which rollers read in different ways.
+    """
     sign = scanner.take(_SIGN)
     negative = sign is not None and scanner.take(_MINUS) is not None
     number = scanner.number()

@@ -134,7 +134,10 @@ class _Parser(Scanner):
         return Chain(first, tuple(rest)) if rest else first
 
     def refuse_marked_critical(self, terms: list[Term], place: int) -> None:
-        """Refuse a sum such as 1d20cs20+5. One in which every term counts dice has only one meaning."""
+        """Raise `DiceError` at `place` for a sum such as 1d20cs20+5, where cs on one d20 could mean a critical.
+
+        A sum in which every term counts dice has only one meaning, and is allowed.
+        """
         counts = [dice for dice in map(_counted_dice, terms) if dice]
         if len(counts) < len(terms) and any(map(_is_lone_d20, counts)):
             self.refuse(
@@ -196,7 +199,10 @@ class _Parser(Scanner):
         return Brackets(term)
 
     def some_dice(self, count: int, start: int) -> Dice:
-        """Parse what follows the `count` of some dice: the d, the sides and any modifiers."""
+        """Parse what follows the `count` of some dice: the d, the sides and any modifiers.
+
+        `start` is where the count began, for error messages. The dice are counted towards the text's limit.
+        """
         self.at += 1
         place = self.at
         if self.peek() in ("f", "%"):
@@ -215,13 +221,17 @@ class _Parser(Scanner):
         return Dice(count, low, high, read_modifiers(self, low, high))
 
     def add_dice(self, count: int, position: int) -> None:
+        """Add to the number of dice in the text so far. Raises `DiceError` at `position` if that passes the limit."""
         self.dice += count
         if self.dice > MAX_DICE:
             self.refuse(f"At most {MAX_DICE:,} dice can be rolled at once.", position)
 
 
 def _counted_dice(term: Term) -> Dice | None:
-    """Return a term's dice if it only counts successes with cs, or else None."""
+    """Return a term's dice if their last modifier counts successes with cs, or else None.
+
+    Brackets, labels and minus signs around the dice are ignored.
+    """
     while isinstance(term, Brackets | Labelled | Negative):
         term = term.term
     return term if isinstance(term, Dice) and term.modifiers and isinstance(term.modifiers[-1], Count) else None

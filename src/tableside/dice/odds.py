@@ -46,7 +46,11 @@ def odds(text: str, stats: Mapping[str, int] | None = None) -> Odds:
 
 
 def odds_with(text: str, stats: Mapping[str, int] | None, modifier: int, effort: float = 1) -> Odds:
-    """Return the odds of an expression with `modifier` added to each roll. `effort` scales the work that is allowed."""
+    """Return the odds of an expression with `modifier` added to each roll. Raises `DiceError`.
+
+    They are exact if that fits the work allowed, which `effort` scales, and are otherwise estimated from samples. For
+    several rolls, it returns the odds of their sum, with each one's own in `rolls`.
+    """
     expressions = parse(text)
     try:
         whole, each = _solve(Solver(text, stats, effort), expressions)
@@ -64,6 +68,7 @@ def odds_with(text: str, stats: Mapping[str, int] | None, modifier: int, effort:
 
 
 def _shift(found: Odds, by: int) -> None:
+    """Add `by` to every total and to the mean of some odds, in place, and say so in their reading."""
     if by:
         found.distribution = {total + by: chance for total, chance in found.distribution.items()}
         found.mean, found.reading = found.mean + by, f"{found.reading}, {'plus' if by > 0 else 'less'} {abs(by)}"
@@ -84,7 +89,10 @@ def _solve(solver: Solver, expressions: tuple[Expression, ...]) -> tuple[Odds, l
 def _sample(
     text: str, expressions: tuple[Expression, ...], stats: Mapping[str, int] | None, effort: float
 ) -> tuple[Odds, list[Odds]]:
-    """Estimate the odds of the sum of all the expressions, and of each one, by rolling them many times."""
+    """Estimate the odds of the sum of all the expressions, and of each one, by rolling them many times.
+
+    A sample that passes the limit on dice is left out, and is counted in `cut`. Raises `DiceError` if they all do.
+    """
     # Seeded by the text, so that asking twice gives one answer.
     random = Random(text).random
     tallies: list[Counter[int]] = [Counter() for _ in range(len(expressions) + 1)]
@@ -112,6 +120,7 @@ def _sample(
 
 
 def _odds(text: str, words: str, ways: Mapping[int, int], samples: int, cut: float) -> Odds:
+    """Build an `Odds` from the number of `ways` to get each total. `words` is the expression's reading."""
     whole = sum(ways.values())
     mean = Fraction(sum(total * count for total, count in ways.items()), whole)
     return Odds(text, words, float(mean), {total: Fraction(ways[total], whole) for total in sorted(ways)}, samples, cut)

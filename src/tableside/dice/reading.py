@@ -86,4 +86,5 @@ def _modifier(modifier: Modifier) -> str:
 
 
 def _faces(faces: Match) -> str:
+    """Describe the faces that a modifier matches, such as "each 6" or "each 5 or more"."""
     return f"each {faces.number}" + {"=": "", "<=": " or less", ">=": " or more"}[faces.sign]

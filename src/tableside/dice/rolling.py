@@ -47,6 +47,7 @@ class Die(Struct):
     exploded: bool = False
 
     def __str__(self) -> str:
+        """Show the die as in a roll's working, such as "6!" if it exploded, "1→2" if it counts as 2, or "3 dropped"."""
         shown = "−0+"[self.face + 1] if self.sides == "F" else str(self.face)
         if self.exploded:
             shown += "!"
@@ -100,7 +101,10 @@ def stat_value(stat: Stat, stats: Mapping[str, int] | None, text: str) -> int:
 
 
 def calculate(sign: str, left: int, right: int, text: str, position: int) -> int:
-    """Apply an operator. Raises `DiceError` on division by zero, or a result past the limit."""
+    """Apply the operator `sign` to two numbers. Division rounds down.
+
+    Raises `DiceError`, pointing at `position` in `text`, on division by zero or a result past the limit.
+    """
     if sign == "/" and right == 0:
         raise DiceError("Nothing can be divided by zero.", text, position)
     value = OPERATORS[sign](left, right)
@@ -157,7 +161,10 @@ class Roller:
                 return value, f"{working} {label}"
 
     def pool(self, term: Dice) -> tuple[int, str]:
-        """Roll some dice, apply their modifiers from left to right, and return the value and the working."""
+        """Roll some dice, apply their modifiers from left to right, and return the value and the working.
+
+        The value is the sum of the kept dice, or with cs, the number that match. Every die is added to `self.dice`.
+        """
         dice = [self.throw(term) for _ in range(term.count)]
         counting = None
         for modifier in term.modifiers:

@@ -51,7 +51,10 @@ class Faces:
         self.left = deque(faces)
 
     def __call__(self, low: int, high: int) -> int:
-        """Use up and return the next typed face. Raises `DiceError` if there is none, or if this die cannot show it."""
+        """Use up and return the next typed face. A 0 counts as the highest face of a d10 or a d100.
+
+        Raises `DiceError` if there is none left, or if this die cannot show it.
+        """
         die = "Fate die" if low < 0 else f"d{high}"
         if not self.left:
             raise DiceError(f"The faces ran out: roll another {die} and add its face.")

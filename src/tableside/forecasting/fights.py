@@ -103,5 +103,9 @@ def fight_against(context: SeatContext[Any], packs: list[str], foes: list[str]) 
 
 
 def _fight_in(game: AnyGame, world: World[Any], packs: list[str]) -> FightSetup:
+    """Return the fight in a world's present scene, as the game's forecaster prepares it. This changes the world.
+
+    The scene becomes the state's only one, and is public. Raises `Refusal` if there is no fight to play.
+    """
     world.thread_id, world.is_private = FIRST_THREAD, False
     return FightSetup(game.id, game.save(State(game.version, forecaster_of(game).from_table(world))), packs)

@@ -47,7 +47,10 @@ def forecast(
     cores: int | None = None,
     seconds: float | None = None,
 ) -> Forecast:
-    """Play a fight many times, and report on it.
+    """Play a fight `fights` times, and return how it tends to go. Raises `Refusal` if that number is out of range.
+
+    The same `seed` gives the same result. A large forecast is shared among at most `cores` processes. `progress` is
+    called with the numbers of fights played and wanted.
 
     With `seconds`, it stops early and reports on those that were played. That is for a server, so it always uses
     another process, and leaves this one's GIL alone.

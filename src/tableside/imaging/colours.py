@@ -19,7 +19,7 @@ _KNEE = 0.7
 
 
 def by_profile(image: Image.Image, profile: bytes) -> Image.Image:
-    """Convert a picture that has an ICC profile. As in browsers, a profile that does not fit is ignored."""
+    """Convert a picture to sRGB from its ICC profile. As in browsers, a profile that does not fit is ignored."""
     with suppress(ImageCms.PyCMSError):
         srgb, mode = ImageCms.createProfile("sRGB"), "RGBA" if image.mode == "RGBA" else "RGB"
         return ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, outputMode=mode) or image
@@ -27,7 +27,10 @@ def by_profile(image: Image.Image, profile: bytes) -> Image.Image:
 
 
 def by_codes(image: Image.Image, primaries: int, transfer: int) -> Image.Image:
-    """Convert a HEIF or AVIF picture whose `nclx` box names its primaries and its transfer curve."""
+    """Convert a HEIF or AVIF picture to sRGB, given the codes of its primaries and transfer curve in its `nclx` box.
+
+    It is returned unchanged if neither code needs converting.
+    """
     if primaries not in _PRIMARIES and transfer not in _CURVES:
         return image
     matrix, to_light = _PRIMARIES.get(primaries, _SRGB), _CURVES.get(transfer, _from_srgb)
@@ -40,10 +43,12 @@ def by_codes(image: Image.Image, primaries: int, transfer: int) -> Image.Image:
 
 
 def _from_srgb(signal: float) -> float:
+    """Convert an sRGB signal from 0 to 1 to linear light."""
     return signal / 12.92 if signal <= 0.04045 else math.pow((signal + 0.055) / 1.055, 2.4)
 
 
 def _to_srgb(light: float) -> float:
+    """Convert linear light to an sRGB signal, clipping it to the range from 0 to 1."""
     light = min(max(light, 0), 1)
     return light * 12.92 if light <= 0.0031308 else 1.055 * math.pow(light, 1 / 2.4) - 0.055
 
@@ -62,6 +67,7 @@ def _from_hlg(signal: float) -> float:
 
 
 def _with_soft_highlights(light: float) -> float:
+    """Compress linear light above `_KNEE` smoothly, so that it never passes white. Dimmer light is unchanged."""
     return light if light <= _KNEE else _KNEE + (1 - _KNEE) * math.tanh((light - _KNEE) / (1 - _KNEE))
 
 

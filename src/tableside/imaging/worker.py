@@ -38,6 +38,7 @@ _TOO_MANY_PIXELS = "A picture can be at most 60 megapixels, and that one unpacks
 
 
 def _convert(file: bytes) -> Converted:
+    """Decode a picture, and return it as WebP in each size that it needs, upright, in sRGB and with no metadata."""
     image = _decode(file)
     profile, turn = image.info.get("icc_profile"), _turn_upright(image)
     codes = _colour_codes(file) if image.format in ("HEIF", "AVIF") else None
@@ -59,6 +60,7 @@ def _convert(file: bytes) -> Converted:
 
 
 def _decode(file: bytes) -> Image.Image:
+    """Decode a picture, accepting a JPEG that lacks only its end marker. Raises `OSError` if it is cut short."""
     try:
         return _load(file)
     except OSError:
@@ -73,6 +75,10 @@ def _decode(file: bytes) -> Image.Image:
 
 
 def _load(file: bytes) -> Image.Image:
+    """Decode a picture in one of `FORMATS`. A large JPEG is decoded at a reduced size.
+
+    Raises `DecompressionBombError` if it has too many pixels.
+    """
     image = Image.open(io.BytesIO(file), formats=FORMATS)
     if image.width * image.height > MAX_PIXELS:
         raise Image.DecompressionBombError
@@ -103,6 +109,7 @@ def _colour_codes(file: bytes) -> tuple[int, int] | None:
 
 
 def _as_webp(image: Image.Image, side: int) -> bytes:
+    """Encode a copy of a picture as WebP, shrunk if need be so that its longer side is at most `side` pixels."""
     smaller, file = image.copy(), io.BytesIO()
     smaller.thumbnail((side, side), Image.Resampling.LANCZOS)
     smaller.save(file, "WEBP", quality=QUALITY, method=2)
@@ -110,6 +117,7 @@ def _as_webp(image: Image.Image, side: int) -> bytes:
 
 
 def _limit_resources() -> None:
+    """Lower this process's priority and cap its memory, where the system allows it. It does nothing on Windows."""
     if sys.platform != "win32":
         import resource
 
@@ -120,6 +128,7 @@ def _limit_resources() -> None:
 
 
 def _main() -> Converted | str:
+    """Limit this process's resources, and convert the picture on stdin. Return it, or a message that says why not."""
     _limit_resources()
     register_heif_opener(thumbnails=False, depth_images=False, aux_images=False, decode_threads=1)
     AvifImagePlugin.DEFAULT_MAX_THREADS = 1

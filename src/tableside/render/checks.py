@@ -44,7 +44,10 @@ def why_not_plain(text: str) -> str | None:
 
 
 def check_plain_args(args: Mapping[str, object]) -> None:
-    """Raise `Refusal` if an action's public text tries to hide something. The GM's notes are private already."""
+    """Raise `Refusal` if any text argument of an action has private markup or a spoiler, which would hide nothing.
+
+    It skips `notes`, which only the GM reads, and the hidden `NAME_was` fields.
+    """
     for name, value in args.items():
         is_public = name != "notes" and not name.endswith("_was")
         if is_public and isinstance(value, str) and (fault := why_not_plain(value)):
@@ -70,7 +73,10 @@ def _first_fault(value: object, why_not: Callable[[str], str | None]) -> str | N
 
 
 def fault_in_brackets(text: str, *, is_rolled: bool = True) -> str | None:
-    """Return an error message if the rolls and links in double brackets are invalid or too many, or else None."""
+    """Return an error message if the rolls and links in double brackets are invalid or too many, or else None.
+
+    Turn `is_rolled` off for text whose dice are only shown, such as a page. It can then hold any number of rolls.
+    """
     rolls = 0
     for expression in markdown.inline_rolls(text):
         if not markdown.has_dice(expression):
@@ -95,7 +101,10 @@ def fault_in_brackets(text: str, *, is_rolled: bool = True) -> str | None:
 
 
 def why_not_read_out(text: str) -> str | None:
-    """Return an error message if text cannot be posted when a prepared scene opens, or else None."""
+    """Return an error message if text cannot be posted when a prepared scene opens, or else None.
+
+    It cannot have private markup, faulty double brackets, or a roll that needs an @name from a sheet.
+    """
     needs_sheet = any("@" in expression.partition("#")[0] for expression in markdown.inline_rolls(text))
     return (
         why_not_public(text, ON_A_PAGE)
@@ -105,7 +114,7 @@ def why_not_read_out(text: str) -> str | None:
 
 
 def why_no_title(title: str) -> str | None:
-    """Return an error message if a page cannot have this title, or else None."""
+    """Return an error message if a page's title has [, ] or |, which no link could name, or else None."""
     is_fit = not any(mark in title for mark in "[]|")
     return None if is_fit else "A title cannot hold [, ] or |, since no link could then name it."
 

@@ -14,7 +14,11 @@ _rendered = lru_cache(maxsize=128)(markdown.to_html)
 
 
 def load_entry(stored: str) -> Entry:
-    """Decode a log entry of any release."""
+    """Decode a log entry of any release.
+
+    An older entry is also upgraded: its headings get roles, its spoilers are hidden, and text that it marks as private
+    is edited out.
+    """
     entry = ENTRY.load(stored)
     if not stored.startswith(_CURRENT):
         _give_headings_roles(entry)
@@ -34,7 +38,10 @@ def _give_headings_roles(entry: Entry) -> None:
 
 
 def _hide_marked_text(entry: Entry) -> None:
-    """Hide a post's spoilers, and edit out its private parts. Its writer and the GM can still read those."""
+    """Edit the private parts out of an old post, and render its HTML again if it had any, or has a spoiler.
+
+    Its writer and the GM can still read the private parts, among its earlier wordings.
+    """
     if (post := entry.post) is None:
         return
     is_edited = _edit_out_private_parts(entry, post)
@@ -43,7 +50,11 @@ def _hide_marked_text(entry: Entry) -> None:
 
 
 def _edit_out_private_parts(entry: Entry, post: Post) -> bool:
-    """Edit the private parts out of an old post, and make their rolls secret. Return whether it changed."""
+    """Edit the private parts out of an old post, and make their rolls secret. Return whether it changed.
+
+    The original is kept as an earlier wording, and links and mentions in the removed parts are dropped. A post that
+    only its writer and the GM read is left alone.
+    """
     if Audience([entry.seat, "s1"]).covers(post.to):
         return False
     if not (parts := private_parts(post.text)):

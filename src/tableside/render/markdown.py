@@ -51,9 +51,11 @@ class _Link(NamedTuple):
 
 class _Markdown(MarkdownIt):
     def validateLink(self, url: str) -> bool:  # noqa: N802
+        """Allow only http, https and mailto links."""
         return bool(_LINK.match(url))
 
     def normalizeLinkText(self, link: str) -> str:  # noqa: N802
+        """Return a link's address unchanged, to be shown as its text."""
         # An address is shown as it was typed. Decoded, it could hold a NUL, half a character or a roll's mark.
         return link
 
@@ -89,7 +91,10 @@ def roll_places(text: str, totals: Sequence[str]) -> list[int]:
 
 
 def with_newlines(text: str) -> str:
-    """Replace every kind of line break with a newline. The length does not change."""
+    """Replace the line breaks that word processors use, such as a vertical tab, with newlines.
+
+    The length does not change, and carriage returns are left alone.
+    """
     return _LINE_BREAK.sub("\n", text)
 
 
@@ -109,7 +114,10 @@ def name_in(key: str) -> str:
 
 
 def link_to(name: str) -> str:
-    """Return the markup that links to a name: `[[Marta]]`, or `[[:D4]]` if the name looks like a roll."""
+    """Return the markup that links to a name, such as `[[Marta]]`.
+
+    If the name looks like a roll or starts with a colon, a colon goes before it, as in `[[:D4]]`.
+    """
     return f"[[{name}]]" if _as_link(name) and not name.startswith(":") else f"[[:{name}]]"
 
 
@@ -144,7 +152,7 @@ def outside_code(text: str, parts: list[Found]) -> list[Found]:
 def mentions(text: str, totals: Sequence[str], names: Sequence[str]) -> list[str]:
     """Return which of `names` a post mentions with an @, outside code and rolls.
 
-    Each is listed once, as it was typed.
+    Each is listed once, as it was typed. `totals` are those of the post's rolls, as for `inline_rolls`.
     """
     found = markdown_rules.Mentions(names)
     _parsed(text, [part for part, _ in _brackets(text, totals)], found)
@@ -152,9 +160,10 @@ def mentions(text: str, totals: Sequence[str], names: Sequence[str]) -> list[str
 
 
 def to_html(text: str, totals: Sequence[str] = (), names: Sequence[str] = ()) -> str:
-    """Render a post, with the total of each inline roll in its place, and the `names` that it mentions marked.
+    """Render a post as HTML, with the total of each inline roll in its place, and the `names` that it mentions marked.
 
-    A roll that has no total stays as it was typed.
+    A roll that has no total stays as it was typed. A [[link]] becomes a tag with no address, for `with_links` to fill
+    in.
     """
     parts, shown, left = [], [], iter(totals)
     for found, link in _brackets(text, totals):
@@ -176,7 +185,11 @@ def to_html_unrolled(text: str) -> str:
 
 
 def _brackets(text: str, totals: Sequence[str] | None) -> list[tuple[Found, _Link | None]]:
-    """Return each pair of double brackets that is a roll or a link, with its `_Link`, or None for a roll."""
+    """Return each pair of double brackets outside code, with its `_Link`, or None if it is not a link.
+
+    `totals` are those of a stored post's rolls. If their number shows that an earlier release also rolled brackets in
+    code, or brackets with no dice, the text is read as that release read it.
+    """
     every = list(_BRACKETS.finditer(text))
     # The first release rolled what was in code too, so its posts have a total for every pair of brackets.
     if totals is not None and len(totals) == len(every):
@@ -196,7 +209,11 @@ def has_dice(expression: str) -> bool:
 
 @lru_cache(maxsize=256)
 def _as_link(inside: str, *, needs_dice: bool = True) -> _Link | None:
-    """Parse the text inside double brackets as a link. Return None if it is a roll, or is not a valid name."""
+    """Parse the text inside double brackets as a link, `name` or `name|label`.
+
+    Return None if it is a roll, or is not a valid name. A leading colon forces a link. With `needs_dice` off, text that
+    only resembles a roll, such as "7 Sisters", counts as one too.
+    """
     name, _, label = (tidy_line(part) for part in inside.replace("\\|", "|").partition("|"))
     is_like_a_roll = _LIKE_A_ROLL.search(name.translate(TIDY).lower()) and (has_dice(name) or not needs_dice)
     if is_like_a_roll and not name.startswith(":"):
@@ -206,6 +223,10 @@ def _as_link(inside: str, *, needs_dice: bool = True) -> _Link | None:
 
 
 def _parsed(text: str, parts: list[Found], mentions: markdown_rules.Mentions | None) -> list[Token]:
+    """Parse Markdown into tokens, with a numbered placeholder for each of `parts` and with spoilers wrapped.
+
+    If `mentions` is given, the names that are found are marked in the tokens and recorded on it.
+    """
     return _PARSER.parse(spoilers.with_marks(_marked(text, parts), outside_code), {"mentions": mentions})
 
 

@@ -50,7 +50,10 @@ def add_to(parser: MarkdownIt) -> None:
 
 
 def _bounded_table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """Parse a table, up to the post's limit on cells. Any further rows stay as they were typed."""
+    """Parse a table that begins at line `start`, and return whether there is one. It is a parser rule.
+
+    It stops at the post's limit on cells, and any further rows stay as they were typed. With `silent`, it only checks.
+    """
     if start + 2 > end:
         return False
     delimiters = state.src[state.bMarks[start + 1] : state.eMarks[start + 1]]
@@ -73,7 +76,11 @@ def _keep_spare_cells(state: StateBlock, cells: list[Token], columns: int) -> No
 
 
 def _emphasis(state: StateInline, silent: bool) -> bool:
-    """Parse emphasis and strikethrough, also beside punctuation in unspaced scripts. A star between digits is text."""
+    """Parse the emphasis or strikethrough marks at the present position, and return whether there are any.
+
+    Unlike CommonMark's rule, it allows them beside punctuation in unspaced scripts, and treats a star between digits as
+    text.
+    """
     if state.src[state.pos] not in "*_~":
         return False
     start, known = state.pos, len(state.delimiters)

@@ -45,7 +45,10 @@ class Markup:
         )
 
     def wrap(self, style: str, text: str) -> str:
-        """Put text in a style, each line by itself, so that a split between lines never leaves a tag open."""
+        """Put text in a style, each line by itself, so that a split between lines never leaves a tag open.
+
+        If the forum lacks the style, the text is unchanged, except that a spoiler is written as "(spoiler: …)".
+        """
         if style not in self.tags and style != "spoiler":
             return text
         opening, closing = self.tags.get(style, _NO_SPOILERS)
@@ -78,11 +81,12 @@ def _no_pings(text: str) -> str:
 
 
 def _percent_encoded(found: re.Match[str]) -> str:
+    """Return the matched text percent-encoded for a URL, such as "%5B" for "["."""
     return "".join(f"%{byte:02X}" for byte in found[0].encode())
 
 
 def _escape_discord(text: str) -> str:
-    """Escape text so that Discord shows it as it was typed, with no markup and no pings."""
+    """Put a backslash before each character that Discord would read as markup. `Markup.escape` deals with pings."""
     text = _DISCORD_MARK.sub(lambda found: _DISCORD_MARKS[found[0]], text)
     if "\n" in text or text.lstrip().startswith(("-", "+", "=")):
         return _DISCORD_LINE_START.sub(r"\1\\\2", text)

@@ -22,14 +22,21 @@ class Bar(Struct):
 
 
 def percent(chance: float | Fraction) -> str:
-    """Format a chance as a percentage. Only the impossible is 0%, and only the certain is 100%."""
+    """Format a chance as a percentage with at most one decimal, such as "58.3%".
+
+    Only the impossible is 0%, and only the certain is 100%. Chances close to those are "<0.1%" and ">99.9%".
+    """
     if 0 < chance < 0.001 or 0.999 < chance < 1:
         return "<0.1%" if chance < 0.5 else ">99.9%"
     return f"{float(chance) * 100:.1f}".removesuffix(".0") + "%"
 
 
 def bars(odds: Odds) -> list[Bar]:
-    """Return the histogram's bars. If there are more than `MAX_BARS` totals, neighbouring totals share a bar."""
+    """Return the histogram's bars, one for each total.
+
+    If there are more than `MAX_BARS` totals, the far tails are gathered into the end bars. If that still leaves too
+    many, neighbouring totals share a bar.
+    """
     totals = list(odds.distribution)
     at_least, left = {}, Fraction(1)
     for total, chance in odds.distribution.items():

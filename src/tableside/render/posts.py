@@ -20,7 +20,10 @@ _NUMBER = re.compile('(?:start|value)="([0-9]+)"')
 
 
 def post_text(html: str, markup: Markup, *, with_spoilers: bool = True) -> str:
-    """Convert a post's stored HTML to a forum's markup, keeping its emphasis, links, quotations and lists."""
+    """Convert a post's stored HTML to a forum's markup, keeping its emphasis, links, quotations and lists.
+
+    The text is escaped, so that it pings nobody. With `with_spoilers` off, each spoiler is replaced by "…".
+    """
     converter = _Converter(markup, with_spoilers)
     # A line break is kept in its text. A roll's total, a mention and a link to a name are plain text like any other.
     html = with_links(html, lambda name, label: label) if "data-name" in html else html
@@ -65,6 +68,7 @@ def inline_roll_lines(entry: Entry) -> list[list[Line]]:
 
 
 def _unescaped(html: str) -> str:
+    """Turn the four HTML entities that our renderer writes back into their characters."""
     if "&" not in html:
         return html
     return html.replace("&quot;", '"').replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
@@ -87,12 +91,17 @@ class _Converter:
         self.is_heading = self.is_code = self.has_cell = False
 
     def add_text(self, html: str) -> None:
+        """Add some text from the HTML to the innermost open tag, escaped for the forum."""
         text = self.markup.escape_in_runs(_unescaped(html))
         # Pieces are escaped one by one, so an @ must not be left to join whatever comes next.
         self.open[-1] += f"{text}\u200b" if text.endswith("@") else text
 
     def add_tag(self, name: str, attributes: str) -> None:
-        """Handle one HTML tag. An inline tag opens or closes a style or a link, and a block tag ends the paragraph."""
+        """Handle one HTML tag. An inline tag opens or closes a style or a link, and a block tag ends the paragraph.
+
+        A table's cells are joined on one line with bars, and code tags are ignored. A closing tag's `name` starts with
+        "/".
+        """
         if name in ("strong", "em", "s", "spoiler", "a"):
             self.open.append("")
             if name == "a":
@@ -124,7 +133,10 @@ class _Converter:
         self.has_cell = False
 
     def _add_block_tag(self, name: str, attributes: str) -> None:
-        """Keep track of the quotation, list, heading or code block that a block tag opens or closes."""
+        """Keep track of the quotation, list, heading or code block that a block tag opens or closes.
+
+        A list item sets the next bullet or number. A horizontal rule is written out as three dots.
+        """
         self.is_heading, self.is_code = name == "p" and bool(attributes), name == "pre"
         typed = _NUMBER.search(attributes)
         match name:

@@ -82,7 +82,11 @@ def private_parts(text: str) -> list[PrivatePart]:
 
 
 def _end_of(opening: re.Match[str], ending: str) -> int:
-    """Return the position where a private part ends, allowing for nested tags of the same name."""
+    """Return the position where a private part ends, or the end of the text if it is never closed.
+
+    `ending` is the pattern that closes it, in which NAME stands for the tag's name. Nested tags of that name are
+    allowed for.
+    """
     name, text = opening[opening.lastindex or 0][1:], opening.string
     pattern = ending.replace("NAME", name) + rf"|(?P<inner>[\[<]{name}\b)" if "NAME" in ending else ending
     depth = 1

@@ -7,12 +7,16 @@ from tableside.render.markup import Markup
 
 
 def _row(row: Row) -> str:
+    """Describe a listing's row in one line: its text, its tags, its track, and whether it is struck out."""
     track = [f"{row.track.filled} of {row.track.size}"] if row.track else []
     return "; ".join(filter(None, [row.text, *row.tags, *track, "struck out" if row.struck else ""]))
 
 
 def sheet_facts(sheet: Sheet) -> Iterator[tuple[str, str]]:
-    """Yield a label and a value for each thing on a sheet."""
+    """Yield a label and a value for each thing on a sheet, starting with its tags as "Condition".
+
+    Each row of a listing is a fact of its own. Grids and maps are left out.
+    """
     yield "Condition", ", ".join(sheet.tags)
     for part in sheet.parts:
         match part:
@@ -30,7 +34,7 @@ def sheet_facts(sheet: Sheet) -> Iterator[tuple[str, str]]:
 
 
 def sheet_text(sheet: Sheet, markup: Markup) -> str:
-    """Return a sheet in a forum's markup, with one fact on each line."""
+    """Return a sheet in a forum's markup: its name, its subtitle, and then one fact on each line."""
     lines = [markup.wrap("bold", markup.escape(sheet.name)), markup.escape(sheet.subtitle)]
     for label, value in sheet_facts(sheet):
         if value or label != "Condition":

@@ -48,7 +48,10 @@ _PARAGRAPH_END = re.compile(r"\n[ \t]*\n|\Z")
 
 
 def with_marks(text: str, outside_code: Callable[[str, list[Found]], list[Found]]) -> str:
-    """Replace the delimiters of each spoiler with the marks that `hide_marked` looks for."""
+    """Replace the delimiters of each spoiler with the marks that `hide_marked` looks for.
+
+    `outside_code` is given the text and the delimiters that were found, and returns those that are not inside code.
+    """
     text = _BARS_AND_FENCE.sub("\\g<0>\n", text.replace("\ufdd1", "\ufffd").replace("\ufdd2", "\ufffd"))
     delimiters = [found for found in _DELIMITER.finditer(text) if found.lastgroup]
     if not delimiters:
@@ -97,7 +100,11 @@ def _table_rows(text: str) -> Iterator[tuple[int, str, int]]:
 
 
 def _paired_tags(text: str, delimiters: list[Found]) -> Iterator[tuple[int, int, str]]:
-    """Yield the start, end and mark for other forums' spoiler tags. An unclosed tag hides all that follows it."""
+    """Yield the start, end and mark for other forums' spoiler tags.
+
+    An unclosed tag hides all that follows it, unless it could be a stage direction, as `[details]` could. An unclosed
+    `>!` at the start of a line hides the rest of its paragraph.
+    """
     opened: dict[str, list[Found]] = {"tag": [], "container": [], "bang": []}
     for found in delimiters:
         for kind, stack in opened.items():
@@ -118,7 +125,10 @@ def _paired_tags(text: str, delimiters: list[Found]) -> Iterator[tuple[int, int,
 
 
 def _opening(found: Found) -> tuple[int, int, str]:
-    """Return the start, end and replacement text for a spoiler's opening tag, keeping any title visible."""
+    """Return the start, end and replacement text for a spoiler's opening tag, keeping any title visible.
+
+    In the form `[spoiler: the cook]`, the words after the colon are hidden instead.
+    """
     title = (found["summary"] or found["title"] or found["heading"] or "").strip("\"' ")
     # After a colon come the hidden words themselves: [spoiler: the cook].
     if re.match(r"\[\w+ *:", found[0]):
@@ -149,9 +159,9 @@ class _Hider:
         self.depth = 0
 
     def wrap(self, tokens: list[Token]) -> list[Token]:
-        """Return one paragraph's tokens with the hidden runs wrapped.
+        """Return one paragraph's tokens with the hidden runs wrapped in spoiler tags, and the marks removed.
 
-        A run stops at a tag that has a mark inside it.
+        A spoiler that is still open carries on into the next paragraph. A run stops at a tag that has a mark inside it.
         """
         is_hidden = self.depth > 0
         split = [piece for token in tokens for piece in _split_at_marks(token) if self._counts(piece)]

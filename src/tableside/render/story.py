@@ -34,7 +34,11 @@ def rolls_in_words(entries: Iterable[Entry]) -> list[str]:
 
 
 def entry_text(entry: Entry, markup: Markup, table_url: str) -> str:
-    """Return one entry in a forum's markup, with each roll linked to its place at the table."""
+    """Return one entry in a forum's markup: its heading, its post and its lines.
+
+    Each roll links to its place at the table, and pictures become a link too. An entry with no post and no roll has no
+    heading.
+    """
     speaker = f"{entry.voice} ({entry.by})" if entry.voice else entry.by
     speaker += ", answering" if entry.is_answer else ""
     heading = markup.wrap("bold", markup.escape(f"{speaker}: {entry.title}" if entry.title else speaker))
@@ -55,9 +59,10 @@ def entry_text(entry: Entry, markup: Markup, table_url: str) -> str:
 def story_text(
     entries: Iterable[Entry], markup: Markup, table_url: str, titles: Mapping[str, str], *, dated: bool = False
 ) -> Iterator[str]:
-    """Yield the text of each story entry, followed by a blank line. `titles` maps thread ids to titles.
+    """Yield the text of each story entry, followed by a blank line. Quiet entries are left out.
 
-    With `dated`, the first entry of each UTC day has the date above it.
+    Where the story changes thread, it yields the new thread's title from `titles`, which is by id. With `dated`, the
+    first entry of each UTC day has the date above it.
     """
     day = None
     for entry, title in with_thread_titles(entries, titles):
@@ -70,7 +75,10 @@ def story_text(
 
 
 def with_thread_titles(entries: Iterable[Entry], titles: Mapping[str, str]) -> Iterator[tuple[Entry, str]]:
-    """Yield each story entry with its thread's title if the previous entry was in another thread, or else with ""."""
+    """Yield each entry that is not quiet, with its thread's title if the previous one was in another thread.
+
+    The title is otherwise an empty string, as it is for the first entry.
+    """
     thread = None
     for entry in entries:
         if not entry.quiet:
@@ -79,7 +87,10 @@ def with_thread_titles(entries: Iterable[Entry], titles: Mapping[str, str]) -> I
 
 
 def split_into_posts(text: str, markup: Markup) -> list[str]:
-    """Split text between lines, into pieces that each fit the forum's limit on a post."""
+    """Split text between lines, into pieces that each fit the forum's limit on a post.
+
+    A line that is too long by itself is broken up, at spaces if possible.
+    """
     pieces = [""]
     for line in text.strip().split("\n"):
         for part in [line] if _utf16_length(line) <= markup.limit else cut_into_runs(line, markup.limit // 2):
@@ -94,9 +105,9 @@ def _utf16_length(text: str) -> int:
 
 
 def _line(line: Line, markup: Markup, url: str, spoilered: set[int]) -> str:
-    """Return a log line in a forum's markup.
+    """Return a log line in a forum's markup, styled if it is a heading or has been struck out.
 
-    A roll links to its place at the table, and is hidden if it is `spoilered`.
+    A roll is put in words and linked to its place at `url`. It is wrapped as a spoiler if its number is in `spoilered`.
     """
     words = f"{line.text} {line.attempt}" if line.role == "earlier" else line.text
     text = markup.escape_in_runs(roll_in_words(line.roll) if line.roll else words)

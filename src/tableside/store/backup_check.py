@@ -19,7 +19,11 @@ _PACKS = "SELECT key, CAST(body AS BLOB) FROM documents WHERE key LIKE 'pack %'"
 
 
 def check_backup(backup: Database) -> None:
-    """Raise `Unavailable` if a SQLite backup is unfinished, cut short or damaged."""
+    """Raise `Unavailable` if a SQLite backup is unfinished, cut short or damaged.
+
+    It goes by the file's checksum if there is one, and otherwise inspects the data. A database that is not a file is
+    not checked.
+    """
     if backup.path is None:
         return
     if checksums.is_present(backup.path):
@@ -31,7 +35,11 @@ def check_backup(backup: Database) -> None:
 
 
 def _fault_without_checksum(backup: Database, file: Path) -> str | None:
-    """Check a backup from an earlier release, an unfinished backup, or a copy of a database's own file."""
+    """Describe the first sign of damage in a file that has no checksum, or return None.
+
+    That is a backup from an earlier release, an unfinished backup, or a copy of a database's own file. A file with no
+    schema at all passes.
+    """
     try:
         if revision_of(backup) is None:
             return None

@@ -51,6 +51,7 @@ class Database:
             self._open_postgresql(str(where))
 
     def __str__(self) -> str:
+        """Return the file's path, or else the database's address without its password or options."""
         return str(self.path or self.engine.url.set(drivername="postgresql", query={}))
 
     def _open_sqlite(self, file: str) -> None:
@@ -143,7 +144,11 @@ class Database:
 
     @contextmanager
     def writing_directly(self) -> Iterator[DBAPICursor]:
-        """Yield the driver's own cursor in a write transaction. SQLAlchemy would double the cost of a command's SQL."""
+        """Yield the driver's own cursor in a write transaction. SQLAlchemy would double the cost of a command's SQL.
+
+        A database failure is raised as `Unavailable`, and the connection is discarded. An error in the statement itself
+        is raised as it is.
+        """
         with self.writing() as connection, self._own_cursor(connection) as cursor:
             yield cursor
 
@@ -199,6 +204,7 @@ class Database:
 
 
 def _lacks_rights(error: BaseException | None) -> bool:
+    """Whether a driver's error says that the PostgreSQL user lacks a privilege or a schema to use."""
     # PostgreSQL's codes for a missing privilege, and for having no schema that the user may use.
     return getattr(error, "sqlstate", None) in ("42501", "3F000")
 

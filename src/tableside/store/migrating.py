@@ -20,7 +20,8 @@ _MIGRATION_LOCK = 0x7AB1E51DE
 def migrate(database: Database, backups: Path) -> Path | None:
     """Upgrade a database to the newest schema. Return the path of the backup made first, or None if none was needed.
 
-    A SQLite backup goes beside its file, and a PostgreSQL one in the folder `backups`.
+    A SQLite backup goes beside its file, and a PostgreSQL one in the folder `backups`. A SQLite file also loses any
+    backup checksum, and is put in WAL mode. Raises `Unavailable` if the upgrade fails, which changes no data.
     """
     revision, head = revision_of(database), ScriptDirectory.from_config(_config()).get_current_head()
     saved = None
@@ -48,7 +49,10 @@ def migrate(database: Database, backups: Path) -> Path | None:
 
 
 def back_up(database: Database, file: Path) -> None:
-    """Write a consistent copy of a SQLite or PostgreSQL database to a new SQLite file. Play can go on meanwhile."""
+    """Write a consistent copy of a SQLite or PostgreSQL database to a new SQLite file, with a checksum.
+
+    Play can go on meanwhile, and `file` appears only once it is complete. Raises `Unavailable` if it exists already.
+    """
     if file.exists():
         raise Unavailable(f"{file} exists already. Choose another name.")
     unfinished = file.with_name(file.name + ".part")
@@ -65,7 +69,10 @@ def back_up(database: Database, file: Path) -> None:
 
 
 def copy(source: Database, target: Database) -> None:
-    """Copy every row of `source` into `target`. Raises `Unavailable` if `target` already has data."""
+    """Give `target` the schema of `source`, and copy every row into it in one transaction.
+
+    Raises `Unavailable` if `source` is not a Tableside database, or if `target` is already in use.
+    """
     revision = revision_of(source)
     if revision is None:
         raise Unavailable(f"{source} holds no Tableside data.")
@@ -117,7 +124,10 @@ def _upgrade(database: Database, revision: str) -> None:
 
 
 def _begin(database: Database, connection: Connection) -> None:
-    """Begin a migration's transaction, and take the lock that keeps other processes from migrating too."""
+    """Begin a migration's transaction, and take the lock that keeps other processes from migrating too.
+
+    On SQLite this also turns foreign keys off, and the caller must turn them back on.
+    """
     if database.is_sqlite:
         # A batch alter drops the old table, and its cascade would empty the children. This works only outside BEGIN.
         connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
@@ -129,6 +139,7 @@ def _begin(database: Database, connection: Connection) -> None:
 
 
 def _config() -> Config:
+    """Return an Alembic configuration that points at our migration scripts."""
     config = Config()
     config.set_main_option("script_location", str(SCRIPTS).replace("%", "%%"))
     return config

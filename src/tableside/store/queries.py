@@ -134,6 +134,7 @@ def _narrowed(query: Select[Any], by_seat: bool, by_thread: bool) -> Select[Any]
 
 @cache
 def _unread_count_query(by_seat: bool) -> Select[Any]:
+    """Return the query for `Rows.count_unread`. With `by_seat`, it counts only entries that one seat may see."""
     # The limit comes first, or a long run of someone's own entries would all be read.
     newest = _NEWEST.with_only_columns(entries.c.card, entries.c.seat, entries.c.quiet)
     some = _narrowed(newest, by_seat, by_thread=True).where(entries.c.seq > bindparam("after")).subquery()
@@ -202,7 +203,10 @@ class Rows:
         return self._read(query, entry_filter, limit=limit, last=min(seq - 1, self.last))
 
     def count_unread(self, seq: int, limit: int, entry_filter: EntryFilter, own: str) -> int:
-        """Count the cards that seats other than `own` added to, among a thread's last `limit` entries after `seq`."""
+        """Count the cards that seats other than `own` added to, among a thread's last `limit` entries after `seq`.
+
+        Quiet entries do not count. `entry_filter` gives the thread, and the seat that must be able to see the entries.
+        """
         query = _unread_count_query(entry_filter.seat is not None)
         return int(
             self._fetch(query, **_filter_parameters(entry_filter), after=seq, limit=limit, own=own, last=self.last)[0][
@@ -265,16 +269,20 @@ class Rows:
         return [row[0] for row in self._fetch(_SOURCES, targets=list(targets), limit=limit, offset=offset)]
 
     def _read(self, query: Select[Any], entry_filter: EntryFilter, **values: object) -> list[str]:
+        """Run a query for entries, limited to the filter's seat and thread, and return their stored bodies."""
         narrowed = _narrowed(query, entry_filter.seat is not None, entry_filter.thread is not None)
         return [body for (body,) in self._fetch(narrowed, **_filter_parameters(entry_filter), **values)]
 
     def _bodies(self, query: Select[Any], **values: object) -> list[str]:
+        """Run a query for entries up to `last`, whoever may see them, and return their stored bodies."""
         return [body for (body,) in self._fetch(query, last=self.last, **values)]
 
     def _fetch(self, query: Executable, **values: object) -> Sequence[Any]:
+        """Run a query with this table's id and `values` as its parameters, and return all its rows."""
         with self.connect() as connection:
             return connection.execute(query, {"id": self.id, **values}).all()
 
 
 def _filter_parameters(entry_filter: EntryFilter) -> dict[str, object]:
+    """Return a filter's query parameters. The seat is written as it appears in an audience, such as ",s2,"."""
     return {"reader": f",{entry_filter.seat or '-'},", "thread": entry_filter.thread}

@@ -24,6 +24,7 @@ DELETED = -1
 
 
 def _table_id() -> Column[str]:
+    """Return a new `table_id` column. It is part of the primary key, and the row is deleted with its table."""
     return Column("table_id", Text, ForeignKey("tables.id", ondelete="CASCADE"), primary_key=True)
 
 

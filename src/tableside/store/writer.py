@@ -95,12 +95,17 @@ class Writer:
         self._delete(f"DELETE FROM tables WHERE id = {mark}", table_id)
 
     def _delete(self, statement: str, *values: object) -> int:
+        """Run a DELETE in a transaction of its own, pause to let others write, and return how many rows it removed."""
         with giving_way(), self._database.writing_directly() as cursor:
             cursor.execute(statement, values)
             return cursor.rowcount
 
     def _claim(self, cursor: DBAPICursor, changes: Changes) -> bool:
-        """Insert, update or lock a table's row. Return False if there is a conflict, such as a changed revision."""
+        """Insert, update or lock a table's row, and return whether that succeeded.
+
+        It fails if a new table's id is taken, if the row is missing, locked or at another revision, or if the request
+        has been applied already.
+        """
         mark = self._mark
         if changes.new:
             self._insert(cursor, "tables", TableRow._fields, [changes.new], " ON CONFLICT DO NOTHING")
@@ -160,7 +165,10 @@ class Writer:
     def _insert(
         self, cursor: DBAPICursor, name: str, columns: Sequence[str], rows: Sequence[Sequence[object]], end: str = ""
     ) -> None:
-        """Insert rows in large batches, since after each statement this thread waits for the GIL, holding the lock."""
+        """Insert rows into the SQL table `name`. `end` is added to each statement, such as an ON CONFLICT clause.
+
+        The batches are large, since after each statement this thread waits for the GIL while it holds the write lock.
+        """
         marks = f"({', '.join([self._mark] * len(columns))})"
         for at in range(0, len(rows), _ROWS_A_STATEMENT):
             some = rows[at : at + _ROWS_A_STATEMENT]
