@@ -40,8 +40,9 @@ class Scene(Content, kw_only=True):
     aspects: Aspects = []
 
     def faults(self, library: Library) -> Iterable[str]:
-        """Yield a fault for each unknown foe, loot or map, for a repeated aspect, and for aspects or a map that the
-        game lacks.
+        """Yield a fault for each unknown foe, loot or map, and for a repeated aspect.
+
+        It is also a fault to give aspects or a map in a game that has none.
         """
         if self.aspects and not library.find(Feature, SCENE_ASPECTS.name):
             yield "aspects: this game’s scenes have none."

@@ -131,7 +131,7 @@ class Form(SeatForm, Generic[W]):
         return {character.id: self.world.face_of(character) for character in known}
 
     def _why_not_listed(self, typed: str) -> str | None:
-        """Return "X is in another scene." if the typed name or id is a known character who is elsewhere, or else None."""
+        """If the typed name or id is a known character who is in another scene, return a message that says so."""
         world = self.world
         known = [
             one for one in [*world.heroes_anywhere(), *world.visible_characters()] if self.seat.gm or not one.is_hidden

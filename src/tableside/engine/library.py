@@ -162,9 +162,7 @@ class Library:
         return [one for one in renamed if self._index(type(one))[fold(one.name)] is one]
 
     def _kinds_prepared_as(self, prop: Prop) -> list[type[Content]]:
-        """Return the types of entry in this library that a prepared scene can use as a foe, loot or map, as `prop`
-        says.
-        """
+        """Return the types of entry in this library that a prepared scene can use as `prop`, such as "foe"."""
         return list(dict.fromkeys(kind for layer in self.layers for kind in layer.kinds() if kind.prepared_as == prop))
 
     def _index(self, group: type[Content] | str) -> dict[str, Content]:
@@ -377,7 +375,7 @@ class _Watched(Library):
         self.lookups: dict[Lookup, Any] = {}
 
     def _ask(self, ask: Callable[..., R], *args: object) -> R:
-        """Call the method `ask` on the real library and return its answer, which is recorded in `lookups` and reused."""
+        """Return the real library's answer to the method `ask`, and record it in `lookups` for reuse."""
         if (ask, args) not in self.lookups:
             self.lookups[ask, args] = ask(self._library, *args)
         return cast(R, self.lookups[ask, args])

@@ -229,7 +229,7 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
         )
 
     def images(self) -> list[str]:
-        """Return the ids of its pictures: the speaker's portrait, the post's, and those on lines that are not struck."""
+        """Return the ids of its pictures: the speaker's portrait, the post's, and those on unstruck lines."""
         portrait = self.face.portrait if self.face else ""
         on_lines = (line.image for line in self.lines if not line.struck_by)
         return [id for id in (portrait, *(self.post.images if self.post else ()), *on_lines) if id]

@@ -85,8 +85,7 @@ class PrivateWriting:
         self._before: dict[int, tuple[Struct, dict[str, Any]]] | None = None
 
     def begin(self, typed: Sequence[str] = ()) -> None:
-        """Take a snapshot of the scene's text for `end` to compare, if anything was typed in private for the running
-        action.
+        """Take a snapshot of the scene's text for `end`, if anything was typed in private for the running action.
 
         Call this before the action changes anything. `typed` is the text that its sender has just typed, which is
         stored on the action if that is private but not secret.
@@ -99,8 +98,7 @@ class PrivateWriting:
             self._before = {id(one): (one, _text_in(play.world, one)) for one in holders}
 
     def end(self) -> None:
-        """Hide each text that is new since `begin`, if it holds anything that was typed in private for the running
-        action.
+        """Hide each text that is new since `begin`, if it holds anything that was typed in private for the action.
 
         The text moves to the world's `private_text`, and a placeholder takes its place. New characters, and the names
         and descriptions of pack entries, are left alone.

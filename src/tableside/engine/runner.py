@@ -303,7 +303,7 @@ def _table_form(play: Play[W], args: Args) -> Form[W]:
 
 
 def _as_table(context: SeatContext[W]) -> SeatContext[W]:
-    """Return a copy of a context for the program's own seat, which has a GM's rights but no real dice and no pictures."""
+    """Return a copy of a context for the program's own seat, which is a GM with no real dice or pictures."""
     return dataclasses.replace(context, seat=TABLE, real_dice=False, album=SeatImages())
 
 
