@@ -1,6 +1,7 @@
 """Everyday work beside an earlier commit, in the server's processor time: python benchmarks/against_release.py [COMMIT]
 
-It needs a git checkout. The two servers take turns request by request, so both meet the same machine.
+It measures HEAD, without any uncommitted changes. Both sides are unpacked from git in the same way, because the same
+code measured about 3% slower from the checkout. They take turns request by request, so both meet the same machine.
 """
 
 import statistics
@@ -64,9 +65,11 @@ def compare(label, pids, sides, times):
 
 
 def main(folder, commit):
+    (folder / "new").mkdir()
+    (folder / "old").mkdir()
     with (
-        tableside(folder / "new.db") as (port, pid),
-        tableside(folder / "old.db", source_of(commit, folder)) as (old_port, old_pid),
+        tableside(folder / "new.db", source_of("HEAD", folder / "new")) as (port, pid),
+        tableside(folder / "old.db", source_of(commit, folder / "old")) as (old_port, old_pid),
         client(port) as new,
         client(old_port) as old,
     ):
