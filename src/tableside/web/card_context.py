@@ -20,9 +20,9 @@ class CardContext:
         self._seat_faces = reader.seat_faces()
 
     def face(self, entry: Entry) -> Face:
-        """Return the speaker's current face, or else the face stored on the entry.
+        """Return the speaker's current face, or else the face stored on the entry, or else a plain one.
 
-        With no speaker, use the sender's.
+        If no character or voice speaks, return the sender's face.
         """
         if not entry.voice:
             return self._seat_faces.get(entry.seat, _THE_TABLE)

@@ -27,7 +27,10 @@ def gloss(roll: Outcome) -> str:
 
 
 def arithmetic(roll: Outcome) -> str:
-    """Return the text between a roll's dice and its total: the rest of its expression, and the sum of its modifiers."""
+    """Return the text between a roll's dice and its total: the rest of its expression, and the sum of its modifiers.
+
+    If a number comes before the last dice, the whole working is given instead of the rest, as in "as 2 + [3, 4]".
+    """
     dice, _, rest = roll.working.rpartition("]")
     if re.search("[0-9]", re.sub(r"\[[^]]*]?", "", dice)):
         rest = f"as {roll.working}"
@@ -36,7 +39,10 @@ def arithmetic(roll: Outcome) -> str:
 
 
 def excerpt(post: Post) -> str:
-    """Return the start of a post as one line of plain text, without its spoilers."""
+    """Return the start of a post as one line of plain text, without its spoilers.
+
+    With only pictures, it is "A picture".
+    """
     words = " ".join(post_text(post.html, PLAIN, with_spoilers=False).split())
     words = words or ("A picture" if post.images else "")
     return words if len(words) <= EXCERPT_LENGTH else words[: EXCERPT_LENGTH - 1].rstrip() + "…"
@@ -100,7 +106,11 @@ class CardLayout(Struct, kw_only=True):
 
 
 def card_layout(card: Card) -> CardLayout:
-    """Group a card's lines for display. If the card has an attempt, details and undone lines go only in `working`."""
+    """Group a card's lines for display: its headings, its answers, and each attempt with its rolls and what followed.
+
+    Every roll is also in `working`, which opens on a tap. Rolls inside a spoiler go only there, and so do details and
+    undone lines if the card has an attempt that still stands.
+    """
     first, layout = card.entries[0], CardLayout()
     lines = list(_without_headings(card, layout))
     has_live_attempt = any((line.roll or line.attempt) and not _is_detail(line) for _, line in lines)
@@ -154,11 +164,16 @@ def _lineage(branch: str) -> Iterator[str]:
 
 
 def _is_detail(line: Line) -> bool:
+    """Whether a line belongs among the details that open on a tap, because it is working or is struck through."""
     return line.role == "working" or bool(line.struck_by)
 
 
 def _add_note(notes: list[Line], line: Line, *, may_join: bool) -> None:
-    """Append a line, or join it to one with the same prefix, as in "Ada is wounded: Torn ear; Split brow"."""
+    """Append a line to `notes`. With `may_join`, join it instead to a note that has the same text before its colon.
+
+    That gives, for example, "Ada is wounded: Torn ear; Split brow". The two must have the same audience, and be struck
+    through alike.
+    """
     start, colon, rest = line.text.partition(": ")
     for at, note in enumerate(notes if may_join and colon else ()):
         if note.text.startswith(start + colon) and (note.to, note.struck_by) == (line.to, line.struck_by):

@@ -66,7 +66,10 @@ class AppRequest(Request[Any, Any, Any]):
 
     @property
     def site(self) -> str:
-        """Return the base URL for links. It is never a loopback address if others can reach the server another way."""
+        """Return the base URL for links: the public URL if there is one, or else the address that the request came to.
+
+        If that is a loopback address and the server also listens on the network, the network address is used instead.
+        """
         settings, here = self.context.settings, f"{self.scope['scheme']}://{self.headers.get('host', '')}"
         is_local = is_loopback(urlsplit(here).hostname or "localhost")
         return settings.site if settings.public_url or (is_local and not is_loopback(settings.host)) else here
@@ -77,7 +80,11 @@ class AppRequest(Request[Any, Any, Any]):
         return Links(f"{site}/t/{table_id}", is_loopback(urlsplit(site).hostname or ""))
 
     def check_may_create(self, password: str) -> None:
-        """Raise `Refusal` if this client is creating or importing tables too fast, or lacks the host's password."""
+        """Count an attempt to create or import a table, and raise `Refusal` if this client may not.
+
+        It may not if it is too fast, lacks the host's password, or came through a proxy or from another site to a
+        server that is set up for one computer.
+        """
         self.context.new_tables.take(self.address)
         settings = self.context.settings
         if self._is_from_elsewhere() and not (settings.is_reachable or settings.password or settings.allow_anyone):

@@ -30,7 +30,8 @@ def _tokens_in_cookie(request: AppRequest) -> dict[str, str]:
 def token_of(request: AppRequest) -> str:
     """Return the token of the seat that a request acts as. Raises `NoSeat`.
 
-    A page says which seat it was drawn for, so that a switch in another tab never makes it act as someone else.
+    That is the seat in the `X-Seat` header, or else the cookie's first seat whose token still works. A page sends the
+    header, so that a switch in another tab never makes it act as someone else.
     """
     held, named = _tokens_in_cookie(request), request.headers.get("x-seat", "-")
     if named == "-" and len(held) > 1:
@@ -60,18 +61,19 @@ def held_seats(request: AppRequest) -> dict[str, Seat]:
 def remember_seats(request: AppRequest, response: Response[T], id: str, first: dict[str, str]) -> Response[T]:
     """Put the tokens in `first`, keyed by seat id, at the front of a table's cookie, and return the response.
 
-    The other tokens stay, so a GM who opens a player's link keeps their own seat.
+    The other tokens stay, so a GM who opens a player's link keeps their own seat. The table also moves to the front of
+    the browser's list of tables.
     """
     held = first | {seat: token for seat, token in _tokens_in_cookie(request).items() if seat not in first}
     value = ".".join(f"{seat}~{token}" for seat, token in list(held.items())[:MAX_SEATS_HELD])
-    _set(request, response, COOKIE, value, f"/t/{id}")
-    return _list_tables(request, response, [id, *(other for other in tables_held(request) if other != id)])
+    _set_cookie(request, response, COOKIE, value, f"/t/{id}")
+    return _remember_tables(request, response, [id, *(other for other in tables_held(request) if other != id)])
 
 
 def forget_seats(request: AppRequest, response: Response[T], id: str) -> Response[T]:
     """Remove the browser's seats at a table from its cookies, and return the response."""
     response.delete_cookie(COOKIE, path=f"/t/{id}")
-    return _list_tables(request, response, [other for other in tables_held(request) if other != id])
+    return _remember_tables(request, response, [other for other in tables_held(request) if other != id])
 
 
 def tables_held(request: AppRequest) -> list[str]:
@@ -79,11 +81,13 @@ def tables_held(request: AppRequest) -> list[str]:
     return re.findall("[a-z0-9]{12}", request.cookies.get(TABLES, ""))[:MAX_TABLES]
 
 
-def _list_tables(request: AppRequest, response: Response[T], ids: list[str]) -> Response[T]:
-    _set(request, response, TABLES, ".".join(ids[:MAX_TABLES]), "/")
+def _remember_tables(request: AppRequest, response: Response[T], ids: list[str]) -> Response[T]:
+    """Store these table ids in the cookie that the front page lists, and return the response."""
+    _set_cookie(request, response, TABLES, ".".join(ids[:MAX_TABLES]), "/")
     return response
 
 
-def _set(request: AppRequest, response: Response[T], name: str, value: str, path: str) -> None:
+def _set_cookie(request: AppRequest, response: Response[T], name: str, value: str, path: str) -> None:
+    """Set a long-lived cookie that scripts cannot read. It is marked secure if the site is served over HTTPS."""
     is_secure = request.scope["scheme"] == "https" or request.context.settings.public_url.startswith("https:")
     response.set_cookie(name, value, LIFETIME, path=path, httponly=True, secure=is_secure, samesite="lax")

@@ -39,7 +39,10 @@ class ProblemDetails(Struct, kw_only=True):
 
 
 def respond(request: Request[Any, Any, Any], error: Exception) -> Response[Any]:
-    """Return the response for any exception. An unexpected error is logged, and its details are not shown."""
+    """Return the response for any exception: an error page for a browser, or else a problem-details body.
+
+    An unexpected error is logged, and its details are not shown.
+    """
     problem = _describe(error)
     headers = dict(error.headers or {}) if isinstance(error, HTTPException) else {}
     if problem.status == 401:

@@ -16,8 +16,11 @@ from tableside.web.workers import TableWorkers
 
 # Seconds between looks for what other processes have written.
 POLL = 0.25
+# Seconds between the empty messages that keep an idle stream open.
 HEARTBEAT = 20
+# How many of a table's latest entries are kept in memory for its listeners.
 RECENT = 16
+# The most entries that a listener reads from the database at a time.
 BATCH = 100
 
 EventFormatter = Callable[[list[Entry], int], bytes]
@@ -47,12 +50,16 @@ class _Channel:
             self.wake()
 
     def wake(self) -> None:
+        """Wake every listener that is waiting, and clear the cache of formatted events."""
         self._events = {}
         self.changed.set()
         self.changed = asyncio.Event()
 
     def events(self, cursor: int, seat: Seat, format_events: EventFormatter) -> bytes | None:
-        """Return a seat's events after `cursor`, or None if some of those entries are not in `recent`."""
+        """Return a seat's formatted events after `cursor`, or None if some of those entries are not in `recent`.
+
+        The result is cached until the next wake, and shared between seats if they all see the same.
+        """
         if (entries := self._since(cursor)) is None:
             return None
         key = (format_events, cursor, self.seq, None if all(entry.is_same_for_all() for entry in entries) else seat.id)
@@ -78,7 +85,10 @@ class EventHub:
         self.is_closing = False
 
     async def run(self) -> None:
-        """Wake listeners for this process's commits, and poll for those of others, until cancelled."""
+        """Wake listeners for this process's commits, and poll for those of others, until cancelled.
+
+        It also wakes them all at each heartbeat, so that idle streams stay open.
+        """
         loop = asyncio.get_running_loop()
 
         def on_commit(id: str, revision: int, entries: list[Entry]) -> None:
@@ -108,7 +118,10 @@ class EventHub:
                     channel.advance_to(*heads[id])
 
     def _publish(self, id: str, revision: int, entries: list[Entry]) -> None:
-        """Keep a commit's entries in memory for the table's listeners, if it has any, and wake them."""
+        """Keep a commit's entries in memory for the table's listeners, if it has any, and wake them.
+
+        An entry that changes earlier entries or someone's link is not kept, so listeners read it from the database.
+        """
         if channel := self.channels.get(id):
             for entry in entries:
                 # Leaving an entry out sends every listener back to the database, which checks its token again.
@@ -141,7 +154,10 @@ class EventHub:
         return Stream(events, media_type="text/event-stream", headers=headers)
 
     def _read(self, id: str, token: str, after: int | None) -> tuple[Seat, list[Entry], int, Head]:
-        """Read a batch of a seat's entries after `after`. Return the seat, the entries, the new cursor and the head."""
+        """Read a batch of a seat's entries after `after`, or none if that is None. Raises `Refusal` for a bad token.
+
+        Returns the seat, the entries, the number to read on from, and the table's latest entry number and revision.
+        """
         reader = self.tables.seat(id, token)
         entries = [] if after is None else reader.log(after, BATCH)
         cursor = entries[-1].seq if len(entries) == BATCH else reader.seq
@@ -158,7 +174,11 @@ class EventHub:
         format_events: EventFormatter,
         on_silent_change: bytes,
     ) -> AsyncIterator[bytes]:
-        """Yield `opening`, and then events as the table changes, until the seat loses access or the server stops."""
+        """Yield `opening`, and then events as the table changes, until the seat loses access or the server stops.
+
+        `cursor` is the last entry that `opening` covers, and `head` is where the table was then. Entries come from
+        memory if possible, and otherwise from the database. A wake with no news yields a comment, as a heartbeat.
+        """
         channel = self.channels.setdefault(id, _Channel())
         channel.listeners += 1
         # Wake the existing listeners now, because the next poll will no longer see this position as new.

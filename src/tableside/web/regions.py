@@ -83,7 +83,10 @@ class Status(Struct):
 
 
 def regions(reader: SeatReader, links: Links, panes: OpenPanes) -> tuple[dict[str, Region], Status]:
-    """Return a seat's regions, keyed by the id of the element that each fills, and the page's `Status`."""
+    """Return a seat's regions, keyed by the id of the element that each fills, and the page's `Status`.
+
+    Nothing is rendered yet. `panes` says which sheet is open, and whether to include the list of actions.
+    """
     seat, game, handled = reader.seat, reader.game, reader.handles()
     view = reader.overview(with_actions=panes.actions)
     chart, own, faces = map_of(view), own_sheets(view), {sheet.id: sheet.face for sheet in view.sheets}
@@ -186,6 +189,7 @@ def _mentionable_names(view: View, readers: list[SeatView]) -> list[tuple[str, s
 
 
 def _latest_pages(reader: SeatReader) -> list[tuple[str, str]]:
+    """Return the id and title of the seat's most recently changed pages, newest first, without the lore page."""
     pages = sorted(reader.prep.pages(), key=lambda page: -page.version)
     return [(page.id, page.title) for page in pages[:WIKI_PAGES_FOUND] if page.id != LORE]
 
@@ -201,9 +205,10 @@ def _digest(*parts: object) -> str:
 
 
 def _sheet_pane(reader: SeatReader, view: View, links: Links, own: list[Sheet], chosen: str) -> Region:
-    """Return the region for the `chosen` sheet.
+    """Return the region for the sheet of the character whose id is `chosen`.
 
-    Without one, a player gets their own sheet and the GM gets their screen.
+    Without one, the GM gets their screen, a player gets the first of their `own` sheets, and anyone else gets a
+    placeholder.
     """
     seat, game = view.seat, reader.game
     if sheet := (chosen and reader.sheet(chosen)) or (own and reader.sheet(own[0].id)):

@@ -51,7 +51,11 @@ def secured(app: ASGIApp, settings: Settings) -> ASGIApp:
 
 
 def _is_expected(header: bytes, settings: Settings) -> bool:
-    """Whether to answer to a Host header. On loopback, a strange name is a site that has pointed its DNS at us."""
+    """Whether to answer a request with this Host header. A server that listens on the network accepts any valid name.
+
+    On loopback, only loopback names and the public URL's are accepted, since any other is a site that has pointed its
+    DNS at us.
+    """
     try:
         host = urlsplit(f"//{header.decode('ascii')}").hostname or ""
     except ValueError:
@@ -60,7 +64,10 @@ def _is_expected(header: bytes, settings: Settings) -> bool:
 
 
 async def from_our_page(connection: ASGIConnection[Any, Any, Any, Any], route: BaseRouteHandler) -> None:
-    """Refuse a POST that lacks our page's custom header. Another site cannot add it, since no preflight is granted."""
+    """Raise `NotYours` for a POST that lacks our page's custom header, or that the browser says is from another site.
+
+    Another site cannot add the header, since no preflight is granted. Routes marked `FROM_ANYWHERE` are exempt.
+    """
     headers = connection.headers
     is_ours = headers.get("x-tableside") == "page" and headers.get("sec-fetch-site", "same-origin") == "same-origin"
     if connection.scope.get("method") == "POST" and not is_ours and not route.opt.get(FROM_ANYWHERE):

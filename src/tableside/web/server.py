@@ -35,7 +35,10 @@ _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 def serve(settings: Settings) -> None:
-    """Check the settings and the database, print the address, and serve until stopped. Raises `Refusal`."""
+    """Check the settings and the database, print the address, and serve until stopped. Raises `Refusal`.
+
+    If other computers can reach the server and the host has chosen no password, one is read from a file or created.
+    """
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     settings.check()
     settings.port = _free_port(settings.host, settings.port)

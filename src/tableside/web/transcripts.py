@@ -29,6 +29,10 @@ def attachment(name: str, ending: str) -> dict[str, str]:
 
 
 def _stem(hyphenated: str) -> str:
+    """Tidy a file name without its ending: collapse and trim its hyphens, and cut it to fit.
+
+    If empty, use "tableside".
+    """
     short = re.sub("-+", "-", hyphenated).encode()[:_LONGEST_STEM].decode(errors="ignore")
     return short.strip("-") or "tableside"
 

@@ -29,7 +29,11 @@ async def body_on_disk(request: AppRequest, most: int, too_large: TooLarge) -> A
 
 
 async def add_image(request: AppRequest, id: str, token: str, description: str = "", request_id: str = "") -> ImageView:
-    """Store the picture that is the request's body. Converting it takes none of the table's threads, and no lock."""
+    """Store the picture that is the request's body, and return its details.
+
+    Raises `Refusal` if the seat may not add one, is too fast, or sends a form or too large a file. Converting it takes
+    none of the table's threads, and no lock.
+    """
     context = request.context
     await context.workers.run(id, partial(request.tables.check_may_add_image, id, token))
     if request.content_type[0].startswith("multipart/"):

@@ -13,6 +13,7 @@ from msgspec import Struct
 
 from tableside.engine.sheets import Link, Place, ZoneMap
 
+# The search's budget: the number of swaps that it tries, times the number of borders and height differences.
 TRIES = 30_000
 # Per cent of the map's width: the middle of the first column, and its inner edge.
 MIDDLE, EDGE = 22, 43
@@ -56,7 +57,11 @@ def lay_out(chart: ZoneMap) -> Layout:
 
 @lru_cache(maxsize=256)
 def _arrange(heights: tuple[int, ...], links: tuple[tuple[int, int], ...]) -> tuple[int, ...]:
-    """Return each place's cell number, counted along the rows. It searches by random swaps, with a fixed seed."""
+    """Return each place's cell number, counted along the rows. It searches by random swaps, with a fixed seed.
+
+    It prefers short borders, few crossings, few rows, and higher places above lower ones. `links` are the pairs of
+    places that share a border.
+    """
     count, random = len(heights), Random(0)
     stacked = [(a, b) for a in range(count) for b in range(count) if heights[a] > heights[b]]
 

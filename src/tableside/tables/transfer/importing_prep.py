@@ -20,7 +20,10 @@ from tableside.tables.transfer.scratch import DocumentSpool
 
 
 def read_pages(reader: RecordReader, heading: Heading, seats: set[str], kept: Changes, history: DocumentSpool) -> None:
-    """Read an export's pages. Put their documents and backlinks in `kept`, and their versions in `history`."""
+    """Read an export's pages. Put their documents and backlinks in `kept`, and their versions in `history`.
+
+    Raises `Refusal` if a page is repeated, has its history out of order, or names a seat that is not in `seats`.
+    """
     for _ in range(heading.pages):
         page = pages.PAGE.load(bytes(reader.next(PageRecord).page))
         seqs = [*(save.seq for save in page.saves), heading.entries + 1]
@@ -37,7 +40,10 @@ def read_pages(reader: RecordReader, heading: Heading, seats: set[str], kept: Ch
 
 
 def read_scenes(reader: RecordReader, heading: Heading, kept: Changes) -> None:
-    """Read an export's prepared scenes, and put their documents and backlinks in `kept`."""
+    """Read an export's prepared scenes, and put their documents, backlinks and list of titles in `kept`.
+
+    Raises `Refusal` if a scene is repeated, or there are too many.
+    """
     listed = scenes.Titles()
     for _ in range(heading.scenes):
         scene = scenes.SCENE.load(bytes(reader.next(SceneRecord).scene))
@@ -58,7 +64,7 @@ class ImageSpool:
         self._quota = quota
 
     def fill(self, reader: RecordReader, heading: Heading, seats: set[str]) -> None:
-        """Read an export's images into the spool. Raises `Refusal` as soon as they exceed the quota.
+        """Read an export's images into the spool. Raises `Refusal` for a damaged one, or once they exceed the quota.
 
         An example's own pictures do not count, since any server gives those to a new table whatever its quota.
         """

@@ -35,4 +35,5 @@ class Packer:
         return record
 
     def _remember(self, record: bytes) -> None:
+        """Make a record the compression dictionary for the next one."""
         self._previous = zstandard.ZstdCompressionDict(record, dict_type=zstandard.DICT_TYPE_RAWCONTENT)

@@ -97,6 +97,7 @@ class RecordReader:
         return cast(R, self._decode_plain(unpacked, kind))
 
     def _decode_plain(self, line: str, *kinds: type) -> Any:
+        """Upgrade a line of JSON to the current format, and decode it as one of these kinds. A NUL in it is refused."""
         if "\\u0000" in line and _NUL.search(line):
             raise self.damaged("it holds a NUL, which no text can.")
         return _decoder_of(kinds).decode(EXPORT.upgraded_json(line, self._version))

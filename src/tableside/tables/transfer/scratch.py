@@ -38,6 +38,7 @@ class DocumentSpool:
         self._places: dict[str, tuple[int, int]] = {}
 
     def put(self, key: str, body: str) -> None:
+        """Append a document's body to the file, and remember where it is under `key`."""
         self._places[key] = self._file.seek(0, os.SEEK_END), self._file.write(body.encode())
 
     def get(self, key: str) -> str:

@@ -138,7 +138,10 @@ class View(Struct, kw_only=True):
 
 
 def waiting_for(table: TableDraft, seat: Seat) -> list[Waiting]:
-    """Return the questions, turns and replies that the table is waiting on, and that this seat may know of."""
+    """Return the questions, turns and replies that the table is waiting on, and that this seat may know of.
+
+    An archived table has none, and a paused table's have no due time.
+    """
     context = table.context(seat)
     shown, own_posts = [], [one.seq for one in table.meta.replies if seat.gm or one.author == seat.id]
     for one in [] if table.meta.archived else all_pending(table):
@@ -197,9 +200,10 @@ def view(table: TableDraft, seat: Seat, thread: str | None, *, with_actions: boo
 
 
 def _view(table: TableDraft, seat: Seat, with_actions: bool, whole: bool) -> View:
-    """Build all that a seat sees of a table apart from its log.
+    """Build all that a seat sees of a table apart from its log, for the scene that the world is in.
 
-    Only the GM's view has the invitation and spectators' token.
+    `with_actions` and `whole` are as in `view`. Only the GM's view has the invitation and spectators' token. A
+    spectator, or anyone at an archived table, gets no questions, suggestions, rerolls or undo.
     """
     meta, context = table.meta, table.context(seat)
     world, seats = context.world, [SeatView.of(member) for member in meta.seated()]
@@ -245,7 +249,10 @@ def _view(table: TableDraft, seat: Seat, with_actions: bool, whole: bool) -> Vie
 
 
 def _suggestions(table: TableDraft, context: SeatContext[Any], actions: list[ActionListing]) -> list[Offer]:
-    """Return the first few of the game's suggested actions that the seat can take now."""
+    """Return the first few of the game's suggested actions that the seat can take now. An onlooker gets none.
+
+    `actions` are listings that have already been worked out, which saves checking those actions again.
+    """
     if context.is_onlooker():
         return []
     known, game = {action.id: action for action in actions}, context.game

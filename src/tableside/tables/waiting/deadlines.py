@@ -30,7 +30,11 @@ def pace_in_words(pace: Pace) -> str:
 
 
 def update_waits(table: TableDraft) -> None:
-    """Start a deadline for each new wait, drop the waits that ended, and notify whoever is newly waited on."""
+    """Start a deadline for each new wait, drop the waits that ended, and notify whoever is newly waited on.
+
+    A wait that continues keeps its deadline, and so does one that a player's undo brings back. Awaited replies that can
+    no longer come are dropped too.
+    """
     meta, pending = table.meta, all_pending(table)
     meta.replies = replies.still_waiting(table)
     before, undone = list(meta.waits.values()), _take_undone_waits(table)
@@ -80,9 +84,10 @@ def _take_undone_waits(table: TableDraft) -> list[Wait]:
 
 
 def _set_deadline(table: TableDraft, wait: Wait, seats: list[str], newcomers: list[str]) -> None:
-    """Set a wait's deadline to the full time if it has none, or if `seats` has a player who is new to it.
+    """Set a wait's deadline to the full time if it has none, or if a player is among the `newcomers` to it.
 
-    It is also renewed once if it ran out while it waited only on the GM.
+    `seats` is everyone that it now waits on. While that is only the GM, the deadline is left alone, and it is renewed
+    once if it ran out meanwhile. If the table has no deadlines, it is cleared.
     """
     seconds, now = seconds_to_answer(table.meta.pace), table.meta.pace.paused_at or table.now
     if seconds is None:
@@ -94,7 +99,10 @@ def _set_deadline(table: TableDraft, wait: Wait, seats: list[str], newcomers: li
 
 
 def next_due(meta: TableMeta) -> float | None:
-    """Return when the next deadline, reminder, notification or digest is due, or None."""
+    """Return when the next deadline, reminder, notification or digest is due, or None.
+
+    While the table is paused, deadlines and reminders do not count.
+    """
     times = [notification.due for notification in meta.private.outbox]
     times += [contact.digest_due for contact in meta.private.contacts.values() if contact.digest_due]
     if meta.pace.paused_at is None:

@@ -32,7 +32,7 @@ _log = logging.getLogger("tableside")
 
 
 def enforce_deadlines(table: TableDraft, dice: Source) -> None:
-    """Act on every deadline that has passed, and send the reminders that are due."""
+    """Act on every deadline that has passed, and queue the reminders that are due. A paused table is left alone."""
     while table.meta.pace.paused_at is None and (late := _first_late(table)):
         _expire(table, late, dice)
         update_waits(table)
@@ -55,9 +55,10 @@ def _first_late(table: TableDraft) -> Pending | None:
 
 
 def _expire(table: TableDraft, late: Pending, dice: Source) -> None:
-    """Act on a missed deadline: take the safe default, stop waiting for the reply, or else pass it to the GM.
+    """Act on a missed deadline, and log it: take the safe default, skip the turn, or stop waiting for the reply.
 
-    After too many missed deadlines in a row, it also pauses the table.
+    If none of those is possible, the wait passes to the GM. Too many public deadlines missed in a row pause the table.
+    Too many in a private thread pass its waits to the GM instead.
     """
     time_is_up = f"Time is up for {listed(table.meta.name_of(seat) for seat in late.seats if seat != GM)}."
     why_not, to = None, EVERYONE if late.audience == threads.by_id(table, late.thread).readers else late.audience
@@ -91,7 +92,10 @@ def _expire(table: TableDraft, late: Pending, dice: Source) -> None:
 
 
 def _count_silence(table: TableDraft, late: Pending) -> int:
-    """Count a missed deadline. If it is private, return how many have now been missed in a row in its thread."""
+    """Count a missed deadline: for the whole table if it is public, or else for its thread.
+
+    Returns the thread's new count, or 0 for a public deadline.
+    """
     pace = table.meta.pace
     if late.audience.is_public:
         pace.silence += 1
@@ -101,9 +105,9 @@ def _count_silence(table: TableDraft, late: Pending) -> int:
 
 
 def _try_to_play(command: Command, args: Args) -> str | None:
-    """Run a command, and return None. If it fails, restore the draft and return the reason.
+    """Run a game command, and return None. If it is refused or crashes, restore the draft and return the reason.
 
-    After a failure, `table.meta` is a new object.
+    After a failure, `table.meta` is a new object. `Unavailable` is not caught.
     """
     table = command.table
     meta, changes, stored_state = deepcopy(table.meta), deepcopy(table.changes), table.stored_state

@@ -10,6 +10,8 @@ from tableside.tables.waiting.types import PaceKind
 @action("Set the pace", who="gm", icon="hourglass", minor=True)
 def pace(form: TableForm) -> None:
     """At a deadline a question takes its safe default, a turn is skipped, or it passes to you. No point is spent."""
+    # If the time to answer changes, every deadline starts afresh. A live table sends no notifications, so leaving that
+    # pace queues one for each current wait.
     now = form.meta.pace
     kinds: dict[PaceKind, str] = {"none": "No deadlines", "live": "Live", "hours": "Hours", "days": "Days"}
     kind = form.choose("kind", "Pace", kinds, now.kind)

@@ -74,7 +74,11 @@ def restore_after_undo(table: TableDraft, seq: int) -> None:
 
 
 def record_reply(command: Command) -> None:
-    """Stop waiting on a command's sender, and on the seats that it answers for, if the command counts as a reply."""
+    """Stop waiting on a command's sender, and on the seats that it answers for, if the command counts as a reply.
+
+    It answers only earlier posts in its own thread. It does not count if only the GM can see it, if it is whispered to
+    someone other than the post's author, or if it is an out-of-character aside.
+    """
     table, entry = command.table, command.entry
     if not table.meta.replies or not command.replies_with or entry.audience() == Audience([GM]):
         return
@@ -87,7 +91,7 @@ def record_reply(command: Command) -> None:
 
 
 def _is_an_aside(table: TableDraft, entry: Entry, reply: AwaitedReply) -> bool:
-    """Whether a post is out of character, while the post that waits is in character."""
+    """Whether a post in a scene is out of character, while the post that waits is in character."""
     if not (entry.post and entry.post.ooc) or threads.by_id(table, entry.thread).kind == "talk":
         return False
     return not any(asking.post and asking.post.ooc for asking in table.entries([reply.seq]))

@@ -65,7 +65,7 @@ def all_pending(table: TableDraft) -> list[Pending]:
 
 
 def _question(context: SeatContext[Any], action: Open) -> Pending:
-    """Describe an open action's question as something that is waited for, with its default as the fallback."""
+    """Return the `Pending` for an open action's question. Its fallback takes the question's default, if it has one."""
     world, ask = context.world, question_of(context, action)
     return Pending(
         key=action.question,

@@ -205,6 +205,7 @@ def search(request: AppRequest, id: FromPath[str], q: Query, before: Seq = 0, th
 
 
 def _as_events(entries: list[Entry], cursor: int) -> bytes:
+    """Format each entry as a server-sent event, with its number as the id and its JSON as the data."""
     return b"".join(b"id: %d\ndata: %b\n\n" % (entry.seq, to_json(entry)) for entry in entries)
 
 

@@ -62,6 +62,7 @@ async def export(request: AppRequest, id: FromPath[str]) -> Stream:
 
 
 def _read_and_close(file: IO[bytes]) -> Iterator[bytes]:
+    """Yield a whole file in chunks, from its start, and then close it."""
     with file:
         file.seek(0)
         while chunk := file.read(256_000):

@@ -75,7 +75,10 @@ def home(request: AppRequest) -> Response[str]:
 
 @post("/tables", sync_to_thread=True, request_max_body_size=PACK_BODY_LIMIT)
 def create(request: AppRequest, data: JSONBody[NewTable]) -> GoToResponse:
-    """Create a table, and give this browser the GM's seat."""
+    """Create a table, give this browser the GM's seat, and tell its script where to go.
+
+    For an example, the browser also gets every player's seat. A blank custom game opens in the workshop.
+    """
     created = open_table(request, data)
     tokens = {GM: created.token}
     if data.example:

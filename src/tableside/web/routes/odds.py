@@ -18,7 +18,11 @@ from tableside.web.workers import in_worker
 
 
 def _chart(request: AppRequest, expression: str, stats: Mapping[str, int] | None = None, modifier: int = 0) -> str:
-    """Return the HTML of an expression's odds, or of what is wrong with it. Raises `TooFast` if the server is busy."""
+    """Return the HTML of an expression's odds, or of what is wrong with it.
+
+    `stats` are the values of `@name`, and `modifier` is added to the roll. Raises `TooFast` past the rate limit, or if
+    the server is busy with other odds.
+    """
     with slow_work.taking_turn(request, request.context.odds_turn):
         try:
             return fragment("charts.html", "odds", odds_with(expression, stats, modifier))

@@ -103,7 +103,10 @@ def copy(
     character: FromQuery[str] = "",
     thread: ThreadName = "",
 ) -> Response[str]:
-    """Show part of the story, or a sheet, in a forum's markup. It has only what is public, whoever asks."""
+    """Show part of the story, or a sheet, in a forum's markup. It has only what is public, whoever asks.
+
+    It shows the sheet of `character` if that is given, or else `reach` cards, starting at the entry `first`.
+    """
     markup, reader = MARKUPS[format], seat_of(request, id).in_thread(thread)
     public, link = reader.as_spectator(), request.links(id).table
     if character:

@@ -33,11 +33,11 @@ def image(
     """Serve a picture's file if any of the browser's seats may see it, since an <img> cannot name its seat."""
     for token in list(held_seats(request))[1:]:
         with suppress(NotFound):
-            return _file(request.tables.seat(id, token).prep.image_file(image, size))
-    return _file(seat_of(request, id).prep.image_file(image, size))
+            return _image_response(request.tables.seat(id, token).prep.image_file(image, size))
+    return _image_response(seat_of(request, id).prep.image_file(image, size))
 
 
-def _file(file: bytes) -> Response[bytes]:
+def _image_response(file: bytes) -> Response[bytes]:
     return Response(file, media_type=MEDIA_TYPE, headers=PRIVATE_CACHE_HEADERS)
 
 

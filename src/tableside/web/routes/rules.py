@@ -34,7 +34,11 @@ def _rules_page(
     part: int = 1,
     **context: object,
 ) -> Response[str]:
-    """Render a rules page. The list named `opened` shows its page number `part`, and the others their first page."""
+    """Render a rules page: the game's rulebook with the house `rules` filled in, and the lists in `library`.
+
+    The list named `opened` shows its page number `part`, and the others their first page. `path` is the table's URL
+    path, for wiki links, and `context` goes to the template.
+    """
     html, headings, branding = rulebook.as_played(game, rules, library), rulebook.headings(game), game.branding(library)
     lists = {key.replace("_", " ").capitalize(): library.all(kind) for key, kind in game.content.items()}
     content = {label: part_of(entries, part if label == opened else 1) for label, entries in lists.items() if entries}

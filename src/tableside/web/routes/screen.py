@@ -44,8 +44,11 @@ def _scene_to_show(reader: SeatReader, thread: str) -> SeatReader:
     )
 
 
-def _stage(reader: SeatReader, thread: str) -> Markup:
-    """Render the contents of the TV view."""
+def _render_stage(reader: SeatReader, thread: str) -> Markup:
+    """Render the contents of the TV view, as a spectator sees them, for `thread` or else the latest active scene.
+
+    They are the characters, the turn order, the waits, the map or picture, the last roll and the last post.
+    """
     public = _scene_to_show(reader, thread)
     view, cards = public.overview(), public.page_before().cards[::-1]
     rolled = (
@@ -83,14 +86,14 @@ def _stage(reader: SeatReader, thread: str) -> Markup:
 def screen(request: AppRequest, id: FromPath[str], thread: ThreadName = "") -> Response[str]:
     """Show the TV view: whose turn it is, the last roll, everyone's tracks and the map."""
     reader = seat_of(request, id)
-    return page("screen.html", at=page_context(request, reader.in_thread(thread)), stage=_stage(reader, thread))
+    return page("screen.html", at=page_context(request, reader.in_thread(thread)), stage=_render_stage(reader, thread))
 
 
 @get("/t/{id:str}/screen/stage")
 @in_worker
 def stage(request: AppRequest, id: FromPath[str], thread: PageThread = "") -> Response[str]:
     """Render only the contents of the TV view, so that it can refresh."""
-    return html(_stage(seat_of(request, id), thread))
+    return html(_render_stage(seat_of(request, id), thread))
 
 
 routes = [screen, stage]

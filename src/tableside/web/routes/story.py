@@ -34,6 +34,7 @@ def rendered_cards(found: CardPage, reader: SeatReader) -> list[dict[str, Any]]:
 
 
 def _rendered_page(found: CardPage, reader: SeatReader) -> dict[str, Any]:
+    """Return a page of cards for the script: each card's HTML, and where the next page starts, if there is one."""
     return {"cards": rendered_cards(found, reader), "more": found.more}
 
 

@@ -51,7 +51,10 @@ def page_context(request: AppRequest, reader: SeatReader) -> dict[str, Any]:
 @get("/t/{id:str}")
 @in_worker
 def table_page(request: AppRequest, id: FromPath[str], thread: ThreadName = "", start: Seq = 0) -> Response[Any]:
-    """Show the table, with a thread's newest cards and the cards at `start` or where the seat stopped reading."""
+    """Show the table, with a thread's newest cards and the cards at `start` or where the seat stopped reading.
+
+    It also renews the browser's cookies. An unknown thread redirects to the seat's home scene.
+    """
     token = token_of(request)
     reader = request.tables.seat(id, token)
     try:
@@ -88,7 +91,12 @@ def live(
     thread: PageThread = "",
     revision: Seq = 2**62,
 ) -> dict[str, Any]:
-    """Return what an open page needs to refresh: the cards changed since `after`, and the regions not in `held`."""
+    """Return what an open page needs to refresh: the cards changed since `after`, and the regions not in `held`.
+
+    `held` is the page's region digests, joined by dots, and `revision` is the last that it saw, for reactions. `sheet`
+    and `actions` say which panes are open. The result also has unread counts, rolls to announce, and the threads that
+    the seat's own commands went to. Raises `TooLate` if the page must reload.
+    """
     reader = in_thread(seat_of(request, id), thread)
     regions, status = request.context.regions.changed(
         reader, request.links(id), OpenPanes(sheet, actions), held.split(".")
@@ -113,7 +121,11 @@ def live(
 
 
 def _is_worth_following(reader: SeatReader, entry: Entry) -> bool:
-    """Whether the page should switch to another thread, because the seat's own command was logged there."""
+    """Whether the page should switch to another thread, because the seat's own command was logged there.
+
+    Quiet, minor and whole-table commands never count, and an echo counts only if the page's thread has closed.
+    Otherwise the action's `page_follows` decides.
+    """
     action = reader.action(entry.action)
     if entry.seat != reader.seat.id or entry.quiet or (action and (action.minor or action.for_all)):
         return False
@@ -142,6 +154,7 @@ def status(request: AppRequest, id: FromPath[str]) -> dict[str, Any]:
 
 
 def _as_tick(entries: list[Entry], cursor: int) -> bytes:
+    """Format a server-sent event that holds only the log position. The page then fetches what has changed."""
     return b"data: %d\n\n" % cursor
 
 

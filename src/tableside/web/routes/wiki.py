@@ -33,10 +33,11 @@ def index(request: AppRequest, id: FromPath[str], q: Query = "") -> Response[str
 @in_worker
 def notes(request: AppRequest, id: FromPath[str]) -> Response[str]:
     """Show the GM's private notes."""
-    return _notes(request, seat_of(request, id))
+    return _notes_page(request, seat_of(request, id))
 
 
-def _notes(request: AppRequest, reader: SeatReader) -> Response[str]:
+def _notes_page(request: AppRequest, reader: SeatReader) -> Response[str]:
+    """Render the page of the GM's private notes. Raises `NotYours` for anyone else."""
     reader.check_gm()
     at, sections = page_context(request, reader), reader.prep.sections(NOTES)
     return templating.page("notes.html", at=at, title="Your private notes", sections=sections)
@@ -45,13 +46,16 @@ def _notes(request: AppRequest, reader: SeatReader) -> Response[str]:
 @get("/t/{id:str}/pages/{page:str}")
 @in_worker
 def wiki_page(request: AppRequest, id: FromPath[str], page: FromPath[str], version: Seq = 0) -> Response[Any]:
-    """Show a page, or an earlier version of it."""
+    """Show a page, or an earlier version of it.
+
+    The lore redirects to its own route, and the GM's notes have their own layout.
+    """
     reader = seat_of(request, id)
     found, at = reader.prep.page(page, version or None), page_context(request, reader)
     if found.id == LORE:
         return Redirect(f"/t/{id}/lore")
     if found.id == NOTES:
-        return _notes(request, reader)
+        return _notes_page(request, reader)
     return templating.page("wiki_page.html", at=at, page=found)
 
 
