@@ -171,8 +171,7 @@ def _handlers_for(game: AnyGame, reserved_ids: frozenset[str]) -> dict[str, Rule
 
 
 def _record(command: Command, play: Play[Any], rerun: Rerun) -> None:
-    """Store the new state, log what the rules said, put the change on the undo stack, and offer its rolls for
-    rerolling.
+    """Store the new state, log the rules' lines, put the change on the undo stack, and open its reroll window.
 
     An edit that has changed nothing only says so. Raises `Refusal` if a player's command makes the state too large.
     """

@@ -196,13 +196,18 @@ class Storage:
             self._commit_now(Changes(id, columns={"due": self.clock() + seconds}))
 
     def _commit_now(self, changes: Changes) -> None:
+        """Commit changes on this thread, without the queue or the table's lock. Raises the commit's error, if any."""
         if error := self._writer.commit([changes])[0]:
             raise error
 
     def _change(
         self, snapshot: Snapshot, work: Callable[[TableDraft], T], request: tuple[str, str] | None = None
     ) -> Job[T]:
-        """Make one attempt to run `work` and commit. Raises `Conflict` for a stale snapshot or a repeated `request`."""
+        """Make one attempt to run `work` on a draft, and commit it, or delete the table if `work` asked for that.
+
+        `request` is a seat id and a request id. Raises `Conflict` if the snapshot is stale or that request was already
+        applied.
+        """
         table = self._open(snapshot, writable=True)
         table.changes.request = request
         try:
@@ -270,16 +275,21 @@ class Storage:
         return snapshot.row.revision == queries.revision_of(self.database, snapshot.row.id)
 
     def _open(self, snapshot: Snapshot, *, writable: bool = False) -> TableDraft:
+        """Return a draft of a snapshot, which reads the log only as far as that snapshot's latest entry."""
         return TableDraft(
             snapshot, self._rows(snapshot.row.id, snapshot.row.seq), self.clock(), self._server, writable=writable
         )
 
     def _rows(self, id: str, last: int = 0) -> Rows:
+        """Return a reader of a table's rows in the database. `last` is the latest entry number that it reads."""
         return Rows(self.database.connected, id, last)
 
 
 def _prepare_commit(table: TableDraft) -> Snapshot:
-    """Update a draft's waits, work out when it next has background work, and return its next snapshot."""
+    """Update a draft's waits, delete its expired link salts, and return the snapshot that it will have once committed.
+
+    Updating the waits also queues their notifications. The snapshot records when the table next has background work.
+    """
     deadlines.update_waits(table)
     times = [deadlines.next_due(table.meta), retries.delete_expired_salts(table)]
     return table.next_snapshot(min((due for due in times if due is not None), default=None))
@@ -294,6 +304,7 @@ def _row_of(rows: Rows) -> TableRow:
 
 
 def _give_up_time() -> float:
+    """Return the `time.monotonic` value after which a write that starts now stops retrying."""
     return time.monotonic() + database.LOCK_TIMEOUT
 
 

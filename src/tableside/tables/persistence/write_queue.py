@@ -87,10 +87,10 @@ class WriteQueue:
         self._executor.call_soon(partial(self._resume, running, None))
 
     def _resume(self, running: _Running, error: Exception | None) -> None:
-        """Run a job to its next `yield`, raising `error` in it if given, and start the commit, pause or lock that it
-        yields.
+        """Run a job to its next `yield`, and start the commit, pause or lock that it asks for.
 
-        If the job ends instead, release its table's lock and give its result or exception to its future.
+        If `error` is given, it is raised in the job. If the job ends, its table's lock is released, and its future gets
+        the result or the exception.
         """
         try:
             wanted = running.job.throw(error) if error else next(running.job)

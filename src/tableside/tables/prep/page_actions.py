@@ -271,7 +271,7 @@ def restore_page(form: TableForm) -> None:
 
 
 def wants_erasing(form: TableForm, title: str) -> bool:
-    """Ask whether to delete something for good instead of restoring it, and set the form's button and warning to match."""
+    """Ask whether to delete something for good instead of restoring it, and set the button and warning to match."""
     if is_wanted := form.flag("erase", "Delete it for good instead"):
         form.warn(f"“{title}” and its history cannot be brought back.")
     form.button = "Delete it for good" if is_wanted else "Restore it"
