@@ -81,6 +81,8 @@ def show_added_results(form: Form[Any], roll: Roll) -> None:
     if roller is None or not form.plays(roller) or not any(added_results(roller, roll)):
         return
     _read_missing_target(form, roller, roll)
+    if form.mode == "send":
+        return
     target, words = world.find(roll.target), library_for_wording(form.library, roller, is_gm=form.seat.gm)
     look_up = world.look_up(roller, target)
     for terms, added in added_results(roller, roll):
@@ -92,5 +94,4 @@ def show_added_results(form: Form[Any], roll: Roll) -> None:
         condition = f", {HIDDEN_CONDITION}" if hidden.needs else ""
         effects = consequence_in_words(added if target else _without_target(added), words)
         form.note(f"{terms.name}, on {totals_in_words(added)}{chance}{condition}: {effects}")
-        if form.mode != "send":
-            warn_of_dangers(form, Participants(roller.id, roll.target), added.consequences())
+        warn_of_dangers(form, Participants(roller.id, roll.target), added.consequences())

@@ -26,7 +26,10 @@ def read_bonuses(form: Form[Any], roll_context: RollContext | None, *numbers: Ro
     # A tick can change the stat, and with it the other boxes, so the ticks are read before their field is made.
     wanted = {fold(one) for one in given[:100] if isinstance(one, str)} if isinstance(given, list) else set()
     boxes: dict[str, list[tuple[CandidateBonus, str | None]]] = {}
-    for candidate, why_not in Bonuses(world, roll_context, numbers, wanted, form.promised.copy()).offered:
+    # A form that is sent with no ticks has no use for the boxes.
+    needs_boxes = bool(given) or form.mode != "send"
+    offered = Bonuses(world, roll_context, numbers, wanted, form.promised.copy()).offered if needs_boxes else []
+    for candidate, why_not in offered:
         character, bonus = candidate.terms.character, candidate.bonus
         if form.plays(character) or (form.knows_numbers(character) and not (bonus.cost or bonus.uses)):
             boxes.setdefault(fold(bonus.when), []).append((candidate, why_not))
@@ -49,6 +52,7 @@ def read_bonuses(form: Form[Any], roll_context: RollContext | None, *numbers: Ro
                 form.refuse(f"The dice of {mod.reason} cannot be rolled. {why}", name, "Limits")
     if (
         roll_context
+        and form.mode != "send"
         and not prefix
         and form.knows_numbers(roll_context.character)
         and (counted := found.automatic_bonuses_in_words(form.library))
