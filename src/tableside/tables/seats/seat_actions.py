@@ -172,7 +172,7 @@ def remove_seat(form: TableForm) -> None:
     command = form.done()
     member.left = True
     form.meta.private.forget(member.id)
-    for thread in list(form.meta.replays):
+    for thread, _ in form.meta.reroll_windows():
         close_reroll_window(form.table, thread)
     form.table.set_state(form.table.state)
     command.say(f"{member.name} has left the table.")
