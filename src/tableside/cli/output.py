@@ -13,7 +13,7 @@ def print_json(thing: object) -> None:
 
 
 def as_typed(words: list[str]) -> str:
-    """Join command-line words into one expression, replacing any bytes that are not valid text."""
+    """Join and strip command-line words to make one expression. Any byte that is not valid text becomes "?"."""
     return " ".join(words).strip().encode(errors="replace").decode()
 
 

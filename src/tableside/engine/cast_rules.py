@@ -29,7 +29,7 @@ class CastRules(Generic[W]):
         return None
 
     def on_hero_added(self, play: Play[W], hero: Any) -> None:
-        """Called when a hero has joined the story, by any route."""
+        """Called after a hero has been added to the world, but not when one is given to another player."""
 
     def on_hero_given(self, play: Play[W], hero: Any, seat: str) -> None:
         """Called just before a player is given a hero, by any route."""

@@ -78,7 +78,10 @@ class Attempt(Struct):
 
     @property
     def tone(self) -> str:
-        """Return "good", "mixed" or "bad" for the party, or "" if that does not apply."""
+        """Return "good", "mixed" or "bad" for the party.
+
+        It is "" if there is no verdict or no side, or it was undone.
+        """
         line = self.deciding
         if not (line and line.roll and self.verdict and self.has_side) or self.is_undone:
             return ""

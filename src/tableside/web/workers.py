@@ -51,7 +51,10 @@ class TableWorkers:
 
 
 def in_worker(handler: Callable[..., T]) -> Callable[..., Awaitable[T]]:
-    """Make a blocking handler, which takes `request` and a table's `id`, run within that table's share of threads."""
+    """Make a blocking handler, which takes `request` and a table's `id`, run within that table's share of threads.
+
+    While it runs, `image_url` gives the addresses of that table's pictures.
+    """
 
     @wraps(handler)
     async def queued(**arguments: Any) -> T:

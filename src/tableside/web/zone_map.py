@@ -94,7 +94,7 @@ def _arrange(heights: tuple[int, ...], links: tuple[tuple[int, int], ...]) -> tu
 
 
 def _curve(link: Link, upper: int, lower: int) -> Curve:
-    """Return the curve for a border between the cells `upper` and `lower`."""
+    """Return a border's path between two cells: level within a row, straight down to the cell below, or else curved."""
 
     def across(cell: int, x: float) -> float:
         return 100 - x if cell % 2 else x

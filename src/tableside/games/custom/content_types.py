@@ -108,6 +108,7 @@ class OwnNumber(Number, kw_only=True):
         return self.text
 
     def rules_in_words(self, library: Library) -> Iterable[str]:
+        """Return a sentence that gives the number's starting value, or none if that is 0."""
         return [f"It starts at {self.start}."] if self.start else []
 
 

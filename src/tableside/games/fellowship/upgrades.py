@@ -65,7 +65,10 @@ def _upgrade_hero_rules(hero: dict[str, Any], communities: list[dict[str, Any]])
 
 
 def to_version_3(state: dict[str, Any]) -> None:
-    """Keep the favors of heroes in a private scene private. Version 2 did not store where a favor was agreed."""
+    """Move the text of each favor that someone in a private scene owes into `private_text`, leaving a placeholder.
+
+    Version 2 did not store where a favor was agreed, so this goes by where its debtor is now.
+    """
     world = state["world"]
     for scene in (one for one in [world, *state.get("elsewhere", [])] if one.get("is_private")):
         cast = {one["id"]: one for one in scene["characters"]}

@@ -51,7 +51,7 @@ def _why_cannot_attack(turn: Turn, target: MoonlandsCharacter, reach: int, block
 
 
 def can_hit(turn: Turn, reach: int, *, blockable: bool = True) -> bool:
-    """Whether the actor has an opponent within `reach` Zones. If `blockable`, a magi behind a Block does not count."""
+    """Whether the actor may attack any opponent within `reach` Zones. `_why_cannot_attack` says who is ruled out."""
     return any(not _why_cannot_attack(turn, one, reach, blockable) for one in turn.world.foes_of(turn.actor))
 
 

@@ -133,6 +133,10 @@ class _Fights:
     """
 
     def __init__(self, context: SeatContext[Adventure]) -> None:
+        """Work out the order of turns and of targets.
+
+        This applies the packs' common rules to the world, so pass a copy.
+        """
         world = context.world
         self._context = context
         # A prepared scene's foes have not been through a command yet.

@@ -116,7 +116,11 @@ class EntryForm:
         )
 
     def _is_always_there(self, kind: type[Struct], key: Key, prefix: str) -> bool:
-        """Whether a key's field is always on the form, instead of being offered under "Add"."""
+        """Whether a key's field is always on the form, instead of being offered under "Add".
+
+        Most keys are. Keys with rows never are, and rare keys, structs and the keys of `Effects` are only if they are
+        required. A `last` key is only at the top level of an entry that cannot go in a prepared scene.
+        """
         if _has_rows(key) or kind is Effects or key.use == "rare":
             return key.required and not _has_rows(key)
         if key.extra.get("last"):
