@@ -44,8 +44,7 @@ OWN_GAMES = [*FAMILIES, *STARTERS]
 def in_every_game(usually, *, own=OWN_GAMES):
     """Run a test on each game and seed. Only those that are named run every time, so name others in each test."""
     seeds = range(int(os.environ.get("FIRST_SEED", 0)), int(os.environ.get("SEEDS", 2)))
-    # A built-in game is set up differently for odd and even seeds. Games of one's own are not, and all run one code.
-    every = [*product(GAMES, seeds), *product(own, seeds if "SEEDS" in os.environ else [1])]
+    every = list(product([*GAMES, *own], seeds))
     always = every if "SEEDS" in os.environ else [(game, 1) for game in usually.split()]
     return pytest.mark.parametrize(("game", "seed"), cases(every, *always))
 
