@@ -76,7 +76,7 @@ def main(folder, commit):
         for with_traits in (False, True):
             for game in PLAY:
                 sides = [example_table(http, game, with_traits) for http in (new, old)]
-                compare(f"{game}{' with traits' if with_traits else ''}, ", (pid, old_pid), sides, 60)
+                compare(f"{game}{' with traits' if with_traits else ''}, ", (pid, old_pid), sides, 150)
         export = long_campaign(old, 5000)
         compare("", (pid, old_pid), [large_tables(http, export) for http in (new, old)], 8)
 

@@ -73,9 +73,16 @@ class JsonFormat(Versions, Generic[T]):
         super().__init__(what, upgrades)
         self.kind = kind
         self._decoder = json_decoder(kind)
+        self._start = f'{{"version":{self.version},'
+
+    def is_current(self, stored: str | bytes) -> bool:
+        """Whether a string starts as this release writes it. If so, it need not be parsed to find its version."""
+        return isinstance(stored, str) and stored.startswith(self._start)
 
     def load(self, stored: str | bytes) -> T:
         """Decode and upgrade stored JSON. Raises `NewerFormat`, or a msgspec error if the data is damaged."""
+        if self.is_current(stored):
+            return self._decoder.decode(stored)
         thing = self._decoder.decode(self.upgraded_json(stored, _VERSION.decode(stored).version))
         if hasattr(thing, "version"):
             thing.version = self.version
@@ -85,7 +92,7 @@ class JsonFormat(Versions, Generic[T]):
         """Encode a struct as JSON, with the present version."""
         stored = to_json(thing).decode()
         if self.version > 1 and not hasattr(thing, "version"):
-            return f'{{"version":{self.version},{stored[1:]}'
+            return self._start + stored[1:]
         return stored
 
     def round_trip(self, thing: T) -> tuple[str, T]:

@@ -8,7 +8,6 @@ from tableside.render import markdown
 from tableside.render.posts import inline_roll_lines
 from tableside.render.private_tags import private_parts, split_private
 
-_CURRENT = f'{{"version":{ENTRY.version},'
 # An old entry is upgraded each time that it is read.
 _rendered = lru_cache(maxsize=128)(markdown.to_html)
 
@@ -20,7 +19,7 @@ def load_entry(stored: str) -> Entry:
     is edited out.
     """
     entry = ENTRY.load(stored)
-    if not stored.startswith(_CURRENT):
+    if not ENTRY.is_current(stored):
         _give_headings_roles(entry)
         _hide_marked_text(entry)
     return entry

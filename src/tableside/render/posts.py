@@ -28,7 +28,7 @@ def post_text(html: str, markup: Markup, *, with_spoilers: bool = True) -> str:
     # A line break is kept in its text. A roll's total, a mention and a link to a name are plain text like any other.
     html = with_links(html, lambda name, label: label) if "data-name" in html else html
     # Every forum makes its own link of a bare address.
-    html = _BARE_ADDRESS.sub(r"\1", html)
+    html = _BARE_ADDRESS.sub(r"\1", html) if "</a>" in html else html
     html = html.replace("<br>\n", "\r").replace('<b class="total">', "").replace("</b>", "")
     html = (
         html.replace('<b class="mention">', "")
