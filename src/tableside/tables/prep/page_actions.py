@@ -254,9 +254,6 @@ def delete_page(form: TableForm) -> None:
 def restore_page(form: TableForm) -> None:
     """It comes back with its history and its links."""
     # With `erase`, the page and its history are deleted for good instead.
-    if form.mode == "probe":
-        # Every list of actions would otherwise load all the pages.
-        form.done()
     page = form.pick(
         "page", "Page", pages.deleted(form.table), called=lambda one: one.title, none="No page is deleted."
     )

@@ -127,7 +127,9 @@ def _is_read_by(page: WikiPage, seat: Seat) -> bool:
 
 def deleted(table: "TableDraft") -> list[WikiPage]:
     """Return the deleted pages that the GM can restore, sorted by title."""
-    return sorted((page for page in load_all(table) if page.is_deleted), key=lambda page: (page.title, page.id))
+    # Every list of the GM's actions asks this, so the other pages are not decoded.
+    likely = (PAGE.load(body) for body in table.documents_with_prefix(_PREFIX).values() if "is_deleted" in body)
+    return sorted((page for page in likely if page.is_deleted), key=lambda page: (page.title, page.id))
 
 
 def by_ids(table: "TableDraft", seat: Seat, ids: Iterable[str]) -> list[WikiPage]:
