@@ -37,6 +37,9 @@ def brute_force(expression, longest=99):
         "-d4/2",
         "2d4dl3",
         "d4,d6",
+        "max(d4, d6, 2)",
+        "min(2d4, 6)+1",
+        "count(d6 < d4)+count((2d4) >= 5)",
     ],
 )
 def test_exact_odds_match_brute_force(expression):
@@ -62,6 +65,13 @@ def test_a_cut_explosion_says_how_much():
     longest = max(found.distribution) // 6
     assert found.cut == pytest.approx(6**-longest)
     assert "cut off" in remarks(found)[-1]
+
+
+@pytest.mark.parametrize(
+    ("expression", "total"), [("max(d6, d6)", 5), ("min(d6, d6, 4)", 2), ("count(d6 < d6)", 1), ("count(d6 = d6)", 0)]
+)
+def test_functions_read_a_2_and_a_5(expression, total):
+    assert roll_faces(expression, [2, 5]).total == total
 
 
 def test_a_target():

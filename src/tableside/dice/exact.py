@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial, reduce
+from itertools import product
 from math import ceil, lcm, log
 from typing import Any, TypeAlias, cast
 
@@ -11,12 +12,15 @@ import icepool
 
 from tableside.dice.rolling import OPERATORS, calculate, stat_value
 from tableside.dice.tree import (
+    COMPARISONS,
     Brackets,
     Chain,
     Clamp,
+    Comparison,
     Count,
     Dice,
     Explode,
+    Extreme,
     Keep,
     Labelled,
     Modifier,
@@ -59,7 +63,7 @@ class Solver:
             case Number(value):
                 return icepool.Die([value])
             case Stat():
-                return icepool.Die([stat_value(term, self.stats, self.text)])
+                return icepool.Die([stat_value(term, self.stats, self.text).total])
             case Negative(inner):
                 return -self.term(inner)
             case Brackets(inner) | Labelled(inner):
@@ -69,6 +73,18 @@ class Solver:
                 for sign, other, position in rest:
                     spread = self.operate(sign, spread, self.term(other), position)
                 return spread
+            case Extreme(highest, terms):
+                return reduce(partial(self.paired, max if highest else min), map(self.term, terms))
+            case Comparison(left, sign, right):
+                return self.paired(lambda a, b: int(COMPARISONS[sign](a, b)), self.term(left), self.term(right))
+
+    def paired(self, combine: Callable[[int, int], int], left: Spread, right: Spread) -> Spread:
+        """Return the distribution of `combine(left, right)`. Raises `TooCostly`."""
+        self.pay(4 * len(left) * len(right) + 100, left, right)
+        ways: Counter[int] = Counter()
+        for (a, count), (b, its_count) in product(left.items(), right.items()):
+            ways[combine(a, b)] += count * its_count
+        return icepool.Die(ways)
 
     def operate(self, sign: str, left: Spread, right: Spread, position: int = 0) -> Spread:
         """Return the distribution of `left` and `right` combined by the operator `sign`.

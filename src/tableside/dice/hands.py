@@ -1,7 +1,8 @@
 """Every way in which some dice can fall, for rules that look at their faces and not only at their total."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
 from itertools import combinations_with_replacement, product
 from math import comb, factorial, prod
 from typing import NamedTuple
@@ -9,7 +10,21 @@ from typing import NamedTuple
 from tableside.dice.errors import DiceError
 from tableside.dice.notation import parse
 from tableside.dice.rolling import Die, calculate
-from tableside.dice.tree import Brackets, Chain, Clamp, Count, Dice, Keep, Labelled, Negative, Number, Term
+from tableside.dice.tree import (
+    COMPARISONS,
+    Brackets,
+    Chain,
+    Clamp,
+    Comparison,
+    Count,
+    Dice,
+    Extreme,
+    Keep,
+    Labelled,
+    Negative,
+    Number,
+    Term,
+)
 
 MAX_HANDS = 50_000
 
@@ -46,12 +61,16 @@ def _hands(term: Term, text: str) -> Counter[Hand]:
         case Brackets(inner) | Labelled(inner):
             return _hands(inner, text)
         case Negative(inner):
-            return _joined("-", Counter([Hand(0)]), _hands(inner, text), text)
+            return _joined(lambda a, b: a - b, Counter([Hand(0)]), _hands(inner, text))
         case Chain(first, rest):
             found = _hands(first, text)
             for sign, other, _ in rest:
-                found = _joined(sign, found, _hands(other, text), text)
+                found = _joined(partial(calculate, sign, text=text, position=0), found, _hands(other, text))
             return found
+        case Extreme(highest, terms):
+            return reduce(partial(_joined, max if highest else min), (_hands(one, text) for one in terms))
+        case Comparison(left, sign, right):
+            return _joined(lambda a, b: int(COMPARISONS[sign](a, b)), _hands(left, text), _hands(right, text))
     raise DiceError("Only numbers and dice are allowed here.")
 
 
@@ -83,11 +102,11 @@ def _hands_of_dice(dice: Dice) -> Counter[Hand]:
     return found
 
 
-def _joined(sign: str, left: Counter[Hand], right: Counter[Hand], text: str) -> Counter[Hand]:
-    """Count the ways to get each `Hand` from two independent terms that are joined by the operator `sign`."""
+def _joined(combine: Callable[[int, int], int], left: Counter[Hand], right: Counter[Hand]) -> Counter[Hand]:
+    """Count the ways to get each `Hand` from two independent terms, whose totals `combine` makes into one."""
     _check(len(left) * len(right))
     found = Counter[Hand]()
     for (one, ways), (other, its_ways) in product(left.items(), right.items()):
-        total = calculate(sign, one.total, other.total, text, 0)
+        total = combine(one.total, other.total)
         found[Hand(total, one.kept + other.kept, one.thrown + other.thrown)] += ways * its_ways
     return found

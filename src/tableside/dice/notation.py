@@ -1,22 +1,27 @@
 """From typed text to expressions. No part of the text is dropped, and none is read two ways."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 
 from tableside.dice.errors import DiceError
 from tableside.dice.modifiers import NAMES, read_modifiers, refuse_comparison
 from tableside.dice.scanner import Scanner
 from tableside.dice.tree import (
+    COMPARISONS,
     MAX_DEPTH,
     MAX_DICE,
     MAX_LENGTH,
     MAX_ROLLS,
     MAX_SIDES,
+    SIGN_SPELLINGS,
     Brackets,
     Chain,
+    Comparison,
     Count,
     Dice,
     Expression,
+    Extreme,
     Keep,
     Labelled,
     Negative,
@@ -29,9 +34,11 @@ _REPEAT = re.compile("([0-9]+)x")
 _VERSUS = re.compile(r"vs\.?(?![a-z])")
 _STAT = re.compile(r"@(\w+)")
 _LABEL = re.compile(r" *\[([^\[\]]*)\]")
-_NEXT_ROLL = re.compile(r", *[-+(]* *(?:[0-9@]|d[0-9%]|df\b)")
+_FUNCTION = re.compile(r"(min|max|count) *(?=\()")
+SIGN = re.compile("|".join([*SIGN_SPELLINGS, *COMPARISONS]))
+_NEXT_ROLL = re.compile(r", *[-+(]* *(?:[0-9@]|d[0-9%]|df\b|(?:min|max|count)\()")
 _NOTATION_WORD = re.compile(rf"(?:(?:{NAMES})[<>=≤≥]*[0-9%]|(?:k[hl]?|d[hlf]?|p[hl]|ro|rr|cs|x)(?![\w'’-]))")
-_NOTATION_LATER = re.compile(r"(?<!\w)(?:[0-9]*d(?:[0-9%]|f\b)|vs\.? *-?[0-9])|[-+*/] *[0-9@(]")
+_NOTATION_LATER = re.compile(r"(?<!\w)(?:[0-9]*d(?:[0-9%]|f\b)|vs\.? *-?[0-9]|(?:min|max|count)\()|[-+*/] *[0-9@(]")
 _ADVANTAGE = re.compile(r"(?:adv|dis)\b")
 
 
@@ -171,10 +178,12 @@ class _Parser(Scanner):
         return Negative(term) if negative else term
 
     def atom(self) -> Term:
-        """Parse a sum in brackets, a stat such as `@Grit`, some dice, or a number."""
+        """Parse a sum in brackets, a function such as `max(…)`, a stat such as `@Grit`, some dice, or a number."""
         start = self.at
         if self.peek() == "(":
-            return self.brackets()
+            return self.bracketed(lambda: Brackets(self.sum()))
+        if function := self.take(_FUNCTION):
+            return self.bracketed(self.comparison if function[1] == "count" else lambda: self.extreme(function[1]))
         if stat := self.take(_STAT):
             return Stat(self.typed[start + 1 : stat.end()], start)
         count = self.number()
@@ -184,19 +193,42 @@ class _Parser(Scanner):
             self.refuse("A number or some dice, such as 2d6, must come here.")
         return Number(count)
 
-    def brackets(self) -> Term:
-        """Parse a sum in round brackets. Raises `DiceError` if they are unclosed or nested too deeply."""
+    def bracketed(self, inside: Callable[[], Term]) -> Term:
+        """Parse round brackets, and what is `inside` them. Raises `DiceError` if they are unclosed or too deep."""
         start = self.at
         self.depth += 1
         if self.depth > MAX_DEPTH:
             self.refuse(f"Brackets can go at most {MAX_DEPTH} deep.")
         self.at += 1
-        term = self.sum()
+        term = inside()
         if self.peek() != ")":
             self.refuse("A closing bracket must come here.", self.at if self.peek() else start)
         self.at += 1
         self.depth -= 1
-        return Brackets(term)
+        return term
+
+    def extreme(self, name: str) -> Term:
+        """Parse the sums, with commas between, that `min` or `max` chooses from."""
+        terms = [self.sum()]
+        while self.peek() == ",":
+            self.at += 1
+            terms.append(self.sum())
+        if len(terms) == 1 and not isinstance(terms[0], Stat):
+            self.refuse(f"{name} needs two amounts, as in {name}(1d6, 3). To keep one die of several, use kh1 or kl1.")
+        return Extreme(name == "max", tuple(terms))
+
+    def comparison(self) -> Term:
+        """Parse the two sums that `count` compares, and the sign between them."""
+        start, left = self.at, self.sum()
+        if not (sign := self.take(SIGN)):
+            self.refuse("count needs a comparison, as in count(1d6 < 4).")
+        if isinstance(left, Dice) and left.count > 1:
+            self.refuse(
+                "This could count dice or test their total. Count dice with cs, as in 3d6cs>=5, "
+                "or put the dice in brackets to test their total.",
+                start,
+            )
+        return Comparison(left, SIGN_SPELLINGS.get(sign[0], sign[0]), self.sum())
 
     def some_dice(self, count: int, start: int) -> Dice:
         """Parse what follows the `count` of some dice: the d, the sides and any modifiers.

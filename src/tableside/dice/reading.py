@@ -6,10 +6,12 @@ from tableside.dice.tree import (
     Brackets,
     Chain,
     Clamp,
+    Comparison,
     Count,
     Dice,
     Explode,
     Expression,
+    Extreme,
     Keep,
     Labelled,
     Match,
@@ -22,6 +24,14 @@ from tableside.dice.tree import (
 )
 
 _OPERATORS = {"+": "plus", "-": "minus", "*": "times", "/": "divided (rounding down) by"}
+SIGNS_IN_WORDS = {
+    ">=": "is at least",
+    "<=": "is at most",
+    "!=": "is not",
+    "=": "is",
+    ">": "is more than",
+    "<": "is less than",
+}
 
 
 @lru_cache(maxsize=1024)
@@ -43,6 +53,10 @@ def _dice_in(term: Term) -> list[Dice]:
             return _dice_in(inner)
         case Chain(first, rest):
             return [dice for one in (first, *(other for _, other, _ in rest)) for dice in _dice_in(one)]
+        case Extreme(_, terms):
+            return [dice for one in terms for dice in _dice_in(one)]
+        case Comparison(left, _, right):
+            return [*_dice_in(left), *_dice_in(right)]
         case Dice(count, low, high, modifiers):
             # What counts as a success changes nothing about how the dice are thrown.
             return [Dice(count, low, high, tuple(one for one in modifiers if not isinstance(one, Count)))]
@@ -68,6 +82,10 @@ def _term(term: Term) -> str:
             return f"{_term(inner)} [{label}]"
         case Chain(first, rest):
             return " ".join([_term(first), *(f"{_OPERATORS[sign]} {_term(other)}" for sign, other, _ in rest)])
+        case Extreme(highest, terms):
+            return f"(the {'highest' if highest else 'lowest'} of {' and '.join(map(_term, terms))})"
+        case Comparison(left, sign, right):
+            return f"(1 if {_term(left)} {SIGNS_IN_WORDS[sign]} {_term(right)}, or else 0)"
 
 
 def _modifier(modifier: Modifier) -> str:

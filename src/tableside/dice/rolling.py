@@ -11,15 +11,19 @@ from tableside.dice.notation import parse
 from tableside.dice.reading import reading
 from tableside.dice.sources import SECURE, Faces, Source
 from tableside.dice.tree import (
+    COMPARISONS,
     MAX_DICE,
     MAX_NUMBER,
     Brackets,
     Chain,
     Clamp,
+    Comparison,
     Count,
     Dice,
     Explode,
     Expression,
+    Extreme,
+    Group,
     Keep,
     Labelled,
     Negative,
@@ -91,8 +95,8 @@ def roll_faces(text: str, faces: Iterable[int], stats: Mapping[str, int] | None 
     return result
 
 
-def stat_value(stat: Stat, stats: Mapping[str, int] | None, text: str) -> int:
-    """Return the value of an `@name`. Raises `DiceError` if `stats` has no such name."""
+def stat_value(stat: Stat, stats: Mapping[str, int | Group] | None, text: str) -> Group:
+    """Return the value of an `@name`, as a group even if it is one number. Raises `DiceError` if it is not known."""
     spelt = {name.casefold().replace(" ", "_"): value for name, value in (stats or {}).items()}
     if stat.name.casefold() not in spelt:
         known = (
@@ -101,7 +105,8 @@ def stat_value(stat: Stat, stats: Mapping[str, int] | None, text: str) -> int:
             else "This roll is not made by a character."
         )
         raise DiceError(f"@{stat.name} is not a number on the roller's sheet. {known}", text, stat.position)
-    return spelt[stat.name.casefold()]
+    value = spelt[stat.name.casefold()]
+    return value if isinstance(value, Group) else Group(value, (value,))
 
 
 def calculate(sign: str, left: int, right: int, text: str, position: int) -> int:
@@ -120,7 +125,7 @@ def calculate(sign: str, left: int, right: int, text: str, position: int) -> int
 class Roller:
     """Rolls the expressions of one text, which share the limit on dice."""
 
-    def __init__(self, text: str, source: Source, stats: Mapping[str, int] | None) -> None:
+    def __init__(self, text: str, source: Source, stats: Mapping[str, int | Group] | None) -> None:
         self.text = text
         self.source = source
         self.stats = stats
@@ -152,7 +157,7 @@ class Roller:
                     working += f" {sign} {more}"
                 return total, working
             case Stat(name):
-                value = stat_value(term, self.stats, self.text)
+                value = stat_value(term, self.stats, self.text).total
                 return value, f"{value} ({name})"
             case Negative(inner):
                 value, working = self.term(inner)
@@ -163,6 +168,24 @@ class Roller:
             case Labelled(inner, label):
                 value, working = self.term(inner)
                 return value, f"{working} {label}"
+            case Extreme(highest, terms):
+                options = [self.each(terms[0])] if len(terms) == 1 else [self.whole(one) for one in terms]
+                choose = max if highest else min
+                value = choose((one for values, _ in options for one in values), default=0)
+                return value, f"{choose.__name__}({', '.join(working for _, working in options)})"
+            case Comparison(left, sign, right):
+                (values, working), (other, more) = self.each(left), self.term(right)
+                return sum(COMPARISONS[sign](one, other) for one in values), f"count({working} {sign} {more})"
+
+    def whole(self, term: Term) -> tuple[tuple[int, ...], str]:
+        """Roll a term, and return its value in a tuple, and its working."""
+        value, working = self.term(term)
+        return (value,), working
+
+    def each(self, term: Term) -> tuple[tuple[int, ...], str]:
+        """Return what `whole` does, except that the name of a `Group` gives each of its dice."""
+        values, working = self.whole(term)
+        return stat_value(term, self.stats, self.text).each if isinstance(term, Stat) else values, working
 
     def pool(self, term: Dice) -> tuple[int, str]:
         """Roll some dice, apply their modifiers from left to right, and return the value and the working.

@@ -1,5 +1,7 @@
 """What an expression means once it is parsed."""
 
+import operator
+from collections.abc import Callable
 from typing import Literal
 
 from msgspec import Struct
@@ -10,6 +12,17 @@ MAX_LENGTH = 500
 MAX_DEPTH = 20
 MAX_ROLLS = 20
 MAX_NUMBER = 10**15
+
+COMPARISONS: dict[str, Callable[[int, int], bool]] = {
+    ">=": operator.ge,
+    "<=": operator.le,
+    "!=": operator.ne,
+    "=": operator.eq,
+    ">": operator.gt,
+    "<": operator.lt,
+}
+# The other ways in which people write those signs.
+SIGN_SPELLINGS = {"≥": ">=", "=>": ">=", "≤": "<=", "=<": "<=", "≠": "!=", "==": "="}
 
 
 class Match(Struct, frozen=True):
@@ -119,7 +132,35 @@ class Chain(Struct, frozen=True):
     rest: tuple[tuple[str, "Term", int], ...]
 
 
-Term = Dice | Number | Stat | Negative | Brackets | Labelled | Chain
+class Extreme(Struct, frozen=True):
+    """The highest or the lowest of some terms, as in `max(1d6, 1d8)`.
+
+    A single term is the name of a `Group`, and stands for each of its dice.
+    """
+
+    highest: bool
+    terms: tuple["Term", ...]
+
+
+class Comparison(Struct, frozen=True):
+    """A test such as `count(1d6 < 4)`, which is 1 if it is true and 0 if not.
+
+    If `left` is the name of a `Group`, each of its dice is tested, and those that pass are counted.
+    """
+
+    left: "Term"
+    sign: str
+    right: "Term"
+
+
+Term = Dice | Number | Stat | Negative | Brackets | Labelled | Chain | Extreme | Comparison
+
+
+class Group(Struct, frozen=True):
+    """Dice that have been rolled and given an `@name`. `each` is what `count`, `min` and `max` look at one by one."""
+
+    total: int
+    each: tuple[int, ...]
 
 
 class Expression(Struct, frozen=True):

@@ -27,10 +27,10 @@ def gloss(roll: Outcome) -> str:
 def arithmetic(roll: Outcome) -> str:
     """Return the text between a roll's dice and its total: the rest of its expression, and the sum of its modifiers.
 
-    If a number comes before the last dice, the whole working is given instead of the rest, as in "as 2 + [3, 4]".
+    If a number or a function comes before the last dice, the whole working is given instead, as in "as 2 + [3, 4]".
     """
     dice, _, rest = roll.working.rpartition("]")
-    if re.search("[0-9]", re.sub(r"\[[^]]*]?", "", dice)):
+    if re.search(r"[0-9]|[a-z]\(", re.sub(r"\[[^]]*]?", "", dice)):
         rest = f"as {roll.working}"
     bonus = sum(mod.value for mod in roll.mods)
     return f"{rest.replace('-', '−').replace('*', '×')} {signed(bonus) if bonus else ''}".strip()
