@@ -264,6 +264,33 @@ def test_someone_off_stage_follows_a_change_to_a_pack(game):
     assert ("By the moon." in str(t.gm.sheet("Ogre")), t.count("Wit", of="Ogre")) == (True, 0)
 
 
+@pytest.mark.parametrize("game", GAMES)
+def test_undo_takes_a_change_to_a_pack_off_the_sheet_of_someone_off_stage(game):
+    t = Workbench(game)
+    t.change_pack(traits=[{"name": "Marked", "text": "By the sun."}])
+    t.grant("Marked", to="Ogre"), t.gm.do("send_off", characters=["Ogre"])
+    t.change_pack(traits=[{"name": "Marked", "text": "By the moon."}])
+    t.move_house()
+    t.gm.do("undo")
+    assert "Ogre" not in npcs(t)
+    t.gm.do("bring_on", people=["Ogre"])
+    assert "By the sun." in str(t.gm.sheet("Ogre"))
+
+
+def test_the_sheets_off_stage_follow_a_pack_when_nobody_is_on_stage():
+    t = GameTable(in_memory(), "2d6")
+    pack = 'game = "2d6"\nname = "Marks"\n[[traits]]\nname = "Marked"\ntext = "By the {}."'
+    t.gm.do("add_pack", text=pack.format("sun"))
+    (
+        add(t, "Queen"),
+        t.gm.do("grant", character="Queen", trait="Marked"),
+        t.gm.do("send_off", characters=["Queen"]),
+    )
+    t.gm.do("add_pack", text=pack.format("moon"), follow=True)
+    t.gm.do("bring_on", people=["Queen"])
+    assert "By the moon." in str(t.gm.sheet("Queen"))
+
+
 def test_a_counter_that_was_renamed_while_they_were_away_keeps_its_value():
     t = Workbench("2d6")
     t.adjust("Luck", 2, of="Ogre"), t.gm.do("send_off", characters=["Ogre"])

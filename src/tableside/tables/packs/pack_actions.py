@@ -27,7 +27,7 @@ from tableside.tables.packs.table_packs import (
     without_origin_comment,
 )
 from tableside.tables.packs.types import OWN_PACK
-from tableside.tables.people import sheets
+from tableside.tables.people import records, sheets
 from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.prep import scenes
 from tableside.tables.prep.adventures import sync_with_pack
@@ -46,10 +46,10 @@ def add_to_own_pack(table: TableDraft, entries: list[Content]) -> None:
 def read_follow(form: TableForm, *, is_needed: bool) -> bool:
     """Ask whether to update the sheets to match changed content. The default is yes on the page, and no in the API.
 
-    Returns False without asking unless `is_needed` is true and the table has characters.
+    Returns False without asking unless `is_needed` is true and the table has characters, on stage or off.
     """
-    world = form.table.state.world
-    if not (is_needed and world.everyone()):
+    table = form.table
+    if not (is_needed and (table.state.world.everyone() or sheets.off_stage(table, records.load_all(table)))):
         form.ignore_args("follow")
         return False
     help = "If you untick this, characters keep the old version. You can update their sheets later."
@@ -73,7 +73,8 @@ def apply_content_change(command: Command, before: Library, *, follow: bool, ren
     def change(play: Play[Any]) -> None:
         if follow:
             play.context.game.content_rules.follow_changes(play, before, renamed)
-            sheets.follow_content(command.table, before, renamed)
+            if names := sheets.follow_content(command.table, before, renamed):
+                play.say(f"Sheets updated in People: {listed_briefly(names, most=12)}.", gm_only=True)
 
     if renamed:
         meta = command.table.meta

@@ -94,16 +94,32 @@ def undo(table: "TableDraft", change: Change) -> None:
 
     A player can undo past the GM's secret changes. A record that one of those has changed since is left alone.
     """
-    changed_since = {id for later in table.meta.changes if later.seq > change.seq for id in later.people}
-    for person in by_ids(table, set(change.people) - changed_since):
-        person.profiles = [profile for profile in person.profiles if profile.seq < change.seq]
-        store(table, person)
+    later = {one.seq for one in table.meta.changes if one.seq > change.seq}
+    for person in _changed_by(table, change):
+        if not _has_profile_from(person, later):
+            person.profiles = [profile for profile in person.profiles if profile.seq < change.seq]
+            store(table, person)
 
 
 def forget_undo(table: "TableDraft", dropped: Change) -> None:
     """Delete the earlier profiles that were kept only for a change which has now left the undo stack."""
-    still_needed = {id for older in table.meta.changes if older.seq < dropped.seq for id in older.people}
-    for person in by_ids(table, set(dropped.people) - still_needed):
-        if len(kept := [one for one in person.profiles if one.seq >= dropped.seq]) not in (0, len(person.profiles)):
+    older = {one.seq for one in table.meta.changes if one.seq < dropped.seq}
+    for person in _changed_by(table, dropped):
+        kept = [one for one in person.profiles if one.seq >= dropped.seq]
+        if 0 < len(kept) < len(person.profiles) and not _has_profile_from(person, older):
             person.profiles = kept
             store(table, person)
+
+
+def _changed_by(table: "TableDraft", change: Change) -> list[Person]:
+    """Return the records that a change revised.
+
+    A change to a pack does not list them, since there may be thousands and every command reads the undo stack.
+    """
+    if change.follows_content:
+        return [person for person in load_all(table) if _has_profile_from(person, {change.seq})]
+    return by_ids(table, change.people)
+
+
+def _has_profile_from(person: Person, seqs: set[int]) -> bool:
+    return any(profile.seq in seqs for profile in person.profiles)

@@ -1,5 +1,6 @@
 """The sheets of people who are off stage: storing them, reading them back, and keeping them up with the packs."""
 
+from collections.abc import Callable, Iterable
 from random import Random
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +16,7 @@ from tableside.engine.runner import TABLE
 from tableside.engine.throws import DiceRoller
 from tableside.engine.world import Character, World
 from tableside.tables.people import records
-from tableside.tables.people.types import Look, Person, StoredSheet
+from tableside.tables.people.types import Look, Person, Profile, StoredSheet
 
 if TYPE_CHECKING:
     from tableside.tables.persistence.draft import TableDraft
@@ -58,20 +59,53 @@ def give_sheet(person: Person, character: Character) -> None:
         character.likeness = look.face.likeness
 
 
-def follow_content(table: "TableDraft", before: Library, renamed: Renaming | None) -> None:
-    """Update every off-stage sheet, and those kept for undo, to match packs that have just changed from `before`."""
-    game, people = table.game, records.load_all(table)
-    stored = [(person, profile, profile.sheet) for person in people for profile in person.profiles if profile.sheet]
-    state = game.new_state()
-    characters = [decode(game, sheet) for _, _, sheet in stored]
-    state.world.characters = list(characters)
-    game.content_rules.follow_changes(Play(table.context(TABLE, state), DiceRoller(Random(0).randint)), before, renamed)
-    changed = {}
-    for (person, profile, sheet), character in zip(stored, characters, strict=True):
-        if (updated := as_stored(game, character, sheet.left)) != sheet:
-            profile.sheet, changed[person.id] = updated, person
+def off_stage(table: "TableDraft", people: Iterable[Person]) -> list[Person]:
+    """Return those of some people who have a sheet, and are in no scene."""
+    on_stage = {one.person for one in table.state.world.everyone()}
+    return [one for one in people if one.now.sheet and not one.now.is_removed and one.id not in on_stage]
+
+
+def follow_content(table: "TableDraft", before: Library, renamed: Renaming | None) -> list[str]:
+    """Update the off-stage sheets to match packs that have just changed from `before`, and return the people's names.
+
+    As on stage, undo takes back an update but not a new name. So a new name also goes onto the sheets kept for undo.
+    """
+    rules, people = table.game.content_rules, records.load_all(table)
+
+    def rename(play: Play[Any]) -> None:
+        rules.refit(play, [renamed] if renamed else [])
+
+    def update(play: Play[Any]) -> None:
+        rules.follow_changes(play, before, renamed)
+        rules.refit(play, ())
+
+    away = off_stage(table, people)
+    present = [person.now for person in away]
+    outcomes = zip(away, _sheets_after(table, present, rename), _sheets_after(table, present, update), strict=True)
+    updated = [(person, sheet) for person, only_renamed, sheet in outcomes if sheet != only_renamed]
+    changed = {person.id: person for person, _ in updated}
+    if renamed:
+        kept = [(person, profile) for person in people for profile in person.profiles if profile.sheet]
+        for (person, profile), sheet in zip(kept, _sheets_after(table, [one for _, one in kept], rename), strict=True):
+            if sheet != profile.sheet:
+                profile.sheet, changed[person.id] = sheet, person
+    for person, sheet in updated:
+        records.revise(table, person).sheet = sheet
     for person in changed.values():
         records.store(table, person)
+    return sorted(person.now.look.name for person, _ in updated)
+
+
+def _sheets_after(
+    table: "TableDraft", profiles: list[Profile], change: Callable[[Play[Any]], None]
+) -> list[StoredSheet]:
+    """Return each profile's sheet as `change` leaves it, in a scene that holds only these sheets."""
+    game, state = table.game, table.game.new_state()
+    stored = [profile.sheet for profile in profiles if profile.sheet]
+    characters = [decode(game, sheet) for sheet in stored]
+    state.world.characters = list(characters)
+    change(Play(table.context(TABLE, state), DiceRoller(Random(0).randint)))
+    return [as_stored(game, character, sheet.left) for character, sheet in zip(characters, stored, strict=True)]
 
 
 class TableOffStage(OffStage):

@@ -59,7 +59,7 @@ def change_scenes(
     """Call `change` with a new `Play`, run whatever follows from it, and record the result as one undoable change.
 
     It logs the play's lines, and closes the reroll windows of the command's scene and of any scene that has ended. Set
-    `follows_content` if the command has just changed a pack. Then nothing is recorded if the state is unchanged.
+    `follows_content` if the command has just changed a pack. Then nothing is recorded if no sheet has changed.
     """
     table, entry = command.table, command.entry
     was = table.game.save(table.state) if follows_content else None
@@ -67,7 +67,7 @@ def change_scenes(
     awaited, stage = replies.still_waiting(table), StageWatch(table)
     change(play)
     runner.settle(play)
-    if follows_content and was == table.game.save(table.state):
+    if follows_content and was == table.game.save(table.state) and not any(play.told.values()):
         return
     table.meta.last_roll = play.dice_roller.last_number
     table.set_state(table.state)
