@@ -91,6 +91,28 @@ def test_a_magi_has_no_budgets():
     assert ada.skill_points == 0
 
 
+def test_a_magi_comes_with_powers_of_their_own_design_and_their_training():
+    t = GameTable(in_memory(), "moonlands")
+    home, other = (one.value for one in t.gm.field("create", "region").choices[:2])
+    rings = {"own_rings": ["Bramble", "Wisp"], "own_rings_1_aspect": "Thorny", "own_rings_2_aspect": "Faint"}
+    rings |= {"own_rings_1_skill_fists": 6, "own_rings_1_energy": 1, "own_rings_2_power_flight": 1}
+    spell = {"own_spells": "Glow", "own_spells_1_points": 4}
+    relic = {"own_relics": "Old horn", "own_relics_1_armor": 1}
+    training = {"training": ["Art", "Art"], "narrow_training": "when climbing", "narrow_training_1_skill": "Athletics"}
+    build(t, "Ada", **NAMED["moonlands"], **rings, **spell, **relic, **training, region=home, adopted=[other], energy=9)
+    ada = t.character("Ada")
+    assert [(one.name, one.skills, one.powers) for one in ada.rings] == [
+        ("Bramble", {"Fists": 6}, {}),
+        ("Wisp", {}, {"Flight": 1}),
+    ]
+    assert [(one.name, one.points) for one in ada.spells] == [("Glow", 4)]
+    assert ada.armor == 1
+    assert ada.added("Art") == 2
+    assert (ada.training[-1].skill, ada.training[-1].narrow) == ("Athletics", "when climbing")
+    assert ada.adapted == ada.adopted == [other]
+    assert ada.energy == 9
+
+
 def test_stats_that_a_new_hero_would_roll_are_typed():
     t = Workbench("custom", rules={"start": "3d6"})
     fields = [field.name for field in t.gm.preview("create", experienced=True).fields if field.page == "Stats"]

@@ -1,6 +1,7 @@
 """Form fields for building creatures, spells and relics, and for setting skills and powers."""
 
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from tableside.engine.forms import Form
 from tableside.engine.seat_form import SeatForm
@@ -19,6 +20,26 @@ from tableside.games.moonlands.content_types import (
 from tableside.games.moonlands.ladder import rung
 from tableside.games.moonlands.state import Story
 from tableside.kit.homebrew.trait_types import Bonus
+
+
+class Part(NamedTuple):
+    """The part of a form that describes one of several things. Its fields start with `prefix`."""
+
+    prefix: str
+    name: str
+
+    def field(self, name: str) -> str:
+        return self.prefix + name
+
+    def heading(self, subject: str) -> str:
+        return f"{self.name}: {subject}" if self.name else subject
+
+    def read_name(self, form: SeatForm) -> str:
+        """Return the thing's name. Ask for it if the whole form is about this one thing."""
+        return self.name or form.text("name", "Name")
+
+
+WHOLE_FORM = Part("", "")
 
 
 def read_ranks(
@@ -42,31 +63,33 @@ def read_ranks(
     return {name: rank for name, rank in ranks.items() if rank}
 
 
-def read_skills(form: SeatForm, now: Mapping[str, int], most: int) -> dict[str, int]:
+def read_skills(form: SeatForm, now: Mapping[str, int], most: int, part: Part = WHOLE_FORM) -> dict[str, int]:
     """Ask for a rank from 0 to `most` in each skill, and return those above 0, keyed by name.
 
     The fields start at the ranks in `now`, whose skills are listed even if the library no longer has them.
     """
     known = {fold(name): name for name in [*now, *(skill.name for skill in form.library.all(Skill))]}.values()
-    form.layout.section("Skills")
-    ranks = read_ranks(form, sorted(known, key=form.library.called), now, most, "skill_", ladder=True)
+    form.layout.section(part.heading("Skills"), folded=bool(part.name))
+    ranks = read_ranks(form, sorted(known, key=form.library.called), now, most, part.field("skill_"), ladder=True)
     form.layout.section()
     return ranks
 
 
-def read_powers(form: SeatForm, now: Mapping[str, int], *, folded: bool = False) -> dict[str, int]:
+def read_powers(
+    form: SeatForm, now: Mapping[str, int], part: Part = WHOLE_FORM, *, folded: bool = False
+) -> dict[str, int]:
     """Ask for a rank in each standard power and for the names of any custom abilities, and return the ranks above 0.
 
     The fields start at the ranks in `now`. A custom ability always has rank 1. With `folded`, the section starts
     closed.
     """
-    form.layout.section("Powers", folded=folded)
+    form.layout.section(part.heading("Powers"), folded=folded)
     powers: dict[str, int] = {}
     for name, (cost, effect) in POWERS.items():
-        powers |= read_ranks(form, [name], now, 1 if name in ("Flight", "Swimming") else 4, "power_")
+        powers |= read_ranks(form, [name], now, 1 if name in ("Flight", "Swimming") else 4, part.field("power_"))
         form.layout.help(f"Each rank costs {counted(cost, 'point')}, and {effect}.")
     own = form.names(
-        "abilities",
+        part.field("abilities"),
         "Other abilities, such as Climbing (1 point each)",
         [name for name in now if name not in POWERS],
         most=5,
@@ -75,71 +98,83 @@ def read_powers(form: SeatForm, now: Mapping[str, int], *, folded: bool = False)
     return dict.fromkeys(own, 1) | powers
 
 
-def read_region(form: SeatForm, label: str = "Region", default: str | None = None) -> str:
+def read_region(form: SeatForm, label: str = "Region", default: str | None = None, part: Part = WHOLE_FORM) -> str:
     """Ask for one of the table's regions, and return its name."""
-    return form.pick("region", label, form.library.names(("regions",)), default=default)
+    return form.pick(part.field("region"), label, form.library.names(("regions",)), default=default)
 
 
-def build_creature(form: Form[Story], magi: MoonlandsCharacter) -> Creature:
+def read_creature(form: Form[Story], magi: MoonlandsCharacter, part: Part, most_in_a_skill: int) -> Creature:
     """Ask for the details of a custom Dream Creature, and return it. `magi` only supplies the default region.
 
-    The form gets a problem if the creature is invalid, or if its Energy does not pay for its skills and powers.
+    The form gets a problem if the creature is invalid. Its Energy need not pay for its skills and powers.
     """
-    name, aspect = (
-        form.text("name", "Name"),
-        form.text("aspect", "Aspect", help="A phrase that describes it, such as “Always hungry”."),
-    )
-    region = read_region(form, default=magi.region)
     creature = Creature(
-        name=name,
-        aspect=aspect,
-        region=region,
+        name=part.read_name(form),
+        aspect=form.text(part.field("aspect"), "Aspect", help="A phrase that describes it, such as “Always hungry”."),
+        region=read_region(form, default=magi.region, part=part),
         energy=1,
-        blocks=form.flag("blocks", "It can Block (guard its magi from attacks)", True),
+        blocks=form.flag(part.field("blocks"), "It can Block (guard its magi from attacks)", True),
     )
-    creature.skills = read_skills(form, {}, form.world.house_rules.skill_cap)
-    creature.powers = read_powers(form, {})
-    least = max(1, creature.points_spent)
+    creature.skills = read_skills(form, {}, most_in_a_skill, part)
+    creature.powers = read_powers(form, {}, part, folded=bool(part.name))
+    least, label = max(1, creature.points_spent), part.heading("Energy (also the cost of its Ring)")
     help = "Each point buys 3 skill points or 1 point of powers. More Energy makes it tougher, and harder to summon."
-    creature.energy = form.number(
-        "energy", "Energy (also the cost of its Ring)", min(least, 20), least=1, most=20, help=help
-    )
-    for fault in [*creature.faults(form.library), *creature.warnings(form.library)]:
-        form.problem("energy", fault)
+    creature.energy = form.number(part.field("energy"), label, min(least, 20), least=1, most=20, help=help)
+    for fault in creature.faults(form.library):
+        form.problem(part.field("energy"), fault)
     return creature
 
 
-def build_spell(form: Form[Story], magi: MoonlandsCharacter) -> Spell:
+def build_creature(form: Form[Story], magi: MoonlandsCharacter) -> Creature:
+    """Like `read_creature`, for one that is bought. It must keep to the cap on skills, and its Energy must pay."""
+    creature = read_creature(form, magi, WHOLE_FORM, form.world.house_rules.skill_cap)
+    for warning in creature.warnings(form.library):
+        form.problem("energy", warning)
+    return creature
+
+
+def build_spell(form: Form[Story], magi: MoonlandsCharacter, part: Part = WHOLE_FORM) -> Spell:
     """Ask for the details of a custom spell with one effect, and return it. `magi` only supplies the default region."""
     return Spell(
-        name=form.text("name", "Name"),
-        effect=form.choose("effect", "Effect", EFFECTS),
+        name=part.read_name(form),
+        effect=form.choose(part.field("effect"), "Effect", EFFECTS),
         points=form.number(
-            "points", "Points", 2, least=1, most=20, help="This is both the spell’s strength and its cost in Energy."
+            part.field("points"),
+            "Points",
+            2,
+            least=1,
+            most=20,
+            help="This is both the spell’s strength and its cost in Energy.",
         ),
-        range=form.number("range", "Range in Zones", 1, most=3, suggest={zones: str(zones) for zones in range(4)}),
-        region=read_region(form, default=magi.region),
-        text=form.sentence("text", "Description", required=False),
+        range=form.number(
+            part.field("range"), "Range in Zones", 1, most=3, suggest={zones: str(zones) for zones in range(4)}
+        ),
+        region=read_region(form, default=magi.region, part=part),
+        text=form.sentence(part.field("text"), "Description", required=False),
     )
 
 
-def build_relic(form: Form[Story], magi: MoonlandsCharacter) -> Relic:
+def build_relic(form: Form[Story], magi: MoonlandsCharacter, part: Part = WHOLE_FORM) -> Relic:
     """Ask for the details of a custom relic, and return it with its cost in points set from what it gives.
 
     `magi` is not used. It is there so that all three builders have the same signature.
     """
-    relic = Relic(name=form.text("name", "Name"), text=form.sentence("text", "Description", required=False), points=1)
-    ranks = read_ranks(form, ["Weapon", "Armor", "Energize"], {}, 2)
+    relic = Relic(
+        name=part.read_name(form), text=form.sentence(part.field("text"), "Description", required=False), points=1
+    )
+    ranks = read_ranks(form, ["Weapon", "Armor", "Energize"], {}, 2, part.prefix)
     skills = {}
     if skill := form.maybe(
-        "skill",
+        part.field("skill"),
         "Skill that it improves",
         form.library.all(Skill),
         nothing="No skill",
         called=lambda one: form.library.called(one.name),
     ):
-        skills[skill.name] = form.number("bonus", "Bonus", 1, least=1, most=2, suggest={1: "+1", 2: "+2"})
-    if power := form.maybe("lends", "Power that it gives", ["Ranged attack", "Speed", "Flight", "Swimming"]):
+        skills[skill.name] = form.number(part.field("bonus"), "Bonus", 1, least=1, most=2, suggest={1: "+1", 2: "+2"})
+    if power := form.maybe(
+        part.field("lends"), "Power that it gives", ["Ranged attack", "Speed", "Flight", "Swimming"]
+    ):
         relic.powers = {power: 2 if power == "Ranged attack" else 1}
     added, _ = relic_numbers(relic.powers, **{name.lower(): rank for name, rank in ranks.items()})
     relic.bonuses = [Bonus(on=[on], add=add) for on, add in (added | skills).items()]

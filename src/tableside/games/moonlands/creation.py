@@ -12,6 +12,7 @@ from tableside.engine.text import counted
 from tableside.games.moonlands.builders import read_powers, read_region, read_skills
 from tableside.games.moonlands.characters import Aspect, MoonlandsCharacter
 from tableside.games.moonlands.content_types import POWERS, Creature, Foe, ReadyMagi, Relic, Rival, Spell
+from tableside.games.moonlands.experienced import read_own_designs, read_training_and_regions
 from tableside.games.moonlands.growth import MOST_IN_A_SKILL, acquire, check_skills, why_cannot_have
 from tableside.games.moonlands.state import Story
 from tableside.kit.characters import add_enemies, read_ready_character, seat_for_newcomer
@@ -68,10 +69,13 @@ def _from_ready(world: Story, ready: ReadyMagi, library: Library) -> MoonlandsCh
     return _finish_new_magi(world, magi, ready.aspects, things)
 
 
-def _read_starting_powers(form: Form[Story], magi: MoonlandsCharacter, model: ReadyMagi | None) -> Things:
+def _read_starting_powers(
+    form: Form[Story], magi: MoonlandsCharacter, model: ReadyMagi | None, *, is_experienced: bool = False
+) -> Things:
     """Ask for a new magi's Rings, spells and relics, on a page each, and return them in one list.
 
-    Those of the ready-made magi `model`, if there is one, are filled in. The caller checks the total cost.
+    Those of the ready-made magi `model`, if there is one, are filled in. The caller checks the total cost. An
+    experienced magi can have any Ring, and powers of their own design.
     """
     things: Things = []
     for name, kind in (("Rings", Creature), ("Spells", Spell), ("Relics", Relic)):
@@ -90,10 +94,12 @@ def _read_starting_powers(form: Form[Story], magi: MoonlandsCharacter, model: Re
                 if isinstance(one, Relic)
                 else f"{counted(one.points, 'point')}. {form.library.describe(one)}"
             ),
-            why_not=lambda one: why_cannot_have(form, magi, one),
+            why_not=lambda one: None if is_experienced else why_cannot_have(form, magi, one),
         )
         if kind is Creature:
             form.layout.facts((power, f"Each rank {effect}.") for power, (_, effect) in POWERS.items())
+        if is_experienced:
+            things += read_own_designs(form, magi, name)
     return things
 
 
@@ -117,7 +123,8 @@ def _read_energy(form: Form[Story], magi: MoonlandsCharacter) -> None:
 def _finish_experienced(form: Form[Story], magi: MoonlandsCharacter, aspects: list[str], seat: str | None) -> None:
     """Ask for the rest of an experienced magi's sheet, with no budgets. Then finish the form, and add the magi."""
     magi.skills = read_skills(form, {}, MOST_IN_A_SKILL)
-    things = _read_starting_powers(form, magi, None)
+    things = _read_starting_powers(form, magi, None, is_experienced=True)
+    read_training_and_regions(form, magi)
     _read_energy(form, magi)
     form.layout.section("Points")
     refresh = form.number("refresh", "Refresh", form.world.house_rules.refresh)

@@ -36,6 +36,8 @@ MOST_IN_A_SKILL = 12
 Thing = TypeVar("Thing", Creature, Spell, Relic)
 Purchase = tuple[str, int, Callable[[], object]]
 """A power that is about to be bought: its name, its cost in points, and a function that adds it to the sheet."""
+PurchaseReader = Callable[[Form[Story], MoonlandsCharacter, bool], Purchase]
+"""Asks for the details of one kind of power for a magi. Its last argument says whether the power is a gift."""
 
 
 def acquire(world: Story, magi: MoonlandsCharacter, thing: Creature | Spell | Relic) -> None:
@@ -65,14 +67,9 @@ def why_cannot_have(form: Form[Story], magi: MoonlandsCharacter, thing: Creature
     )
 
 
-def _is_gift(form: Form[Story]) -> bool:
-    """Whether the Storyteller has ticked the box that makes a power free."""
-    return any(field.name == "gift" and field.value for field in form.fields)
-
-
-def _why_too_costly(form: Form[Story], magi: MoonlandsCharacter, name: str, cost: int) -> str | None:
-    """Return why the magi cannot pay for the power with this name, or None if they can or it is a gift."""
-    if cost <= magi.power_points or _is_gift(form):
+def _why_too_costly(magi: MoonlandsCharacter, name: str, cost: int) -> str | None:
+    """Return why the magi cannot pay for the power with this name, or None if they can."""
+    if cost <= magi.power_points:
         return None
     return f"{name} costs {counted(cost, 'power point')}, and {magi.name} has {magi.power_points or 'none'}."
 
@@ -110,16 +107,14 @@ def _warn_of_overlap(form: Form[Story], magi: MoonlandsCharacter, relic: Relic) 
         )
 
 
-def _purchase_reader(
-    kind: type[Thing], build: Callable[[Form[Story], MoonlandsCharacter], Thing]
-) -> Callable[[Form[Story], MoonlandsCharacter], Purchase]:
+def _purchase_reader(kind: type[Thing], build: Callable[[Form[Story], MoonlandsCharacter], Thing]) -> PurchaseReader:
     """Return a function that asks for a Ring, a spell or a relic to buy, from the library or custom-made by `build`.
 
     That function warns of a spell that is already known or a relic whose bonuses would be capped, and returns a
     `Purchase`.
     """
 
-    def read(form: Form[Story], magi: MoonlandsCharacter) -> Purchase:
+    def read(form: Form[Story], magi: MoonlandsCharacter, is_gift: bool) -> Purchase:
         world = form.world
         known = form.maybe(
             "which",
@@ -127,7 +122,9 @@ def _purchase_reader(
             form.pickable(form.library.all(kind), "which") if form.seat.gm else form.on_offer(kind, "which"),
             nothing="Build my own",
             note=form.library.describe,
-            why_not=lambda one: why_cannot_have(form, magi, one) or _why_too_costly(form, magi, one.name, one.points),
+            why_not=lambda one: (
+                why_cannot_have(form, magi, one) or (None if is_gift else _why_too_costly(magi, one.name, one.points))
+            ),
         )
         thing = known or build(form, magi)
         if reason := why_cannot_have(form, magi, thing):
@@ -141,7 +138,7 @@ def _purchase_reader(
     return read
 
 
-def _read_training(form: Form[Story], magi: MoonlandsCharacter) -> Purchase:
+def _read_training(form: Form[Story], magi: MoonlandsCharacter, is_gift: bool) -> Purchase:
     """Ask for Focused Training's skill and any condition, warn if it exceeds the cap, and return the purchase."""
     skill = read_any_skill(form, "skill", "Skill")
     training = Training(
@@ -163,7 +160,7 @@ def _read_training(form: Form[Story], magi: MoonlandsCharacter) -> Purchase:
     )
 
 
-def _read_adaptation(form: Form[Story], magi: MoonlandsCharacter) -> Purchase:
+def _read_adaptation(form: Form[Story], magi: MoonlandsCharacter, is_gift: bool) -> Purchase:
     """Ask for a region that is new to the magi, and return the purchase of Regional Adaptation to it, for 1 point."""
     region = form.pick(
         "region", "Region", [one for one in form.library.names(("regions",)) if one not in (magi.region, *magi.adapted)]
@@ -171,7 +168,7 @@ def _read_adaptation(form: Form[Story], magi: MoonlandsCharacter) -> Purchase:
     return f"Regional Adaptation: {region}", 1, lambda: magi.adapted.append(region)
 
 
-def _read_adoption(form: Form[Story], magi: MoonlandsCharacter) -> Purchase:
+def _read_adoption(form: Form[Story], magi: MoonlandsCharacter, is_gift: bool) -> Purchase:
     """Ask for a region that the magi has adapted to, and return the purchase of Regional Adoption, for 1 point."""
     region = form.pick(
         "region",
@@ -182,19 +179,19 @@ def _read_adoption(form: Form[Story], magi: MoonlandsCharacter) -> Purchase:
     return f"Regional Adoption: {region}", 1, lambda: magi.adopted.append(region)
 
 
-def _read_extra_fingers(form: Form[Story], magi: MoonlandsCharacter) -> Purchase:
+def _read_extra_fingers(form: Form[Story], magi: MoonlandsCharacter, is_gift: bool) -> Purchase:
     """Return the purchase of Extra Fingers, for 1 point. Nothing is asked. Refuses if the magi already has them."""
     if magi.extra_fingers:
         form.refuse(f"{magi.name} has Extra Fingers already.", "power")
     return "Extra Fingers", 1, lambda: setattr(magi, "extra_fingers", True)
 
 
-POWERS_FOR_SALE: dict[str, Callable[[Form[Story], MoonlandsCharacter], Purchase]] = {
+POWERS_FOR_SALE: dict[str, PurchaseReader] = {
     "A Ring": _purchase_reader(Creature, build_creature),
     "A spell": _purchase_reader(Spell, build_spell),
     "A relic": _purchase_reader(Relic, build_relic),
-    "Energy": lambda form, magi: ("+1 Energy", 1, lambda: setattr(magi, "energy", magi.energy + 1)),
-    "Energize": lambda form, magi: ("+1 Energize", 2, lambda: setattr(magi, "energize", magi.energize + 1)),
+    "Energy": lambda form, magi, is_gift: ("+1 Energy", 1, lambda: setattr(magi, "energy", magi.energy + 1)),
+    "Energize": lambda form, magi, is_gift: ("+1 Energize", 2, lambda: setattr(magi, "energize", magi.energize + 1)),
     "Focused Training": _read_training,
     "Regional Adaptation": _read_adaptation,
     "Regional Adoption": _read_adoption,
@@ -224,13 +221,13 @@ def buy_power(form: Form[Story]) -> None:
     is_gift = form.seat.gm and form.flag("gift", "It is a gift, and costs no points", not magi.power_points)
     kind = form.pick("power", "Kind of power", POWERS_FOR_SALE)
     form.layout.help(POWER_HINTS[kind])
-    name, cost, apply = POWERS_FOR_SALE[kind](form, magi)
+    name, cost, apply = POWERS_FOR_SALE[kind](form, magi, is_gift)
     if is_gift:
         form.cost(f"A gift worth {counted(cost, 'power point')}")
     else:
         form.spend(counted(cost, "power point"), magi, magi.power_points)
-    if reason := _why_too_costly(form, magi, "That", cost):
-        form.problem(None, reason)
+        if reason := _why_too_costly(magi, "That", cost):
+            form.problem(None, reason)
     play = form.done()
     if not is_gift:
         magi.power_points -= cost
