@@ -257,3 +257,41 @@ def test_a_device_keeps_its_seat_when_it_removes_the_one_that_linked_it(t):
     tablet = link(phone, "Tablet")
     phone.send("unlink_device", {"device": "Laptop"})
     assert [works(player) for player in (t.ann, phone, tablet, laptop, other)] == [True, True, True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("action", "args"), [("replace_link", {"seat": "s1"}), ("replace_link", {"seat": "Ann"}), ("replace_links", {})]
+)
+def test_the_gms_linked_device_can_make_no_link(t, action, args):
+    assert "A linked device cannot make links" in link(t.gm).refused(action, **args).message
+    assert works(t.gm)
+    assert works(t.ann)
+
+
+@pytest.mark.parametrize("how", ["removed", "signs out", "new link", "recovered"])
+def test_what_the_gms_device_saw_or_entered_ends_with_it(t, how):
+    t.gm.do("spectators", open=True)
+    laptop = link(t.gm)
+    laptop.send("webhook", {"address": f"https://discord.com/api/webhooks/{'1' * 18}/{'a' * 60}"})
+    seen, anns_story = laptop.overview(), t.ann.story()
+    {
+        "removed": lambda: t.gm.send("unlink_device", {"device": "Laptop"}),
+        "signs out": lambda: t.tables.linker.sign_out(t.id, [laptop.token]),
+        "new link": lambda: t.gm.send("replace_link", {"seat": "s1"}),
+        "recovered": lambda: t.tables.recover(t.id),
+    }[how]()
+    with pytest.raises(Refusal, match="invitation does not work"):
+        t.tables.join(t.id, seen.invite, "Thief")
+    assert not t.tables.seats_opened(t.id, [seen.spectator_token])
+    private = t.opened().meta.private
+    assert t.tables.seats_opened(t.id, [private.spectator])
+    assert private.webhook is None
+    assert "The old invitation" in t.opened().entries([t.opened().seq])[0].lines[-1].text
+    assert t.ann.story() == anns_story
+
+
+def test_removing_a_players_device_leaves_the_invitation_alone(t):
+    link(t.ann)
+    invite = t.gm.overview().invite
+    t.ann.send("unlink_device", {"device": "Laptop"})
+    assert t.gm.overview().invite == invite

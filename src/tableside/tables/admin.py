@@ -13,6 +13,7 @@ from tableside.store import migrating, queries
 from tableside.store.backup_check import check_backup
 from tableside.store.database import Database, Unavailable
 from tableside.store.queries import EntryFilter
+from tableside.tables.devices.removal import remove_all_devices
 from tableside.tables.meta import TABLE_META
 from tableside.tables.persistence.draft import TableDraft, read_entries
 from tableside.tables.persistence.storage import Storage, stored_table
@@ -69,6 +70,7 @@ def recover(table: TableDraft) -> str:
     """
     entry = table.new_entry(TABLE, "replace_link")
     entry.lines.append(Line(text="The host made a new link for the GM.", to=GM_ONLY))
+    entry.lines += remove_all_devices(table, GM)
     table.append(entry)
     return table.meta.private.issue_token(GM)
 

@@ -13,7 +13,7 @@ from tableside.store import device_codes
 from tableside.store.device_codes import CodeRow, OfferRow
 from tableside.tables.commands.single_field import validate_field
 from tableside.tables.devices.codes import new_code, read_code
-from tableside.tables.devices.removal import end_devices
+from tableside.tables.devices.removal import remove_devices
 from tableside.tables.errors import NoSeat, NotFound
 from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.persistence.retries import first_token
@@ -116,7 +116,7 @@ class DeviceLinker:
         return tokens
 
     def sign_out(self, table_id: str, tokens: Iterable[str]) -> None:
-        """End those of these tokens that are a linked device's own, and delete the addresses that it entered.
+        """End those of these tokens that are a linked device's own, as `remove_devices` does.
 
         A seat's link goes on working, and so do the devices that this one linked.
         """
@@ -124,7 +124,7 @@ class DeviceLinker:
 
         def remove(table: TableDraft) -> None:
             for seat in table.meta.private.devices:
-                end_devices(table, seat, ending)
+                remove_devices(table, seat, ending)
 
         stored = self._storage.read(table_id).meta.private.devices
         if any(one.token_hash in ending for devices in stored.values() for one in devices):

@@ -5,9 +5,26 @@ A device's feed and push subscriptions depend on its token, so they end without 
 
 from collections.abc import Collection
 
+from tableside.engine.audience import GM_ONLY
+from tableside.engine.errors import NotYours
+from tableside.engine.log import Line
+from tableside.engine.runner import TABLE
 from tableside.tables.notifications import outbox
 from tableside.tables.persistence.draft import TableDraft
-from tableside.tables.seats.types import Address, LinkedDevice
+from tableside.tables.seats.tokens import new_token
+from tableside.tables.seats.types import GM, Address, LinkedDevice
+
+
+def check_may_make_links(table: TableDraft, token_hash: str) -> None:
+    """Raise `NotYours` unless this is the token of the GM's own link.
+
+    A link that a linked device made would outlast that device, and a new link for the GM would lock its owner out.
+    """
+    if token_hash != table.meta.private.token_hashes.get(GM):
+        raise NotYours(
+            "A linked device cannot make links. Use the device where you created this table, or open your own link "
+            "on this one. If you have lost both, ask the host for a new link."
+        )
 
 
 def note_entered(table: TableDraft, seat: str, token_hash: str, address: Address) -> None:
@@ -32,19 +49,50 @@ def with_those_linked_through(devices: list[LinkedDevice], id: str, remover: str
     return ending
 
 
-def end_devices(table: TableDraft, seat: str, token_hashes: Collection[str]) -> None:
-    """End a seat's devices that have these tokens, and delete the addresses that they entered.
+def remove_devices(table: TableDraft, seat: str, token_hashes: Collection[str]) -> None:
+    """End a seat's devices that have these tokens, with the addresses that they entered and the keys that they saw.
+
+    It logs an entry for the GM's devices, so call it only where no command is being logged.
+    """
+    if _end_devices(table, seat, token_hashes) and seat == GM:
+        entry = table.new_entry(TABLE, "unlink_device")
+        entry.lines.append(Line(text=f"One of your devices was removed. {_replace_shared_keys(table)}", to=GM_ONLY))
+        table.append(entry)
+
+
+def remove_all_devices(table: TableDraft, seat: str) -> list[Line]:
+    """Like `remove_devices`, for all the devices of a seat that is getting a new link. Return the lines to log."""
+    every = [one.token_hash for one in table.meta.private.devices.get(seat, ())]
+    if _end_devices(table, seat, every) and seat == GM:
+        return [Line(text=f"Your linked devices were removed. {_replace_shared_keys(table)}", to=GM_ONLY)]
+    return []
+
+
+def _replace_shared_keys(table: TableDraft) -> str:
+    """Replace the invitation and any spectators' link, which all the GM's devices show. Return that news."""
+    private = table.meta.private
+    private.invite = new_token()
+    if not private.spectator:
+        return "The old invitation has stopped working. The new one is in Settings."
+    private.spectator = new_token()
+    return "The old invitation and the old link for spectators have stopped working. The new ones are in Settings."
+
+
+def _end_devices(table: TableDraft, seat: str, token_hashes: Collection[str]) -> bool:
+    """End a seat's devices that have these tokens, deleting the addresses that they entered. Return whether any ended.
 
     A device that stays now counts as linked by whichever device linked the one that has gone.
     """
-    devices = table.meta.private.devices[seat]
-    for ending in [one for one in devices if one.token_hash in token_hashes]:
+    devices = table.meta.private.devices.get(seat, [])
+    ended = [one for one in devices if one.token_hash in token_hashes]
+    for ending in ended:
         devices.remove(ending)
         for device in devices:
             if device.linked_by == ending.token_hash:
                 device.linked_by = ending.linked_by
         for address in ending.entered:
             _delete_address(table, seat, address)
+    return bool(ended)
 
 
 def _delete_address(table: TableDraft, seat: str, address: Address) -> None:

@@ -14,6 +14,7 @@ from tableside.engine.text import fold, listed
 from tableside.engine.throws import DiceRoller
 from tableside.engine.world import Character
 from tableside.tables.commands.command import Command, TableForm
+from tableside.tables.devices.removal import check_may_make_links, remove_all_devices
 from tableside.tables.history.recording import close_reroll_window, log_play, record_change
 from tableside.tables.meta import TableMeta
 from tableside.tables.persistence.draft import TableDraft
@@ -157,9 +158,13 @@ def replace_link(form: TableForm) -> None:
     member = form.pick("seat", "Whose link", form.meta.seated(), guess=False)
     form.button = "Make a new link"
     command = form.done()
+    check_may_make_links(form.table, command.token_hash)
+    command.say_to_sender(f"{member.name} has a new link.")
+    if news := remove_all_devices(form.table, member.id):
+        command.entry.lines += news
+        command.entry.quiet = False
     form.meta.private.forget(member.id)
     command.new_links, member.no_device = [member.id], False
-    command.say_to_sender(f"{member.name} has a new link.")
 
 
 @action("New links for all players", who="gm", icon="link", minor=True, while_archived=True, changes_links=True)
@@ -171,6 +176,7 @@ def replace_links(form: TableForm) -> None:
         form.refuse("No player has joined yet. Send them the invitation instead.")
     form.button = "Make new links"
     command = form.done()
+    check_may_make_links(form.table, command.token_hash)
     command.new_links = players
     command.say_to_sender("The players have new links.")
 

@@ -16,7 +16,8 @@ onPress("data-remove-device", (/** @type {HTMLElement} */ button) => {
   const { name, removeDevice } = button.dataset;
   const question =
     `Remove “${name}”? It will no longer open your tables, nor will any other device that was linked from it. ` +
-    "Its feed stops, and any email address or Discord settings that were entered on it are deleted.";
+    "Its feed stops, and any email address or Discord settings that were entered on it are deleted. " +
+    "Any table where you are the GM gets a new invitation.";
   if (confirm(question)) whileBusy(button, () => remove(removeDevice));
 });
 // The code may have been used meanwhile.
