@@ -170,9 +170,9 @@ def test_adding_a_pack_checks_and_links_only_what_it_affects(t, monkeypatch):
     touched = set()
 
     def watched(real):
-        def method(library, thing):
+        def method(library, thing, *more):
             touched.add(getattr(thing, "name", ""))
-            return real(library, thing)
+            return real(library, thing, *more)
 
         return method
 

@@ -183,8 +183,8 @@ class Validator:
         if self._broken:
             # A broken entry has been reported once, and those that name it have done nothing wrong.
             library = Library([*self._broken, *library.written])
-        faults = ((place, fault) for place, thing in self.structs for fault in library.faults_of(thing))
-        return [f"{place}: {fault}".removeprefix(": ") for place, fault in islice(faults, MAX_FAULTS + 1)]
+        faults = islice(library.faults_among([thing for _, thing in self.structs]), MAX_FAULTS + 1)
+        return [f"{self.structs[at][0]}: {fault}".removeprefix(": ") for at, fault in faults]
 
 
 @cache

@@ -174,8 +174,8 @@ class Roller:
                 value = choose((one for values, _ in options for one in values), default=0)
                 return value, f"{choose.__name__}({', '.join(working for _, working in options)})"
             case Comparison(left, sign, right):
-                (values, working), (other, more) = self.each(left), self.term(right)
-                return sum(COMPARISONS[sign](one, other) for one in values), f"count({working} {sign} {more})"
+                (values, working), (limit, more) = self.each(left), self.term(right)
+                return sum(COMPARISONS[sign](one, limit) for one in values), f"count({working} {sign} {more})"
 
     def whole(self, term: Term) -> tuple[tuple[int, ...], str]:
         """Roll a term, and return its value in a tuple, and its working."""

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self, TypeV
 from msgspec import Meta, Struct
 
 from tableside.engine.faces import Face
-from tableside.engine.keys import Topics
+from tableside.engine.keys import Topics, within
 from tableside.engine.text import fold, nearest, quoted
 
 if TYPE_CHECKING:
@@ -52,6 +52,10 @@ class Content(Struct, kw_only=True):
     def is_called(self, name: str) -> bool:
         """Whether a name is its present name or a former one, ignoring case and punctuation."""
         return fold(name) in map(fold, (self.name, *self.former_names()))
+
+    def local_names(self, library: "Library") -> Sequence[str]:
+        """Return the @names that it defines for its own amounts, such as the names of a move's dice."""
+        return ()
 
     def faults(self, library: "Library") -> Iterable[str]:
         """Return a message for each fault in this entry that its types and key metadata cannot catch."""
@@ -114,3 +118,8 @@ def as_entry(kind: type[E], thing: Struct, **more: Any) -> E:
     This copies an entry from a pack to a sheet, or back again.
     """
     return kind(**{name: getattr(thing, name) for name in kind.__struct_fields__ if hasattr(thing, name)} | more)
+
+
+def entries_around(structs: Iterable[Struct]) -> dict[int, Content]:
+    """Return the entry that each struct is part of, by the struct's `id`, for all the entries among some structs."""
+    return {id(inner): one for one in structs if isinstance(one, Content) for inner in within(one)}

@@ -29,7 +29,7 @@ def key(label: str = "", help: str = "", *, of: str | Topics = (), use: Use = "u
     The other options are for the workshop. `one` is the word for one item. `options`, `suggest` and `none` label its
     choices. `worded` uses the game's own label. `first`, `last`, `after` and `section` place it. `repeats` allows a
     name twice. `every` shows a box for each entry that it could name. `new` offers to write the named entry on the
-    spot, with the `ticked` boxes ticked.
+    spot, with the `ticked` boxes ticked. In a table of names, `value` is the label and the starting text of a value.
     """
     given = {"label": label, "of": (of,) if isinstance(of, str) else of, "use": use, **more}
     extra = {name: value for name, value in given.items() if value and value != "usual"}
@@ -133,27 +133,44 @@ def within(thing: Struct) -> Iterator[Struct]:
             yield from within(inner)
 
 
+def amounts_in(thing: Struct) -> Iterator[str]:
+    """Yield the text of every amount and condition in a struct, at any depth. Plain numbers are left out."""
+    for inner in within(thing):
+        for one in _referring_keys(type(inner)):
+            if one.extra.get("amount") and (value := getattr(inner, one.name)):
+                values = value.values() if isinstance(value, dict) else [value]
+                yield from (text for text in values if isinstance(text, str))
+
+
 def with_names_replaced(thing: S, spell: Callable[[Topics, str], str]) -> S:
     """Return a struct with every entry name in it replaced by `spell(topics, name)`, at any depth.
 
     The original is not changed, and is returned as it is if no name differs.
     """
+    return _rewritten(thing, spell, lambda at: f"@{at[1] or ''}{at_name(spell(NAMED_IN_AMOUNTS, at[2]))}")
 
-    def in_amount(amount: Any) -> Any:
-        if not isinstance(amount, str):
-            return amount
-        return AT_NAME.sub(lambda at: f"@{at[1] or ''}{at_name(spell(NAMED_IN_AMOUNTS, at[2]))}", amount)
+
+def with_at_names_replaced(thing: S, replace: Callable[[re.Match[str]], str]) -> S:
+    """Return a struct in whose amounts and conditions each match of `AT_NAME` is replaced, at any depth."""
+    return _rewritten(thing, lambda topics, name: name, replace)
+
+
+def _rewritten(thing: S, spell: Callable[[Topics, str], str], replace: Callable[[re.Match[str]], str]) -> S:
+    """Return a struct in which `spell` has replaced each entry's name, and `replace` each @name in an amount."""
+
+    def in_amount(one: Key, amount: Any) -> Any:
+        return AT_NAME.sub(replace, amount) if isinstance(amount, str) and one.extra.get("amount") else amount
 
     def item(one: Key, value: Any) -> Any:
         if isinstance(value, Struct):
-            return with_names_replaced(value, spell)
-        return spell(one.of, value) if one.of else in_amount(value)
+            return _rewritten(value, spell, replace)
+        return spell(one.of, value) if one.of else in_amount(one, value)
 
     changes = {}
     for one in _referring_keys(type(thing)):
         if old := getattr(thing, one.name):
             if isinstance(old, dict):
-                new: Any = {item(one, name): in_amount(value) for name, value in old.items()}
+                new: Any = {item(one, name): in_amount(one, value) for name, value in old.items()}
             else:
                 new = [item(one, value) for value in old] if isinstance(old, list) else item(one, old)
             if new != old:

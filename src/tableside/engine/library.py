@@ -1,14 +1,14 @@
 """The content that a table plays with: the game's own, and its packs'."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from hashlib import blake2b
 from typing import Any, TypeVar, cast
 
 from msgspec import Struct
 
-from tableside.engine.content import Content, E, Feature, Label, Prop
+from tableside.engine.content import Content, E, Feature, Label, Prop, entries_around
 from tableside.engine.encoding import to_json
 from tableside.engine.keys import NAMED_IN_AMOUNTS, Key, Topics, at_name, keys_of, names_in, with_names_replaced, within
 from tableside.engine.layers import Layer, Lookup, Memo
@@ -228,22 +228,31 @@ class Library:
                 self._wordings[key] = text
         return text
 
-    def faults_of(self, thing: Struct) -> Iterator[str]:
-        """Yield a message for each fault in one struct of an entry. Nested structs are skipped.
+    def faults_of(self, thing: Struct, entry: Content | None = None) -> Iterator[str]:
+        """Yield a message for each fault in one struct of an `entry`. Nested structs are skipped.
 
         It reports unknown names, and keys that need a feature which this game lacks. If no such key is used, it also
         yields the struct's own `faults`.
         """
         for key, topics, name in names_in(thing):
             if not self._written_as(topics, name):
-                known = map(self.called, self.names(topics))
-                hint = nearest(name, map(at_name, known) if topics == NAMED_IN_AMOUNTS else known)
-                yield f"{key.name}: {quoted('@' * (topics == NAMED_IN_AMOUNTS) + name)} is not known. {hint}"
+                is_at_name = topics == NAMED_IN_AMOUNTS
+                local = list(map(at_name, entry.local_names(self))) if entry and is_at_name else []
+                if fold(name) not in map(fold, local):
+                    known = map(self.called, self.names(topics))
+                    hint = nearest(name, [*local, *map(at_name, known)] if is_at_name else known)
+                    yield f"{key.name}: {quoted('@' * is_at_name + name)} is not known. {hint}"
         unused = [key for key in keys_of(type(thing)) if not self.supports(key)]
         if given := [key for key in unused if getattr(thing, key.name) != key.default]:
             yield from (f"{key.name}: this game has no {key.extra['feature']}. Leave it out." for key in given)
         elif hasattr(thing, "faults"):
             yield from thing.faults(self)
+
+    def faults_among(self, structs: Sequence[Struct]) -> Iterator[tuple[int, str]]:
+        """Yield (index, message) for each fault in a list of entries and of all the structs that are nested in them."""
+        entries = entries_around(structs)
+        for at, thing in enumerate(structs):
+            yield from ((at, fault) for fault in self.faults_of(thing, entries.get(id(thing))))
 
     def named_by(self, entry: Content) -> list[Content]:
         """Return the entries that an entry refers to, at any depth."""

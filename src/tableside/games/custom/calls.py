@@ -14,7 +14,7 @@ from tableside.games.custom.move_rules import CustomMoves
 from tableside.games.custom.rolling import Call, read_difficulty, stats_for
 from tableside.games.custom.state import CustomCharacter, CustomWorld
 from tableside.kit.called_rolls import CalledRoll, call_for_roll
-from tableside.kit.homebrew.amounts import MOST
+from tableside.kit.homebrew.amounts import MOST, RESULT, with_values
 from tableside.kit.homebrew.dangers import who_could_go_out
 from tableside.kit.homebrew.known_moves import move_named, moves_of, why_not_now
 from tableside.kit.homebrew.move_types import OwnMove
@@ -48,7 +48,7 @@ def _could_go_out(world: CustomWorld, character: CustomCharacter, move: OwnMove)
     possible = [move.unconditional_effects()]
     for result in move.results:
         # The total is not known yet, so try both extremes. They differ only if the result uses @result.
-        lowest, highest = result.given(-MOST), result.given(MOST)
+        lowest, highest = with_values(result, {RESULT: -MOST}), with_values(result, {RESULT: MOST})
         possible += lowest.consequences()
         possible += highest.consequences() if highest != lowest else []
     return any(who_could_go_out(world, Participants(character.id), possible))

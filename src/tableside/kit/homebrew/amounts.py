@@ -1,18 +1,16 @@
-"""Evaluating and checking amounts, such as `1d4+@Level`, and conditions, such as `@Omens >= 3`."""
+"""Evaluating and checking amounts, such as `1d4+@Level` or `max(1, @Might)`."""
 
-import operator
 import re
-import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import lru_cache
 from random import Random
-from typing import Annotated, NamedTuple
+from typing import Annotated, NamedTuple, TypeVar
 
-from msgspec import Meta
+from msgspec import Meta, Struct
 
 from tableside.dice import DiceError, Faces, parse, roll
 from tableside.dice.scanner import TIDY
-from tableside.engine.keys import AT_NAME, at_name, key
+from tableside.engine.keys import AT_NAME, at_name, key, with_at_names_replaced
 from tableside.engine.spreads import totals_of
 from tableside.engine.text import fold, quoted
 
@@ -30,7 +28,7 @@ Needs = Annotated[
     Meta(max_length=MAX_FORMULA_LENGTH),
     key(
         "Only if",
-        "A condition, such as @Omens >= 3. To require a trait, write @Prone or @target.Prone.",
+        "Such as @Omens >= 3, or @Ammo > 0 and not @target.Prone. A trait’s name alone means having that trait.",
         use="rare",
         amount=True,
     ),
@@ -39,19 +37,22 @@ Needs = Annotated[
 # Two special names: @stat is the stat being rolled, and @result is the number that chose the roll's result.
 STAT, RESULT = "stat", "result"
 
-LookUp = Callable[[str, bool], int]
-"""A function that returns the value of an `@name`. Its second argument is True for `@target.name`."""
+S = TypeVar("S", bound=Struct)
+LookUp = Callable[[str, bool], int | str]
+"""A function that returns the number or the dice that an `@name` stands for.
 
-_COMPARISONS: Mapping[str, Callable[[int, int], bool]] = {
-    **dict.fromkeys((">=", "≥", "=>"), operator.ge),
-    **dict.fromkeys(("<=", "≤", "=<"), operator.le),
-    **dict.fromkeys(("!=", "≠"), operator.ne),
-    **dict.fromkeys(("==", "="), operator.eq),
-    ">": operator.gt,
-    "<": operator.lt,
-}
-_COMPARISON = re.compile(f"({'|'.join(_COMPARISONS)})")
-_DICELESS_BRACKETS = re.compile(r"(?<![0-9)])\(([-+*/ 0-9]+)\)(?![0-9(])")
+Its second argument is True for `@target.name`.
+"""
+
+# This mark stands for a secret number while the shape of some dice is examined.
+SECRET = "§"
+# Brackets, or a call of a function, with no dice and no brackets inside. The `max` in 2d6max(5) is a modifier.
+DICELESS_BRACKETS = re.compile(
+    rf"(?<![a-ce-z0-9%!){SECRET}])(?:min|max|count) *\([-+*/ 0-9,<>=!≤≥≠{SECRET}]+\)(?![0-9(])"
+    rf"|(?<![0-9)])\([-+*/ 0-9{SECRET}]+\)(?![0-9(])"
+)
+EACH_DIE = re.compile(r"\b(?:min|max) *\( *(@\w+) *\)", re.IGNORECASE)
+"""Matches a function that looks at each of some named dice, such as `max(@foe)`."""
 _NO_DICE = re.compile(r"(?<![0-9])(?:(?:0|~[0-9]+)d[0-9%f]+|~?[0-9]*d~)(?:[a-z!]+[<>=≤≥]*[0-9]*)*")
 _FIRST_DICE = re.compile(r"([0-9]*)(d(?:[0-9]+|%|f)(?:(?:ro|rr|min?|max?)[<>=≤≥]*-?[0-9]+)*)")
 _FIRST_COUNT = re.compile("(?<![a-z])(~?[0-9]*)(?=d[0-9%f])")
@@ -83,15 +84,48 @@ def evaluate(amount: int | str, look_up: LookUp, most: int = MOST) -> Evaluated:
     if isinstance(amount, int):
         return Evaluated(amount)
     try:
-        number, dice = _evaluate_text(_with_numbers(amount, look_up))
+        number, dice = _evaluate_text(with_numbers(amount, look_up))
     except DiceError:
         return Evaluated()
     return Evaluated(max(-most, min(most, number)), dice)
 
 
-def _with_numbers(amount: str, look_up: LookUp) -> str:
-    """Replace each `@name` in an amount by its value in brackets."""
-    return AT_NAME.sub(lambda found: f"({look_up(name_key(found[2]), bool(found[1]))})", amount)
+def with_numbers(amount: str, look_up: LookUp, keep: Collection[str] = ()) -> str:
+    """Replace each `@name` in an amount by its value in brackets, except those whose `name_key` is in `keep`."""
+
+    def value(found: re.Match[str]) -> str:
+        name = name_key(found[2])
+        return found[0] if name in keep and not found[1] else f"({look_up(name, bool(found[1]))})"
+
+    return AT_NAME.sub(value, amount)
+
+
+def with_values(thing: S, values: Mapping[str, int]) -> S:
+    """Return a struct in whose amounts and conditions some `@names` are replaced by numbers, at any depth."""
+    known = {name_key(name): value for name, value in values.items()}
+    return with_at_names_replaced(
+        thing, lambda at: at[0] if at[1] or (name := name_key(at[2])) not in known else f"({known[name]})"
+    )
+
+
+def split_outside_brackets(text: str, separator: re.Pattern[str]) -> list[str]:
+    """Split a text at each separator that is in no brackets. The separators stay in the list, between the parts."""
+    parts, start = [], 0
+    for found in separator.finditer(text):
+        if text.count("(", 0, found.start()) == text.count(")", 0, found.start()):
+            parts += [text[start : found.start()].strip(), found[0]]
+            start = found.end()
+    return [*parts, text[start:].strip()]
+
+
+def closing_bracket(text: str, opening: int) -> int:
+    """Return the position of the bracket that closes the one at `opening`, or the text's length if none does."""
+    depth = 0
+    for at in range(opening, len(text)):
+        depth += (text[at] == "(") - (text[at] == ")")
+        if not depth:
+            return at
+    return len(text)
 
 
 def evaluate_pool(dice: str, look_up: LookUp, more: int = 0) -> tuple[str, bool]:
@@ -99,7 +133,7 @@ def evaluate_pool(dice: str, look_up: LookUp, more: int = 0) -> tuple[str, bool]
 
     For example, "(@stat)d6" with a stat of 2 and `more=1` gives ("3d6", False). Raises `DiceError`.
     """
-    text = _without_brackets(_with_numbers(dice, look_up))
+    text = _without_brackets(with_numbers(dice, look_up))
     count = 1
     if first := _FIRST_COUNT.search(text):
         count = max(0, int(first[1].replace("~", "-") or 1) + more)
@@ -113,21 +147,21 @@ def as_notation(amount: Evaluated) -> str:
 
 
 def _without_brackets(text: str) -> str:
-    """Calculate every bracket that holds no dice, so that "(2+1)d6" becomes "3d6".
+    """Calculate every bracket and function that holds no dice, so that "(2+1)d6" becomes "3d6".
 
     A negative number of dice is written with "~", because "-" would read as subtracting them. A die with fewer than one
     side gets "~" for its sides. The caller treats both as no dice.
     """
 
     def worked_out(found: re.Match[str]) -> str:
-        value = roll(found[1], Faces()).total
+        value = roll(found[0], Faces()).total
         if value < 1 and found.string.endswith("d", 0, found.start()):
             return "~"
         return f"~{-value}" if value < 0 and found.string.startswith("d", found.end()) else str(value)
 
     text, count = text.translate(TIDY).lower(), 1
     while count:
-        text, count = _DICELESS_BRACKETS.subn(worked_out, text)
+        text, count = DICELESS_BRACKETS.subn(worked_out, text)
     return text
 
 
@@ -143,23 +177,9 @@ def _evaluate_text(text: str) -> Evaluated:
     return Evaluated(roll(text, Faces()).total)
 
 
-def _as_comparison(needs: str) -> str:
-    """Expand a condition that is only a name, such as "@Prone", into "@Prone > 0"."""
-    return f"{needs} > 0" if AT_NAME.fullmatch(needs) else needs
-
-
-def is_met(needs: str, look_up: LookUp) -> bool:
-    """Whether a condition such as "@Omens >= 3" is true. An empty condition is always true."""
-    if not needs:
-        return True
-    needs = _as_comparison(needs)
-    left, sign, right = _COMPARISON.split(needs, maxsplit=1)
-    return _COMPARISONS[sign](*(evaluate(side, look_up, sys.maxsize).number for side in (left, right)))
-
-
 def has_dice(amount: int | str) -> bool:
     """Whether an amount is written with dice, even if their number could come to 0."""
-    return re.search(r"d[0-9%f(]", AT_NAME.sub("1", str(amount)), re.IGNORECASE) is not None
+    return re.search(r"d(?:[0-9%f(]|min|max)", AT_NAME.sub("1", str(amount)), re.IGNORECASE) is not None
 
 
 def names_target(*amounts: int | str) -> bool:
@@ -170,13 +190,6 @@ def names_target(*amounts: int | str) -> bool:
 def refers_to(amount: object, name: str) -> bool:
     """Whether an amount refers to `@name`. A reference to `@target.name` does not count."""
     return any(not found[1] and name_key(found[2]) == name for found in AT_NAME.finditer(str(amount)))
-
-
-def with_result(amount: int | str, result: int) -> int | str:
-    """Return the amount with `@result` replaced by a number."""
-    if isinstance(amount, int):
-        return amount
-    return AT_NAME.sub(lambda found: f"({result})" if refers_to(found[0], RESULT) else found[0], amount)
 
 
 def sample(name: str, is_targets: bool) -> int:
@@ -225,7 +238,7 @@ def why_unrollable(dice: str) -> str | None:
 
 def _at_sign_hint(amount: str) -> str:
     """Return a hint for an amount that seems to have a name without its "@", or else an empty string."""
-    bare = re.search(r"(?<![@.\w])(?:target\.)?[^\W\d_]{3}\w*", amount)
+    bare = re.search(r"(?<![@.\w])(?!(?i:min|max|count) *\()(?:target\.)?[^\W\d_]{3}\w*", amount)
     return f" Put an @ before a name, as in @{bare[0]}." if bare else ""
 
 
@@ -241,22 +254,9 @@ def amount_faults(name: str, amount: int | str, why_no_dice: str = "", *, knows:
         if special != knows and refers_to(amount, special):
             yield f"{name}: @{special} can be used only in {place}."
     try:
-        dice = _evaluate_text(_with_numbers(amount, sample)).dice
+        dice = _evaluate_text(with_numbers(amount, sample)).dice
     except DiceError as error:
         yield f"{name}: {quoted(amount)} cannot be read. {error.reason}{_at_sign_hint(amount)}"
         return
     if dice and (why := why_no_dice or why_unrollable(dice)):
         yield f"{name}: {why}"
-
-
-def needs_faults(needs: str) -> Iterator[str]:
-    """Yield an error message for each problem with the condition under a `needs` key."""
-    parts = _COMPARISON.split(_as_comparison(needs))
-    if re.fullmatch(r"(?:target\.)?[^\W\d][\w ]*", needs):
-        whose, dot, name = needs.rpartition(".")
-        yield f"needs: put an @ before a name, as in @{whose}{dot}{at_name(name)}."
-    elif needs and (len(parts) != 3 or not all(part.strip() for part in parts)):
-        yield f"needs: compare two amounts, as in @Omens >= 3, not {quoted(needs)}."
-    elif needs:
-        for side in parts[::2]:
-            yield from amount_faults("needs", side.strip(), "a condition cannot contain dice.")

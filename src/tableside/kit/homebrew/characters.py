@@ -13,7 +13,8 @@ from tableside.engine.keys import Topics
 from tableside.engine.library import Library
 from tableside.engine.text import fold
 from tableside.engine.world import Character, cached_while_read_only
-from tableside.kit.homebrew.amounts import evaluate, is_met, name_key
+from tableside.kit.homebrew.amounts import evaluate, name_key
+from tableside.kit.homebrew.conditions import is_met
 from tableside.kit.homebrew.counters import BoundCounter
 from tableside.kit.homebrew.effect_types import Period, Uses
 from tableside.kit.homebrew.trait_types import RULE_KEYS, CharacterTemplate, OwnCounter, RuleSource, Trait

@@ -1,7 +1,7 @@
 """The pack types for what a move or a trait does: effects, results and choices, and also costs and limited uses."""
 
 from collections.abc import Callable, Iterable
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from msgspec import Meta, Struct, structs
 
@@ -23,7 +23,6 @@ from tableside.kit.homebrew.amounts import (
     evaluate,
     names_target,
     refers_to,
-    with_result,
 )
 from tableside.kit.homebrew.pack_terms import secret_counters_in, words_of
 from tableside.kit.homebrew.roll_keys import OWN_ROLLS
@@ -156,15 +155,6 @@ class Consequence(Struct, kw_only=True, omit_defaults=True):
         """Return the effects on each party, in the order of `PARTIES`."""
         return [getattr(self, party) for party in PARTIES]
 
-    def given(self, result: int) -> Self:
-        """Return a copy in which `@result` is replaced by the number that was rolled."""
-        changed: dict[str, Any] = {
-            party: effects.with_amounts(lambda _, amount: with_result(amount, result))
-            for party in PARTIES
-            if (effects := getattr(self, party))
-        }
-        return structs.replace(self, **changed)
-
 
 class Choice(Consequence, kw_only=True):
     """A consequence that a player can pick."""
@@ -220,10 +210,6 @@ class Result(Consequence, kw_only=True):
             yield f"showing: players see the dice, which would give away the secret counter {name}."
         if self.is_by_faces and self.at_least is not None:
             yield "at_least: a result can depend on the total or on the faces, but not on both."
-
-    def given(self, result: int) -> Self:
-        """Return a copy in which `@result` is replaced by the number that was rolled, in its choices too."""
-        return structs.replace(super().given(result), choices=[one.given(result) for one in self.choices])
 
     def consequences(self) -> list[Consequence]:
         """Return the result itself, followed by each of its choices."""

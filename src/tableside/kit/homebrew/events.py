@@ -11,6 +11,7 @@ from tableside.engine.rolls import Outcome, Roll
 from tableside.engine.steps import Step, Steps
 from tableside.engine.text import fold
 from tableside.engine.world import id_of
+from tableside.kit.homebrew.amounts import RESULT, with_values
 from tableside.kit.homebrew.characters import KitCharacter, Numbers, is_used_up
 from tableside.kit.homebrew.effect_types import Result
 from tableside.kit.homebrew.effects import ApplyResult, trigger_once
@@ -121,7 +122,7 @@ def after_roll(
         else:
             has_come = one.covers(total)
         if has_come:
-            result_rule = one.given(result_number(roll, outcome)) if outcome else one
+            result_rule = with_values(one, {RESULT: result_number(roll, outcome)}) if outcome else one
             play.first.append(_use_trait(play, terms, result_rule, roll.target))
     if is_miss is not None and ANY in roll.kinds:
         play.first += event_steps(character, "miss" if is_miss else "success", roll.target)

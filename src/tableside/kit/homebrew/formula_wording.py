@@ -1,23 +1,19 @@
 """Describing a pack's amounts, conditions and dice in plain English."""
 
 import re
+from collections.abc import Collection
 from contextlib import suppress
 
 from tableside.dice import DiceError, parse
-from tableside.dice.reading import reading
+from tableside.dice.reading import SIGNS_IN_WORDS, reading
 from tableside.engine.keys import AT_NAME
-from tableside.engine.text import signed
+from tableside.engine.text import listed, signed
+from tableside.kit.homebrew.amounts import closing_bracket, name_key, split_outside_brackets
+from tableside.kit.homebrew.conditions import Condition, Joined, Not, Test, parse_condition
 
 _SPECIAL_NAMES = {"stat": "the stat", "result": "the result"}
-_COMPARISONS = {
-    **dict.fromkeys((">=", "≥", "=>"), "is at least"),
-    **dict.fromkeys(("<=", "≤", "=<"), "is at most"),
-    **dict.fromkeys(("!=", "≠"), "is not"),
-    **dict.fromkeys(("==", "="), "is"),
-    ">": "is more than",
-    "<": "is less than",
-}
-_COMPARISON = re.compile(f" *({'|'.join(_COMPARISONS)}) *")
+_FUNCTION = re.compile(r"(?<![\w@.%!)])(min|max|count) *\(", re.IGNORECASE)
+_COMMA = re.compile(",")
 _VALUE = r"[0-9]+|@[\w.]+|\([^()]*\)"
 _DICE = re.compile(
     rf"(?P<count>{_VALUE})?d(?P<size>{_VALUE}|[%F])(?P<modifiers>[a-z!][a-z!0-9<>=]*?)??"
@@ -34,13 +30,36 @@ def _name_in_words(found: re.Match[str]) -> str:
     return f"the target’s {name}" if found[1] else _SPECIAL_NAMES.get(name.lower(), name)
 
 
-def plain_amount(amount: int | str) -> str:
-    """Format an amount for reading: "1d4+@target.Armor" becomes "1d4 + the target’s Armor"."""
+def plain_amount(amount: int | str, named_dice: Collection[str] = ()) -> str:
+    """Format an amount for reading: "1d4+@target.Armor" becomes "1d4 + the target’s Armor".
+
+    `named_dice` holds the `name_key` of each name that stands for several dice.
+    """
     text = str(amount)
     if "@" in text:
         # Among names, a bare minus reads as a hyphen.
         text = re.sub(r"(?<=[\w)]) *([-+]) *", lambda sign: " − " if sign[1] == "-" else " + ", text)
-    return AT_NAME.sub(_name_in_words, text)
+    return AT_NAME.sub(_name_in_words, _functions_in_words(text, named_dice))
+
+
+def _functions_in_words(text: str, named_dice: Collection[str]) -> str:
+    """Put each `min`, `max` and `count` in an amount into words, in brackets unless it is the whole amount."""
+    if not (found := _FUNCTION.search(text)):
+        return text
+    end = closing_bracket(text, found.end() - 1)
+    inside, before, after = text[found.end() : end], text[: found.start()], text[end + 1 :]
+    if found[1].lower() == "count" and isinstance(test := parse_condition(inside), Test) and test.sign:
+        left, right = (_functions_in_words(side, named_dice) for side in (test.left, test.right))
+        sign = SIGNS_IN_WORDS[test.sign]
+        if name_key(left) in named_dice:
+            words = f"how many {left} dice are {sign.removeprefix('is').strip() or 'equal to'} {right}"
+        else:
+            words = f"1 if {left} {sign} {right}"
+    else:
+        options = [_functions_in_words(one, named_dice) for one in split_outside_brackets(inside, _COMMA)[::2]]
+        degree = ("high" if found[1].lower() == "max" else "low") + ("er" if len(options) == 2 else "est")
+        words = f"the {degree} {options[0]} die" if len(options) == 1 else f"the {degree} of {listed(options)}"
+    return f"{before}({words}){_functions_in_words(after, named_dice)}" if before or after else words
 
 
 def amount_in_words(amount: int | str) -> str:
@@ -71,9 +90,23 @@ def points_in_words(amount: int | str, counter: str) -> str:
 
 def needs_in_words(needs: str) -> str:
     """Describe a condition, to follow "if": "@Omens >= 3" becomes "Omens is at least 3"."""
-    if alone := AT_NAME.fullmatch(needs):
-        return f"{'the target has' if alone[1] else 'you have'} {alone[2].replace('_', ' ')}"
-    return _COMPARISON.sub(lambda sign: f" {_COMPARISONS[sign[1]]} ", plain_amount(needs))
+    return _condition_in_words(parse_condition(needs))
+
+
+def _condition_in_words(condition: Condition, *, is_part: bool = False) -> str:
+    """Describe a condition. If it `is_part` of a larger one and has several parts itself, it goes in brackets."""
+    match condition:
+        case Joined(word, parts):
+            words = f" {word} ".join(_condition_in_words(part, is_part=True) for part in parts)
+            return f"({words})" if is_part else words
+        case Not(Test(left, "")) if alone := AT_NAME.fullmatch(left):
+            return f"{'the target does' if alone[1] else 'you do'} not have {alone[2].replace('_', ' ')}"
+        case Not(inner):
+            return f"it is not true that {_condition_in_words(inner, is_part=True)}"
+        case Test(left, "") if alone := AT_NAME.fullmatch(left):
+            return f"{'the target has' if alone[1] else 'you have'} {alone[2].replace('_', ' ')}"
+        case Test(left, sign, right):
+            return f"{plain_amount(left)} {SIGNS_IN_WORDS[sign or '>']} {plain_amount(right or 0)}"
 
 
 def _value_in_words(value: str) -> str:

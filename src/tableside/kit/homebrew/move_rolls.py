@@ -9,7 +9,7 @@ from tableside.engine.errors import Gone
 from tableside.engine.play import Play
 from tableside.engine.rolls import Outcome, Roll
 from tableside.engine.steps import Steps
-from tableside.kit.homebrew.amounts import MOST
+from tableside.kit.homebrew.amounts import MOST, RESULT, with_values
 from tableside.kit.homebrew.effect_types import Consequence, Result
 from tableside.kit.homebrew.effects import apply_pack_result
 from tableside.kit.homebrew.events import after_roll, result_number
@@ -79,7 +79,8 @@ def check_targets(world: AnyKitWorld, target: str | None, targets: Sequence[str]
 
 def result_of(roll: Roll, results: list[Result], outcome: Outcome) -> Result:
     """Return the move's result for the band that the outcome fell in, with `@result` filled in."""
-    return results[[one.name for one in roll.bands].index(outcome.band)].given(result_number(roll, outcome))
+    result = results[[one.name for one in roll.bands].index(outcome.band)]
+    return with_values(result, {RESULT: result_number(roll, outcome)})
 
 
 def possible_consequences(roll: Roll, results: list[Result]) -> list[Consequence]:
@@ -89,4 +90,4 @@ def possible_consequences(roll: Roll, results: list[Result]) -> list[Consequence
     """
     best = {band.name: MOST for band in roll.bands} if roll.hides_odds else roll.best_results()
     banded = ((band, one) for band, one in zip(roll.bands, results, strict=True) if band.name in best)
-    return [what for band, one in banded for what in one.given(best[band.name]).consequences()]
+    return [what for band, one in banded for what in with_values(one, {RESULT: best[band.name]}).consequences()]

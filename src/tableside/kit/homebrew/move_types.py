@@ -8,7 +8,8 @@ from msgspec import Meta, structs
 from tableside.engine.keys import key, within
 from tableside.engine.library import Library
 from tableside.engine.rolls import Band, Tone
-from tableside.kit.homebrew.amounts import STAT, LookUp, Needs, names_target, needs_faults, sample
+from tableside.kit.homebrew.amounts import STAT, LookUp, Needs, names_target, sample
+from tableside.kit.homebrew.conditions import needs_faults
 from tableside.kit.homebrew.effect_types import (
     MOST_RESULTS,
     NOTHING,
@@ -87,7 +88,7 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
         if not self.results and (self.dice or self.stat or self.against or self.under or self.pool or self.at_zero):
             yield "results: a move with a stat or dice needs results. If it is not rolled, remove its stat and dice."
         yield from choice_faults(self.choices, self.pick)
-        yield from needs_faults(self.needs)
+        yield from needs_faults(self.needs, library)
         yield from unrolled_faults(
             "results", *(one for what in (self.unconditional_effects(), *self.choices) for one in what.effects())
         )

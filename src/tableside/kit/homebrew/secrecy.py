@@ -4,20 +4,17 @@ import re
 from functools import cached_property
 
 from tableside.dice.scanner import TIDY
-from tableside.engine.keys import AT_NAME
+from tableside.engine.keys import AT_NAME, NAMED_IN_AMOUNTS
 from tableside.engine.library import Library
 from tableside.engine.rolls import Hiding
-from tableside.kit.homebrew.amounts import name_key
+from tableside.kit.homebrew.amounts import DICELESS_BRACKETS, SECRET, name_key
 from tableside.kit.homebrew.characters import KitCharacter
 from tableside.kit.homebrew.trait_types import OwnCounter
 from tableside.kit.homebrew.wording import for_the_gm
 from tableside.kit.world import AnyKitWorld
 
-# This mark stands for a secret number while the shape of some dice is examined.
-_SECRET = "§"
-_DICELESS_BRACKETS = re.compile(rf"\(([-+*/ 0-9{_SECRET}]+)\)")
-_SUCCESS_THRESHOLD = re.compile(f"cs[<>=≤≥]*{_SECRET}")
-_INSIDE_DICE = re.compile(f"{_SECRET}d|[a-z!<>=≤≥]{_SECRET}")
+_SUCCESS_THRESHOLD = re.compile(f"cs[<>=≤≥]*{SECRET}")
+_INSIDE_DICE = re.compile(f"{SECRET}d|[a-z!<>=≤≥]{SECRET}")
 
 
 def _secret_counter_keys(library: Library) -> set[str]:
@@ -69,14 +66,17 @@ class Secrets:
 
         def marked(found: re.Match[str]) -> str:
             is_own_and_hidden = not found[1] and self._character.visibility != "shown"
-            return _SECRET if is_own_and_hidden or self._is_secret(found) else "1"
+            if not (is_own_and_hidden or self._is_secret(found)):
+                return "1"
+            is_dice = getattr(self._world.library.lookup(NAMED_IN_AMOUNTS, found[2]), "is_rolled", False)
+            return f"{SECRET}d6" if is_dice else SECRET
 
         shape, count = AT_NAME.sub(marked, amount).translate(TIDY).lower(), 1
         while count:
-            shape, count = _DICELESS_BRACKETS.subn(lambda found: _SECRET if _SECRET in found[1] else "1", shape)
+            shape, count = DICELESS_BRACKETS.subn(lambda found: SECRET if SECRET in found[0] else "1", shape)
         if _INSIDE_DICE.search(_SUCCESS_THRESHOLD.sub("", shape)):
             return "dice"
-        return "sum" if _SECRET in shape else ""
+        return "sum" if SECRET in shape else ""
 
 
 def library_for_wording(library: Library, character: KitCharacter, *, is_gm: bool) -> Library:

@@ -20,8 +20,8 @@ from tableside.kit.homebrew.amounts import (
     amount_faults,
     evaluate,
     names_target,
-    needs_faults,
 )
+from tableside.kit.homebrew.conditions import needs_faults
 from tableside.kit.homebrew.effect_types import (
     NOTHING,
     Cost,
@@ -223,7 +223,7 @@ class Bonus(Struct, kw_only=True, omit_defaults=True):
         """Yield an error for each way in which the bonus could not work on the rolls or numbers that it names."""
         if not (self.add or self.advantage or self.disadvantage or self.stat):
             yield "add: this bonus does nothing. Set `add`, `advantage`, `disadvantage` or `stat`."
-        yield from needs_faults(self.needs)
+        yield from needs_faults(self.needs, library)
         yield from _unrolled_move_faults(library, self.on, "a bonus")
         yield from self._stat_faults(library) if self.stat else ()
         numbers = [one for name in self.on if not library.lookup(ROLLS, name) and (one := number_named(library, name))]
@@ -285,7 +285,7 @@ class Reaction(Result, kw_only=True):
     def faults(self, library: Library) -> Iterable[str]:
         """Yield an error for each problem with the reaction, such as using `@result` or a target where it has none."""
         yield from super().faults(library)
-        yield from needs_faults(self.needs)
+        yield from needs_faults(self.needs, library)
         yield from unrolled_faults("on", *(effects for one in self.consequences() for effects in one.effects()))
         yield from _several_targets_faults(self)
         if self.on not in ("miss", "success", "harmed"):
@@ -324,7 +324,7 @@ class AddedResult(Result, kw_only=True):
     def faults(self, library: Library) -> Iterable[str]:
         """Yield an error for each problem with the result, such as an empty range or a move that is never rolled."""
         yield from super().faults(library)
-        yield from needs_faults(self.needs)
+        yield from needs_faults(self.needs, library)
         yield from _unrolled_move_faults(library, self.on, "a result")
         yield from _several_targets_faults(self)
         if self.is_by_faces and self.at_most is not None:

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
-from tableside.kit.homebrew.amounts import LookUp, is_met
+from tableside.kit.homebrew.amounts import LookUp
 from tableside.kit.homebrew.changes import add_to_counter, has_moved_on
 from tableside.kit.homebrew.characters import KitCharacter, Receipt, Spent
+from tableside.kit.homebrew.conditions import is_met
 from tableside.kit.homebrew.counters import BoundCounter
 from tableside.kit.homebrew.effect_types import Uses
 from tableside.kit.homebrew.effects import change_counter

@@ -8,7 +8,7 @@ from msgspec import Struct, structs
 from tableside.content.adventures import Scene
 from tableside.engine.actions import action
 from tableside.engine.audience import GM_ONLY
-from tableside.engine.content import Content, Label
+from tableside.engine.content import Content, Label, entries_around
 from tableside.engine.errors import Missing
 from tableside.engine.keys import keys_of, with_names_replaced, within
 from tableside.engine.library import Library
@@ -116,9 +116,11 @@ def _report_faults(
     fields, own = {field.name for field in form.fields}, own_entries(form.table)
     faulty = [problem.field or "" for problem in form.problems]
     entries: list[Content] = []
+    owners = entries_around([thing for _, thing in written])
     for prefix, thing in written:
         as_named = with_names_replaced(thing, renamed.spell) if renamed else thing
-        for fault in () if any(name.startswith(prefix) for name in faulty) else library.faults_of(as_named):
+        has_problem = any(name.startswith(prefix) for name in faulty)
+        for fault in () if has_problem else library.faults_of(as_named, owners.get(id(thing))):
             key, _, rest = fault.partition(": ")
             field, message = (prefix + key, rest) if prefix + key in fields else (None, fault.removeprefix(f"{key}: "))
             form.problem(field, _with_labels(capital(message), thing))
@@ -240,7 +242,7 @@ def _announce_to_players(command: Command, new: list[Content], before: Library, 
 
 
 def _has_faults(library: Library, written: list[Written]) -> bool:
-    return any(next(library.faults_of(one.thing), None) for one in written)
+    return any(library.faults_among([one.thing for one in written]))
 
 
 @action("Remove an entry", who="gm", rule=RULE, icon="trash-2", minor=True)
