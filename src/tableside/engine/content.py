@@ -45,6 +45,11 @@ class Content(Struct, kw_only=True):
         """Return every topic under which another entry can refer to this kind."""
         return cls.topic, *cls.other_topics
 
+    @property
+    def is_offered(self) -> bool:
+        """Whether players can pick it during play, so that it stays public even if only secret entries name it."""
+        return False
+
     def former_names(self) -> Sequence[str]:
         """Return its earlier names. They still refer to it, unless another entry has taken them."""
         return ()

@@ -21,7 +21,11 @@ def _loot_of_packs(library: Library) -> list[Content]:
         if layer.in_scenes is None:
             continue
         earlier = Library(layers=library.layers[:at])
-        new = (one for one in layer.entries if one.can_be_loot and not earlier.find(type(one), one.name))
+        new = (
+            one
+            for one in layer.entries
+            if one.can_be_loot and not (one.is_offered or earlier.find(type(one), one.name))
+        )
         own = {id(found): found for one in new if (found := library.find(type(one), one.name))}
         found_here = [own.pop(id(one)) for one in list(own.values()) if fold(one.name) in layer.in_scenes]
         for entry in chain(filter(_is_marked, layer.entries if own else ()), found_here):
@@ -53,7 +57,8 @@ def secrets(library: Library) -> set[int]:
         found = {id(one) for one in roots}
         for entry in roots:
             for one in library.named_by(entry):
-                if (one.keeps_secrets or id(one) in loot) and id(one) not in found and id(one) not in barred:
+                can_be_secret = (one.keeps_secrets and not one.is_offered) or id(one) in loot
+                if can_be_secret and id(one) not in found and id(one) not in barred:
                     found.add(id(one))
                     roots.append(one)
         return found

@@ -13,6 +13,8 @@ from tableside.engine.forms import Form
 from tableside.engine.keys import at_name
 from tableside.kit.characters import seat_for_newcomer
 from tableside.kit.homebrew.characters import HeldTrait, KitCharacter
+from tableside.kit.homebrew.learning import has_entry
+from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.sheet_updates import give_common_rules
 from tableside.kit.homebrew.trait_types import Trait
 
@@ -71,6 +73,8 @@ def read_traits_and_counters(form: Form[Any], hero: KitCharacter) -> None:
     form.layout.section("Traits from the rules", folded=True)
     traits = form.picks("traits", "Traits that they have gained", lacking, note=form.library.describe)
     hero.traits += map(HeldTrait.of, [*traits, *read_made_up(form, "own_traits", "Traits of their own", Trait)])
+    if moves := [one for one in form.library.all(OwnMove) if one.tags and not has_entry(hero, one)]:
+        hero.learned_moves += form.picks("learned", "Moves that they have learned", moves, note=form.library.describe)
     form.layout.section("Counters")
     for bound in hero.bound_counters():
         counter = bound.counter

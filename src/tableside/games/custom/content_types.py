@@ -21,6 +21,7 @@ from tableside.kit.homebrew.effect_types import (
     targetless_faults,
     unrolled_faults,
 )
+from tableside.kit.homebrew.learning_types import unknown_tag_faults
 from tableside.kit.homebrew.move_types import Unfound
 from tableside.kit.homebrew.pack_terms import Number, Stat, usual_roll
 from tableside.kit.homebrew.trait_types import CharacterTemplate, OwnCounter, RuleSource
@@ -158,22 +159,24 @@ class Gear(RuleSource, kw_only=True):
 
 
 class Pick(Struct, kw_only=True, omit_defaults=True):
-    """A list of traits or gear from which a new character chooses `count`."""
+    """A list of traits, gear or tagged entries from which a new character chooses `count`."""
 
     name: Annotated[Name, key("Heading", "Such as “Your special talent”.")]
     count: Annotated[int, Meta(ge=1, le=10), key("How many to choose")] = 1
     traits: Annotated[Names, key("Traits to choose from", of="traits", new=True)] = []
     gear: Annotated[Names, key("Gear to choose from", of="gear", new=True)] = []
+    tagged: Annotated[Names, key("Tags to choose from", "Every entry with one of these tags.", use="rare")] = []
 
     def faults(self, library: Library) -> Iterable[str]:
-        """Yield an error if there are too few options, or two are the same."""
+        """Yield an error if there are too few options, two are the same, or a tag is unknown."""
         options = [*self.traits, *self.gear]
-        if len(set(map(fold, options))) < max(len(options), self.count):
+        yield from unknown_tag_faults(library, self.tagged)
+        if len(set(map(fold, options))) < max(len(options), 0 if self.tagged else self.count):
             yield f"count: list at least {self.count} traits or items to choose from, and make each one different."
 
     def in_words(self) -> str:
         """Describe the choice in one sentence, with its options and how many to take."""
-        options = listed([*self.traits, *map(mid_sentence, self.gear)])
+        options = listed([*self.traits, *map(mid_sentence, self.gear), *(f"the {tag} list" for tag in self.tagged)])
         return f"{self.name.rstrip('?:.')}: choose {self.count} from {options}."
 
 

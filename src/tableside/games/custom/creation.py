@@ -36,10 +36,12 @@ from tableside.games.custom.state import CustomCharacter, CustomWorld, Item
 from tableside.kit.characters import add_enemies, read_ready_character, seat_for_newcomer
 from tableside.kit.experienced import read_builder, read_made_up, read_traits_and_counters
 from tableside.kit.homebrew.amounts import as_notation, evaluate, sample
-from tableside.kit.homebrew.changes import why_not_gained
 from tableside.kit.homebrew.characters import HeldTrait
+from tableside.kit.homebrew.learning import check_picks, has_entry, names_within_reach, why_not_learned
+from tableside.kit.homebrew.learning_types import tagged_entries, to_learn
 from tableside.kit.homebrew.move_types import OwnMove
-from tableside.kit.homebrew.trait_types import OwnCounter, Trait
+from tableside.kit.homebrew.sheet_updates import give_common_rules
+from tableside.kit.homebrew.trait_types import OwnCounter, RuleSource, Trait
 
 MOST_LINES = 40
 
@@ -200,37 +202,41 @@ def _read_stats(form: Form[CustomWorld], stats: list[OwnStat], playbook: Playboo
     return scores
 
 
-def _read_and_apply_pick(form: Form[CustomWorld], character: CustomCharacter, pick: Pick, name: str) -> None:
-    """Ask for one of a new character's choices of traits or gear, and add what is chosen to the character.
+def read_and_apply_pick(form: Form[CustomWorld], character: CustomCharacter, pick: Pick, name: str) -> None:
+    """Ask for one of a new character's choices of traits, moves or gear, and add what is chosen to the character.
 
     `name` is the form field's name. If fewer options are open to them than the pick asks for, they take that many.
     """
     library = form.library
-    options: list[Trait | Gear] = [*library.named(Trait, pick.traits), *library.named(Gear, pick.gear)]
+    options: list[RuleSource | OwnMove] = [*library.named(Trait, pick.traits), *library.named(Gear, pick.gear)]
+    options += [one for one in tagged_entries(library, pick.tagged) if one not in options]
+    within_reach = names_within_reach(form.world, character, options)
 
-    def why_not(option: Trait | Gear) -> str | None:
-        if isinstance(option, Gear):
-            return None
-        return (
-            why_not_gained(character, option)
-            if character.missing_traits([option.name])
-            else f"You already have {option.name}."
-        )
+    def why_not(option: RuleSource | OwnMove) -> str | None:
+        if not isinstance(option, Gear) and has_entry(character, option):
+            return f"You already have {option.name}."
+        return why_not_learned(character, option, within_reach)
 
-    def note(option: Trait | Gear) -> str:
+    def note(option: RuleSource | OwnMove) -> str:
         reminder = "You already have one. " if option.name in held else ""
         return f"{reminder}{library.describe(option)}".strip()
 
-    count = min(pick.count, sum(not why_not(option) for option in options))
-    held = {item.name for item in character.items}
-    if pick.count == 1 and count == 1:
-        new = next((option for option in options if option.name not in held and not why_not(option)), None)
+    allowed = [option for option in options if not why_not(option)]
+    count, held = min(pick.count, len(allowed)), {item.name for item in character.items}
+    if any(to_learn(option).picks != 1 for option in allowed):
+        label = f"{pick.name} ({counted(pick.count, 'pick')})"
+        chosen = form.picks(name, label, options, note=note, why_not=why_not)
+        if left := check_picks(form, name, chosen, allowed, pick.count):
+            form.warn(f"{pick.name}: this leaves {counted(left, 'pick')} unused.")
+    elif pick.count == 1 and count == 1:
+        new = next((option for option in allowed if option.name not in held), None)
         chosen = [form.pick(name, pick.name, options, default=new, note=note, why_not=why_not)]
         form.layout.look("list")
     else:
         label = f"{pick.name} (choose {count})"
         chosen = form.picks(name, label, options, least=count, most=count, note=note, why_not=why_not)
     character.traits += [HeldTrait.of(trait) for trait in chosen if isinstance(trait, Trait)]
+    character.learned_moves += [move for move in chosen if isinstance(move, OwnMove)]
     character.items += [as_entry(Item, gear) for gear in chosen if isinstance(gear, Gear)]
 
 
@@ -269,8 +275,11 @@ def _read_beginner(form: Form[CustomWorld], one: CustomCharacter, playbook: Play
     if playbook:
         _apply_playbook(one, library, playbook)
     form.layout.page("Choices")
+    # What they can pick may depend on a counter or a trait that every hero has, such as Level.
+    one.hero = True
+    give_common_rules(library, one)
     for at, pick in enumerate([*(playbook.picks if playbook else ()), *rules.picks], 1):
-        _read_and_apply_pick(form, one, pick, f"pick.{at}")
+        read_and_apply_pick(form, one, pick, f"pick.{at}")
     return rolled
 
 

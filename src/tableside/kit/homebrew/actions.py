@@ -12,6 +12,8 @@ from tableside.kit.homebrew.amounts import MAX_COUNTER
 from tableside.kit.homebrew.characters import KitCharacter
 from tableside.kit.homebrew.counters import BoundCounter, Clock
 from tableside.kit.homebrew.effects import change_counter
+from tableside.kit.homebrew.learning import forget_move
+from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.pack_terms import ANY
 from tableside.kit.homebrew.sheet_updates import log_updated_sheets, update_sheet
 from tableside.kit.homebrew.trait_types import WHEN_HELP, Bonus, OwnCounter, Trait
@@ -60,11 +62,21 @@ def _traits_of(character: KitCharacter) -> list[Trait]:
 
 @action("Remove a trait", group="Corrections", who="gm", rule=RULE, icon="badge-minus")
 def revoke(form: KitForm) -> None:
-    """The character loses the trait, with its moves and counters. You can give it back later."""
+    """The character loses the trait, with its moves and counters. You can give it back later. You can also remove
+    a move that they have picked.
+    """
+
+    def removable(one: KitCharacter) -> list[Trait | OwnMove]:
+        return [*_traits_of(one), *one.learned_moves]
+
     character = form.actor(
-        form.world.characters, why_not=lambda one: None if _traits_of(one) else f"{one.name} has no traits."
+        form.world.characters, why_not=lambda one: None if removable(one) else f"{one.name} has no traits."
     )
-    trait = form.pick("trait", "Trait", _traits_of(character), note=form.library.describe)
+    trait = form.pick("trait", "Trait", removable(character), note=form.library.describe)
+    if isinstance(trait, OwnMove):
+        form.button = "Remove move"
+        forget_move(form.done(), character, trait)
+        return
     if needing := [one.name for one in _traits_of(character) if fold(trait.name) in map(fold, one.requires)]:
         form.warn(f"{character.name} will keep {listed(needing)}, which normally requires {trait.name}.")
     form.button = "Remove trait"

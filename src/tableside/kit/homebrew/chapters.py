@@ -1,8 +1,8 @@
 """The modules of actions and steps, and the kinds of pack entry, that a game lists in order to support homebrew."""
 
 from tableside.engine.content import Content
-from tableside.kit.homebrew import actions, effects, events, move_rolls, moves, receipts
+from tableside.kit.homebrew import actions, effects, events, learning, move_rolls, moves, receipts
 from tableside.kit.homebrew.trait_types import OwnCounter, Trait
 
-CHAPTERS = (moves, move_rolls, effects, events, receipts, actions)
+CHAPTERS = (moves, move_rolls, effects, events, receipts, learning, actions)
 CONTENT: dict[str, type[Content]] = {"traits": Trait, "counters": OwnCounter}

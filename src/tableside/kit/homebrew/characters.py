@@ -17,6 +17,7 @@ from tableside.kit.homebrew.amounts import evaluate, name_key
 from tableside.kit.homebrew.conditions import is_met
 from tableside.kit.homebrew.counters import BoundCounter
 from tableside.kit.homebrew.effect_types import Period, Uses
+from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.trait_types import RULE_KEYS, CharacterTemplate, OwnCounter, RuleSource, Trait
 
 if TYPE_CHECKING:
@@ -112,6 +113,8 @@ class KitCharacter(Character, kw_only=True):
     """The rules of the entries that they were made from, such as a playbook, and the rules that everyone has."""
     traits: list[HeldTrait] = []
     """The traits that they have gained directly. Those that a playbook or gear grants are not here."""
+    learned_moves: list[OwnMove] = []
+    """The moves that they have picked from a tag."""
     counters: list[OwnCounter] = []
     """The definitions of counters that no trait or gear grants. Each stays only while it differs from its start."""
     without: list[str] = []
@@ -145,7 +148,7 @@ class KitCharacter(Character, kw_only=True):
 
     def copies(self) -> Iterable[Content]:
         """Return every copy of a pack entry on this sheet, whether or not its rules apply now."""
-        return [*self.origins, *(one for one in self.traits if not one.is_forward), *self.counters]
+        return [*self.origins, *(one for one in self.traits if not one.is_forward), *self.learned_moves, *self.counters]
 
     def rename_game_fields(self, spell: Callable[[Topics, str], str]) -> None:
         """Update any entry names that the game stores elsewhere on the sheet. `spell` maps an old name to the new."""
@@ -210,7 +213,7 @@ class KitCharacter(Character, kw_only=True):
         traits = [*(name for one in own for name in one.traits), *(one.name for one in self.traits if not one.until)]
         named = {
             "traits": [name for name in traits if name not in self.without],
-            "moves": [name for one in own for name in one.moves],
+            "moves": [*(name for one in own for name in one.moves), *(one.name for one in self.learned_moves)],
             "counters": [name for one in own for name in one.counters],
         }
         return {

@@ -24,6 +24,7 @@ from tableside.kit.homebrew.amounts import (
     names_target,
     refers_to,
 )
+from tableside.kit.homebrew.learning_types import Learn
 from tableside.kit.homebrew.pack_terms import secret_counters_in, words_of
 from tableside.kit.homebrew.roll_keys import OWN_ROLLS
 
@@ -83,6 +84,7 @@ class Effects(Struct, kw_only=True, omit_defaults=True, frozen=True):
     heal: Annotated[Count, key(worded=True)] = 0
     spend: Annotated[Count, key(worded=True, feature=FATE)] = 0
     gain: Annotated[Count, key(worded=True, feature=FATE)] = 0
+    learn: Annotated[Learn | None, key("Pick from a tag")] = None
 
     def __bool__(self) -> bool:
         return self is not NOTHING and any(structs.astuple(self))
@@ -104,13 +106,15 @@ class Effects(Struct, kw_only=True, omit_defaults=True, frozen=True):
 
     def named_amounts(self) -> list[tuple[str, int | str]]:
         """Return (name, amount) for each counter that changes, and then for each of `CORE_EFFECTS` and `next`, even if
-        unset.
+        unset. The count of any pick comes last, under "learn".
         """
-        return [*self.change.items(), *((name, getattr(self, name)) for name in (*CORE_EFFECTS, "next"))]
+        picks = [("learn", self.learn.count)] if self.learn else []
+        return [*self.change.items(), *((name, getattr(self, name)) for name in (*CORE_EFFECTS, "next")), *picks]
 
     def with_amounts(self, change: Callable[[str, int | str], int | str]) -> Self:
         """Return a copy in which each amount is replaced by `change(name, amount)`."""
-        core = {name: change(name, getattr(self, name)) for name in (*CORE_EFFECTS, "next")}
+        core: dict[str, Any] = {name: change(name, getattr(self, name)) for name in (*CORE_EFFECTS, "next")}
+        core["learn"] = self.learn and structs.replace(self.learn, count=change("learn", self.learn.count))
         return structs.replace(self, change={name: change(name, by) for name, by in self.change.items()}, **core)
 
 

@@ -19,6 +19,7 @@ from tableside.kit.homebrew.characters import KitCharacter
 from tableside.kit.homebrew.counters import BoundCounter, Clock
 from tableside.kit.homebrew.dangers import warn_of_dangers, warn_of_harm, worst_known_harm
 from tableside.kit.homebrew.effect_types import CORE_EFFECTS, Choice, Consequence, CoreEffects, Effects, Result
+from tableside.kit.homebrew.learning import offer_picks
 from tableside.kit.homebrew.participants import Participants, clamp_amount
 from tableside.kit.homebrew.secrecy import Secrets, library_for_wording
 from tableside.kit.homebrew.trait_types import OwnCounter, Trait
@@ -95,6 +96,8 @@ class ApplyEffects(Step[Any], tag="own.affect"):
             _give(play, recipient, name)
         if effects.next or "next" in self.hiding:
             changes.give_next_roll_bonus(play, recipient, int(effects.next), source, is_secret="next" in self.hiding)
+        if effects.learn:
+            offer_picks(play, recipient, effects.learn, source)
         return steps
 
 

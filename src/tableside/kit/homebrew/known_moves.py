@@ -13,13 +13,15 @@ from tableside.kit.world import AnyKitWorld
 
 
 def _common_moves(library: Library) -> list[OwnMove]:
-    """Return the moves that no entry grants and that are not marked `held` or `secret`.
+    """Return the moves that no entry grants and that have no tags and are not marked `held` or `secret`.
 
     Anyone who meets such a move's `requires` has it.
     """
     rule_sources = (inner for entry in library.entries for inner in within(entry) if isinstance(inner, RuleSource))
     brought = {fold(name) for rule_source in rule_sources for name in rule_source.moves}
-    return [one for one in library.all(OwnMove) if not (one.held or one.secret or fold(one.name) in brought)]
+    return [
+        one for one in library.all(OwnMove) if not (one.held or one.secret or one.tags or fold(one.name) in brought)
+    ]
 
 
 def is_common_move(library: Library, move: OwnMove) -> bool:
@@ -36,7 +38,7 @@ def _has_the_counters(library: Library, own: set[str], move: OwnMove) -> bool:
 
 
 def moves_of(library: Library, character: KitCharacter, *, only_own: bool = False) -> list[OwnMove]:
-    """Return the moves that a character has: those that their rule sources grant, and the common ones.
+    """Return the moves that a character has: those that they are granted or have learned, and the common ones.
 
     A move is left out if they lack what it requires or another of their moves replaces it, and a common move if they
     lack a counter that it costs. `only_own` also leaves out the common moves that have no `requires`.
@@ -46,7 +48,11 @@ def moves_of(library: Library, character: KitCharacter, *, only_own: bool = Fals
     if any(one.cost for one in common):
         own = {bound.counter.name for bound in character.bound_counters(rule_sources)}
         common = [one for one in common if not one.cost or _has_the_counters(library, own, one)]
-    moves = [*(move for rule_source in rule_sources for move in rule_source.carried.moves), *common]
+    moves = [
+        *(move for rule_source in rule_sources for move in rule_source.carried.moves),
+        *character.learned_moves,
+        *common,
+    ]
     moves = [one for one in moves if not (one.requires and character.missing_traits(one.requires))]
     found: dict[str, OwnMove] = {}
     for move in moves:

@@ -30,6 +30,7 @@ from tableside.kit.homebrew.effect_types import (
     choice_faults,
     unrolled_faults,
 )
+from tableside.kit.homebrew.learning_types import ANY_TIME, Learning, Tags, learning_faults
 from tableside.kit.homebrew.pack_terms import usual_roll
 from tableside.kit.homebrew.roll_keys import OWN_ROLLS, RollKeys, has_own_rolls
 from tableside.kit.homebrew.wording import condition_in_words, move_in_words
@@ -75,6 +76,12 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
     free: Annotated[bool, key("Free action (does not use a turn)", use="rare")] = False
     held: Annotated[bool, key("Only for characters who are given this move", use="rare")] = False
     secret: Secret = False
+    tags: Tags = []
+    to_learn: Learning = ANY_TIME
+
+    @property
+    def is_offered(self) -> bool:
+        return bool(self.tags)
 
     def faults(self, library: Library) -> Iterable[str]:
         """Yield an error for each problem with the move's dice, results, choices, condition or stat."""
@@ -88,6 +95,7 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
         if not self.results and (self.dice or self.stat or self.against or self.under or self.pool or self.at_zero):
             yield "results: a move with a stat or dice needs results. If it is not rolled, remove its stat and dice."
         yield from choice_faults(self.choices, self.pick)
+        yield from learning_faults(self, library)
         yield from needs_faults(self.needs, library)
         yield from unrolled_faults(
             "results", *(one for what in (self.unconditional_effects(), *self.choices) for one in what.effects())

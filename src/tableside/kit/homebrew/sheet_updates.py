@@ -17,6 +17,7 @@ from tableside.engine.text import fold, listed_briefly
 from tableside.kit.game import kit_game
 from tableside.kit.homebrew.characters import KitCharacter, Origin
 from tableside.kit.homebrew.counters import Clock
+from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.name_swaps import swap_clocks
 from tableside.kit.homebrew.renaming import rename_in, rename_on_sheet
 from tableside.kit.homebrew.trait_types import MOST_IN_COMMON, RULE_KEYS, Carried, OwnCounter, RuleSource, Trait
@@ -77,11 +78,11 @@ def update_copy(copy: Content, old: Content | None, new: Content) -> None:
     """Update a sheet's copy of an entry, in place, with the changes between the entry's `old` and `new` versions.
 
     A rule that has changed is always overwritten. Any other field is kept if it was edited at the table. Without `old`,
-    all the rules are copied and nothing else. Every field of a trait or a counter counts as a rule.
+    all the rules are copied and nothing else. Every field of a trait, a counter or a move counts as a rule.
     """
     for name in set(copy.__struct_fields__) & set(new.__struct_fields__):
         mine, was, now = getattr(copy, name), getattr(old, name, None), getattr(new, name)
-        is_rule = name in RULE_KEYS or isinstance(copy, Trait | OwnCounter)
+        is_rule = name in RULE_KEYS or isinstance(copy, Trait | OwnCounter | OwnMove)
         if old is not None and was == now:
             continue
         if isinstance(mine, Carried) and isinstance(was, Carried):

@@ -104,6 +104,8 @@ def homebrew_parts(context: SeatContext[Any], character: KitCharacter) -> list[E
             row.tags = ["unavailable"]
         elif can_act:
             row.offers = [offer(move.name, "own_move", move=move.name, character=id)]
+        if move in character.learned_moves:
+            row.offers.append(offer("Remove", "revoke", character=id, trait=move.name))
     traits = []
     for rule_source in (one for one in rule_sources if not is_used_up(one)):
         if isinstance(rule_source, Trait):

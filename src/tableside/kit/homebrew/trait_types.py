@@ -36,6 +36,7 @@ from tableside.kit.homebrew.effect_types import (
     targetless_faults,
     unrolled_faults,
 )
+from tableside.kit.homebrew.learning_types import ANY_TIME, Learning, Tags, learning_faults
 from tableside.kit.homebrew.move_types import OwnMove, Requires, Secret
 from tableside.kit.homebrew.pack_terms import Number, Value, is_secret_counter, number_named, secret_counters_in
 from tableside.kit.homebrew.roll_keys import has_own_rolls
@@ -420,10 +421,17 @@ class Trait(RuleSource, kw_only=True):
     heroes: Annotated[bool, key("Every hero has it", use="rare")] = False
     everyone: Annotated[bool, key("Every hero and NPC has it", use="rare")] = False
     secret: Secret = False
+    tags: Tags = []
+    to_learn: Learning = ANY_TIME
+
+    @property
+    def is_offered(self) -> bool:
+        return bool(self.tags)
 
     def faults(self, library: Library) -> Iterable[str]:
         """Yield an error for each problem with the trait's rules, and for keys that contradict each other."""
         yield from super().faults(library)
+        yield from learning_faults(self, library)
         yield from _too_many_common_faults(self, library)
         if self.turns > 1 and self.until != "turn":
             yield "turns: this works only if `until` is set to a turn."

@@ -19,6 +19,7 @@ from tableside.kit.homebrew.formula_wording import (
     quantity_in_words,
     split_sign,
 )
+from tableside.kit.homebrew.learning_types import learning_in_words
 from tableside.kit.homebrew.pack_terms import ANY, is_secret_counter, words_of
 from tableside.kit.homebrew.roll_keys import RollKeys
 
@@ -147,6 +148,8 @@ def _verb_phrases(effects: Effects, library: Library, whose: str) -> Iterator[st
     yield from (f"lose {name}" for name in effects.take)
     if effects.next:
         yield f"get {amount_in_words(effects.next)} on {whose} next roll"
+    if effects.learn:
+        yield effects.learn.in_words()
 
 
 def _clauses(effects: Effects, library: Library, whom: str) -> Iterator[str]:
@@ -372,6 +375,7 @@ def _requirements_in_words(thing: "Trait | OwnMove") -> Iterator[str]:
         yield f"Requires {listed(thing.requires)}."
     if thing.replaces:
         yield f"Replaces {listed(thing.replaces)}."
+    yield from learning_in_words(thing)
 
 
 def counter_in_words(counter: "OwnCounter", library: Library) -> Iterator[str]:
