@@ -215,7 +215,7 @@ class Table:
 
     def push_key(self) -> str:
         """Return the public key that a browser subscribes with, before its seat sends `push_subscribe`."""
-        return self._tables.push_key()
+        return self._tables.browsers.push_key()
 
     def close(self) -> None:
         """Close the database. A table in memory is then gone."""

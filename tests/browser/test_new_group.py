@@ -11,7 +11,9 @@ from tests.support.crowd import party
 def test_typing_a_line_and_a_pause(person, server):
     t = party(server.tables, "2d6", 2)
     gm, ada = person().sit(t.gm), person(PHONE).sit(t.players[0])
-    gm.sees("Online: Ada", "#online")
+    gm.sees("Online: Someone", "#online")
+    person().sit(t.players[1])
+    gm.sees("Online: Ada Bo", "#online")
     notices = []
     ada.page.on("request", lambda sent: sent.url.endswith("/typing") and notices.append(sent.post_data_json))
     ada.page.get_by_label("Your post").fill("I look")

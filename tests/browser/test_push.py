@@ -86,9 +86,9 @@ def test_one_tap_and_a_called_roll_arrives_in_the_service_worker_and_opens_its_q
     with ann.context.expect_event("serviceworker") as started:
         ann.tap("Turn on notifications")
     ann.sees("Notifications are on", "#toast")
-    assert ann.page.evaluate("localStorage.subscribedWith") == server.tables.push_key()
+    assert ann.page.evaluate("localStorage.subscribedWith") == server.tables.browsers.push_key()
     ann.page.goto(f"{server.url}/help")
-    eventually(lambda: not server.context.hub.is_looking(t.id, "s2"))
+    eventually(lambda: not server.context.hub.presence.is_looking(t.id, "s2"))
 
     t.gm.do("call_check", characters=["Wren"], attribute="Grit", stakes="The cold")
     send(server.tables, push_service.sender, 3)

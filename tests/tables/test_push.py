@@ -92,7 +92,7 @@ def test_each_service_gets_a_signature_of_its_own_which_is_reused(t, subscribe, 
     google, apple, apple_again = push_service.signatures
     assert (google["aud"], apple["aud"]) == ("https://fcm.googleapis.com", "https://web.push.apple.com")
     assert apple == apple_again
-    assert (apple["sub"], apple["key"]) == ("https://table.test", t.tables.push_key())
+    assert (apple["sub"], apple["key"]) == ("https://table.test", t.tables.browsers.push_key())
     assert HOUR < apple["exp"] - 1_800_000_000 <= 24 * HOUR
 
 
@@ -348,11 +348,11 @@ def test_a_backup_has_the_key_and_the_subscriptions(db, tmp_path, subscribe, pus
     clock = in_memory()._storage.clock
     with closing(Tables(db, clock=clock)) as tables:
         t = GameTable(tables, "2d6")
-        phone, key = subscribe(t.join("Ann")), tables.push_key()
+        phone, key = subscribe(t.join("Ann")), tables.browsers.push_key()
         t.gm.do("post", text="Well?", awaits=["Ann"])
     back_up(db, tmp_path / "backup.db")
     with closing(Tables(tmp_path / "new.db")) as unused:
-        assert unused.push_key() != key
+        assert unused.browsers.push_key() != key
     restore(tmp_path / "backup.db", tmp_path / "new.db")
     with closing(Tables(tmp_path / "new.db", clock=clock)) as restored:
         send(restored, push_service.sender)

@@ -178,7 +178,7 @@ def test_a_confirmation_email_is_not_held(t):
 
 def test_a_browsers_zone_brings_the_default_hours_without_an_entry_but_only_with_deadlines(t):
     seq = t.stored().seq
-    t.tables.note_device_zone(t.id, t.ann.token, "Asia/Katmandu")
+    t.tables.browsers.note_zone(t.id, t.ann.token, "Asia/Katmandu")
     assert t.stored().seq == seq
     ask(t, "01-15 12:15")
     assert due(t) == "01-16 04:15"
@@ -188,12 +188,12 @@ def test_a_browsers_zone_brings_the_default_hours_without_an_entry_but_only_with
 
 def test_a_browser_never_overrides_a_chosen_zone(t):
     t.ann.do("quiet_hours", **PARIS)
-    t.tables.note_device_zone(t.id, t.ann.token, "Asia/Tokyo")
+    t.tables.browsers.note_zone(t.id, t.ann.token, "Asia/Tokyo")
     assert t.ann.overview().quiet_hours.zone == "Europe/Paris"
     t.ann.do("quiet_hours", zone="")
     assert t.ann.overview().quiet_hours.zone == "Asia/Tokyo"
     with pytest.raises(Refusal, match="no time zone"):
-        t.tables.note_device_zone(t.id, t.ann.token, "Etc/Unknown")
+        t.tables.browsers.note_zone(t.id, t.ann.token, "Etc/Unknown")
 
 
 @pytest.mark.parametrize(

@@ -117,7 +117,7 @@ def test_an_open_page_holds_a_push_back_unless_it_is_idle(server, gm, ann, brows
         next(update for update in updates if "presence" in update)
         wait()
         assert len(phone.device.received) == is_idle
-    eventually(lambda: not server.context.hub.is_looking(gm.table, ann.seat))
+    eventually(lambda: not server.context.hub.presence.is_looking(gm.table, ann.seat))
     wait(15)
     assert len(phone.device.received) == 1
 

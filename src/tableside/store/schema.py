@@ -148,3 +148,14 @@ offered_seats = Table(
     Column("token_hashes", Text, nullable=False),
     Column("is_collected", Boolean, nullable=False),
 )
+
+# Who is online or typing, if several processes serve the tables. A backup leaves it out.
+presence = Table(
+    "presence",
+    metadata,
+    Column("table_id", Text, primary_key=True),
+    Column("seat", Text, primary_key=True),
+    Column("activity", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("until", Double, nullable=False),
+)

@@ -3,6 +3,7 @@
 Front ends import from here alone, and reach a table only through `Tables`.
 """
 
+from tableside.store.presence import PresenceRow
 from tableside.store.queries import Head
 from tableside.tables.admin import Invitation, back_up, must_exist, restore
 from tableside.tables.commands.command import ECHO
@@ -84,6 +85,7 @@ __all__ = [
     "PersonSummary",
     "PersonView",
     "PreparedView",
+    "PresenceRow",
     "PushAddress",
     "Receipt",
     "SeatReader",

@@ -136,7 +136,7 @@ class TableMeta(Struct, kw_only=True):
     )
     # The last few names that the GM has posted as, latest first.
     recent_voices: Annotated[list[Name], Meta(max_length=MAX_RECENT_VOICES)] = []
-    # Only a table that 0.2.0 was the last to change has these. See `people.upgrades`.
+    # Only a table or an export from 0.2.0 has these, until it is opened. See `persistence.upgrades`.
     former_voices: list[FormerVoice] = field(default_factory=list, name="voices")
     replies: list[AwaitedReply] = []
     # The picture that the GM has put on the TV view.

@@ -143,6 +143,10 @@ class SeatReader:
         """Return the name of everyone who has ever had a seat, by seat id."""
         return self._table.meta.names()
 
+    def seats_with_devices(self) -> int:
+        """Return how many people at the table could be online, including the GM."""
+        return sum(not member.no_device for member in self._table.meta.seated())
+
     def seat_faces(self) -> dict[str, Face]:
         """Return the face of everyone who has ever had a seat, by seat id."""
         return {member.id: member.face for member in self._table.meta.members}

@@ -4,7 +4,6 @@ import hashlib
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cached_property
 from io import BufferedIOBase
 from pathlib import Path
 from typing import IO, cast
@@ -22,7 +21,6 @@ from tableside.games import registry
 from tableside.imaging.converting import convert
 from tableside.store import queries
 from tableside.store.queries import Head, Request
-from tableside.store.server_keys import server_key
 from tableside.store.writer import Conflict
 from tableside.tables import admin, creation
 from tableside.tables.backlog import steps
@@ -31,13 +29,13 @@ from tableside.tables.commands.catalog import RESERVED_IDS
 from tableside.tables.commands.command import Command, DrawnDice
 from tableside.tables.commands.single_field import validate_field
 from tableside.tables.creation import CreatedTable
+from tableside.tables.devices.browsers import Browsers
 from tableside.tables.devices.linker import DeviceLinker
 from tableside.tables.errors import NoSeat, NotFound, Unavailable
 from tableside.tables.imports.importer import Importer
 from tableside.tables.inbox.reader import InboxReader
-from tableside.tables.notifications import contact_actions, subscriptions, web_push
+from tableside.tables.notifications import contact_actions
 from tableside.tables.notifications.scheduler import Scheduler
-from tableside.tables.notifications.types import PushAddress
 from tableside.tables.persistence import retries
 from tableside.tables.persistence.draft import ServerInfo, TableDraft
 from tableside.tables.persistence.storage import Storage
@@ -46,13 +44,12 @@ from tableside.tables.prep.reader import ImageView
 from tableside.tables.prep.welcome import Welcome
 from tableside.tables.reader import SeatReader
 from tableside.tables.seats import seat_actions
-from tableside.tables.seats.tokens import hashed, new_token
+from tableside.tables.seats.tokens import hashed
 from tableside.tables.seats.types import SPECTATOR
 from tableside.tables.story.feed import Feed, feed
 from tableside.tables.transfer import exporting, importing
 from tableside.tables.transfer.exporting import Progress
 from tableside.tables.transfer.scratch import needing_scratch_space
-from tableside.tables.waiting import quiet_actions
 
 
 class Seated(msgspec.Struct):
@@ -86,7 +83,7 @@ class Tables:
     """
 
     def __init__(self, database: str | Path, dice: Source = SECURE, clock: Callable[[], float] = time.time) -> None:
-        self.server = ServerInfo(RESERVED_IDS, lambda: self._private_push_key)
+        self.server = ServerInfo(RESERVED_IDS, lambda: self.browsers.private_push_key)
         self._storage = Storage(database, clock, self.server)
         self.dice = dice
         # How many bytes of images one table may hold.
@@ -96,6 +93,7 @@ class Tables:
         self.importer = Importer(self._storage, lambda: self.image_quota)
         self.inbox = InboxReader(self._storage)
         self.linker = DeviceLinker(self._storage)
+        self.browsers: Browsers = Browsers(self._storage, self.submit)
         self.scheduler = Scheduler(self._storage, lambda low, high: self.dice(low, high))
 
     def __str__(self) -> str:
@@ -330,41 +328,6 @@ class Tables:
         # Check before taking the table's lock, so that nobody without a code can make the table wait.
         if contact_actions.seat_with_code(self._storage.read(id), code, wanted):
             self._storage.write(id, lambda table: contact_actions.answer_email(table, code, wanted))
-
-    @cached_property
-    def _private_push_key(self) -> str:
-        return server_key(self._storage.database, "vapid", web_push.new_server_key)
-
-    def push_key(self) -> str:
-        """Return the public VAPID key that a browser subscribes with. It is the same for every table."""
-        return web_push.public_half(self._private_push_key)
-
-    def keep_subscribed(self, id: str, token: str, address: PushAddress, *, has_closed_notifications: bool) -> None:
-        """Send `push_subscribe` for a browser, and record whether it has just closed this table's notifications.
-
-        A page asks for this whenever it is opened, so nothing is written unless something has changed.
-        """
-        table = self._storage.read(id)
-        if not subscriptions.is_stored(table.meta, table.snapshot.seat_id_for(token), address, hashed(token)):
-            self.submit(id, token, new_token(), "push_subscribe", msgspec.structs.asdict(address))
-        if has_closed_notifications and subscriptions.showing_on(table.meta, address.device):
-            self._storage.write(id, lambda table: subscriptions.note_closed(table, address.device))
-
-    def note_device_zone(self, id: str, token: str, zone: str) -> None:
-        """Record a browser's time zone for its seat. It makes no entry, and a zone that the seat has chosen stays."""
-        self._storage.write(id, lambda table: quiet_actions.note_device_zone(table, token, zone))
-
-    def unsubscribe_device(self, id: str, tokens: Iterable[str], device: str) -> None:
-        """Stop pushing to a `PushAddress.device` for the seats that these tokens open. Invalid tokens are ignored."""
-        ids = {subscriptions.id_of(seat.id, device) for seat in self.seats_opened(id, tokens).values()}
-        if ids.intersection(self._storage.read(id).meta.private.subscriptions):
-            self._storage.write(id, lambda table: subscriptions.remove(table, ids))
-
-    def unlink_device(self, id: str, tokens: Iterable[str], device: str) -> None:
-        """Send `unlink_device` for each seat that these tokens open, if it has that device. Raises `NoSeat`."""
-        for token in tokens:
-            if any(one.id == device for one in self.seat(id, token).devices()):
-                self.submit(id, token, new_token(), "unlink_device", {"device": device})
 
     def feed(self, id: str, key: str) -> Feed:
         """Return the feed with this key, which lists one seat's waits and mentions. Raises `NoSeat`."""

@@ -41,7 +41,7 @@ def _as_events(entries: list[Entry]) -> bytes:
 
 
 class Channel:
-    """What this process's listeners to one table share: its position, its recent entries, and who is there."""
+    """What this process's listeners to one table share: its position, and its recent entries."""
 
     def __init__(self) -> None:
         self.listeners = 0
@@ -52,7 +52,6 @@ class Channel:
         self.is_gone = False
         # The last few entries, so that listeners who keep up need not each read them back.
         self.recent: dict[int, Entry] = {}
-        self.presence = Presence()
         self.changed = asyncio.Event()
         # Pages also wake when someone comes online or types. Programs must not, or they could tell that someone is
         # typing in a private thread.
@@ -111,6 +110,7 @@ class EventHub:
         self._is_alone = is_alone
         self.workers = workers
         self.channels: dict[str, Channel] = {}
+        self.presence = Presence()
         self.is_closing = False
 
     async def run(self) -> None:
@@ -132,6 +132,7 @@ class EventHub:
             beat = time.monotonic() if is_beat else beat
             with suppress(Unavailable):
                 await self._poll()
+                await self._update_presence()
             for channel in self.channels.values() if is_beat else ():
                 channel.heartbeats += 1
                 channel.wake()
@@ -161,10 +162,16 @@ class EventHub:
                 del channel.recent[next(iter(channel.recent))]
             channel.advance_to(entries[-1].seq if entries else 0, revision, is_logged=bool(entries))
 
-    def is_looking(self, id: str, seat_id: str) -> bool:
-        """Whether a seat is looking at a table on a page that this process serves. Any thread may ask."""
-        channel = self.channels.get(id)
-        return channel is not None and channel.presence.is_looking(seat_id)
+    async def _update_presence(self) -> None:
+        """Exchange presence with any other processes, forget what has expired, and wake the pages that it concerns."""
+        presence = self.presence
+        news = presence.take_news()
+        if self._is_alone:
+            rows = presence.rows()
+        else:
+            rows = await asyncio.to_thread(self.tables.browsers.exchange_presence, news, presence.clock())
+        for id in presence.replace(rows) & self.channels.keys():
+            self.channels[id].wake_pages()
 
     def close(self) -> None:
         """End every stream, so that the server can stop."""

@@ -18,7 +18,7 @@ from tableside.engine.world import Seat
 from tableside.tables import SeatReader, Tables, Unavailable
 from tableside.web.events import STREAM_HEADERS, EventHub
 from tableside.web.image_urls import with_table_images
-from tableside.web.presence import TYPING_FOR, Presence
+from tableside.web.presence import Presence
 from tableside.web.shared_html import SharedHtml
 from tableside.web.workers import TableWorkers
 
@@ -43,11 +43,11 @@ class LivePage:
         """
         return {}
 
-    def check_in(self, presence: Presence) -> bool:
+    def check_in(self, table: str, presence: Presence) -> bool:
         """Count the page's seat as online, if this kind of page does that. Return whether the others must be told."""
         return False
 
-    def presence_news(self, presence: Presence) -> bytes | None:
+    def presence_news(self, table: str, presence: Presence) -> bytes | None:
         """Return a message about who is online and typing, and count it as shown. Return None if it has not changed."""
         return None
 
@@ -92,12 +92,12 @@ class LivePages:
         with self._hub.following(id) as channel:
             beats = channel.heartbeats
             while not self._hub.is_closing:
-                if page.check_in(channel.presence):
+                if page.check_in(id, self._hub.presence):
                     channel.wake_pages()
                 if page.revision < channel.revision or channel.is_gone:
                     beats = channel.heartbeats
                     yield await self._update(id, page)
-                elif news := page.presence_news(channel.presence):
+                elif news := page.presence_news(id, self._hub.presence):
                     yield news
                 elif channel.heartbeats > beats:
                     beats = channel.heartbeats
@@ -107,11 +107,9 @@ class LivePages:
 
     def note_typing(self, id: str, seat: Seat, thread: str, is_typing: bool) -> None:
         """Tell the pages on a thread that a seat is typing there, or has stopped. Call this on the event loop."""
+        self._hub.presence.note_typing(id, seat, thread, is_typing)
         if channel := self._hub.channels.get(id):
-            channel.presence.note_typing(seat, thread, is_typing)
             channel.wake_pages()
-            # The timers of some event loops fire a little early.
-            asyncio.get_running_loop().call_later(TYPING_FOR + 0.1, channel.wake_pages)
 
     async def _update(self, id: str, page: LivePage) -> bytes:
         """Return a page's update as JSON. Pages that ask in the same turn of the event loop share one job."""

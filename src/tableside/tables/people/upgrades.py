@@ -1,7 +1,4 @@
-"""Turning the list of voices that 0.2.0 kept in `TableMeta` into people's records.
-
-An upgrade function cannot write documents, so this is done as a table is opened, and is stored with its next change.
-"""
+"""Turning the list of voices that 0.2.0 kept in `TableMeta` into people's records."""
 
 from tableside.store.writer import Changes
 from tableside.tables.people import records

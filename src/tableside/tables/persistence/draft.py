@@ -26,7 +26,6 @@ from tableside.store.writer import Changes
 from tableside.tables.meta import TABLE_META
 from tableside.tables.packs.types import OWN_PACK
 from tableside.tables.people.sheets import TableOffStage
-from tableside.tables.people.upgrades import add_former_voices
 from tableside.tables.persistence.snapshots import KEPT_ENTRIES_SIZE, Snapshot
 from tableside.tables.prep import backlinks, scenes
 from tableside.tables.prep.image_uses import TableImages
@@ -122,9 +121,6 @@ class TableDraft:
         self._state: AnyState | None = None
         self._listings: dict[str, Any] = {}
         self._contexts: dict[tuple[str, bool], SeatContext[Any]] = {}
-        add_former_voices(self.meta.former_voices, self.changes)
-        if writable:
-            self.meta.former_voices = []
 
     @property
     def state(self) -> AnyState:

@@ -33,6 +33,7 @@ from tableside.tables.persistence.checkpoints import pack_state
 from tableside.tables.persistence.draft import ServerInfo, TableDraft, state_key
 from tableside.tables.persistence.locks import TableBusy, TableLocks
 from tableside.tables.persistence.snapshots import Snapshot, SnapshotCache
+from tableside.tables.persistence.upgrades import document_upgrades
 from tableside.tables.waiting import deadlines
 
 # Seconds after which an import or a deletion that has made no progress is taken to have died with its process.
@@ -274,6 +275,11 @@ class Storage:
             with self.database.reading() as connection:
                 stored = stored_table(Rows(lambda: nullcontext(connection), id))
             snapshot = Snapshot(*stored)
+            if upgrade := document_upgrades(snapshot):
+                # A conflict means that another thread or process has just upgraded it.
+                with suppress(Conflict):
+                    self._committer.commit(upgrade)
+                return self._latest(id)
             self._cache.put(snapshot)
         return snapshot
 

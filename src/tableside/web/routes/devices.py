@@ -116,7 +116,7 @@ def collect(request: AppRequest, id: FromPath[str], data: JSONBody[Secret]) -> R
 @in_worker
 def remove(request: AppRequest, id: FromPath[str], data: JSONBody[DeviceId]) -> None:
     """Remove a linked device from each of this browser's seats at a table. Repeating it is harmless."""
-    request.tables.unlink_device(id, held_seats(request), data.device)
+    request.tables.browsers.unlink(id, held_seats(request), data.device)
 
 
 @get("/tables/{id:str}/devices", **SEATED)

@@ -58,6 +58,7 @@ class TablePage(LivePage):
         # As of its last update: its seat, unless it is a spectator's, and its thread, unless that is closed to it.
         self._seat: Seat | None = None
         self._open_thread: str | None = None
+        self._seats = 0
 
     def update(self, reader: SeatReader, shared: SharedHtml) -> dict[str, Any]:
         """Return the cards and the regions that have changed, with the page's status and the rolls to announce.
@@ -69,6 +70,7 @@ class TablePage(LivePage):
         regions, status = self._digests.changed(reader, self._links(), self._panes, self._held)
         self._seat = reader.seat if reader.seat.id else None
         self._open_thread = reader.thread_id if reader.thread_id in status.writable else None
+        self._seats = reader.seats_with_devices()
         changed = reader.changed_since(after, self.revision)
         new = [one for card in changed.cards for one in card.entries if one.seq > after]
         everything = reader.in_thread(None).log(after, MAX_LIMIT) if len(new) < reader.seq - after else []
@@ -87,13 +89,13 @@ class TablePage(LivePage):
             "announce": rolls_in_words(new)[-5:],
         }
 
-    def check_in(self, presence: Presence) -> bool:
-        return self._seat is not None and presence.note_online(self._seat, is_looking=not self._is_idle)
+    def check_in(self, table: str, presence: Presence) -> bool:
+        return self._seat is not None and presence.note_online(table, self._seat, is_looking=not self._is_idle)
 
-    def presence_news(self, presence: Presence) -> bytes | None:
+    def presence_news(self, table: str, presence: Presence) -> bytes | None:
         if self._seat is None or self._presence is None:
             return None
-        others, shown = presence.seen_by(self._seat, self._open_thread), self._presence
+        others, shown = presence.seen_by(table, self._seat, self._open_thread, self._seats), self._presence
         self._presence = digest(others)
         return None if self._presence == shown else to_json({"presence": others, "digest": self._presence})
 

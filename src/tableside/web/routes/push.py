@@ -30,13 +30,13 @@ class BrowserSubscription(Body):
 @get("/push-key", sync_to_thread=True)
 def push_key(request: AppRequest) -> PushKey:
     """Get the key that a browser needs in order to subscribe to this server's push notifications."""
-    return PushKey(request.tables.push_key())
+    return PushKey(request.tables.browsers.push_key())
 
 
 @get("/push", sync_to_thread=True)
 def push_setup(request: AppRequest) -> dict[str, object]:
     """Return the key to subscribe with, and the ids of the browser's tables."""
-    return {"key": request.tables.push_key(), "tables": tables_held(request)}
+    return {"key": request.tables.browsers.push_key(), "tables": tables_held(request)}
 
 
 @post("/t/{id:str}/push", status_code=200)
@@ -54,7 +54,7 @@ def subscribe(request: AppRequest, id: FromPath[str], data: JSONBody[BrowserSubs
     if request.cookies.get(PUSH_DEVICE) != address.device:
         # The browser has a new endpoint, so its old one is of no more use.
         stop_pushing(request, id)
-    request.tables.keep_subscribed(id, token, address, has_closed_notifications=data.has_closed_notifications)
+    request.tables.browsers.keep_subscribed(id, token, address, has_closed_notifications=data.has_closed_notifications)
     return remember_push_device(request, Response(None), id, address.device)
 
 
@@ -68,7 +68,7 @@ def unsubscribe(request: AppRequest, id: FromPath[str]) -> None:
 def stop_pushing(request: AppRequest, id: str) -> None:
     """End this browser's subscriptions at the table in the request's path. Other devices with its link keep theirs."""
     if device := request.cookies.get(PUSH_DEVICE):
-        request.tables.unsubscribe_device(id, held_seats(request), device)
+        request.tables.browsers.unsubscribe(id, held_seats(request), device)
 
 
 @get("/service-worker.js", sync_to_thread=False)

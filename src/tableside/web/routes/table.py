@@ -140,7 +140,7 @@ def note_zone(request: AppRequest, id: FromPath[str], data: JSONBody[DeviceZone]
     if not request.tables.seat(id, token).seat.id:
         raise NotYours("A spectator can only read.")
     request.context.commands.take(token)
-    request.tables.note_device_zone(id, token, data.zone)
+    request.tables.browsers.note_zone(id, token, data.zone)
 
 
 @post("/t/{id:str}/markdown", status_code=200)

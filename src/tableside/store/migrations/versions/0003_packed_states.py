@@ -1,6 +1,7 @@
 """From here on, states and metadata may be stored packed, and a database has an id and secret keys of its own.
 
-The index of lore leaves out the entries that have none. Two new tables hold the codes that link devices.
+The index of lore leaves out the entries that have none.
+New tables hold the codes that link devices, and who is online.
 """
 
 import sqlalchemy as sa
@@ -40,4 +41,12 @@ def upgrade() -> None:
         sa.Column("table_id", sa.Text, primary_key=True),
         sa.Column("token_hashes", sa.Text, nullable=False),
         sa.Column("is_collected", sa.Boolean, nullable=False),
+    )
+    op.create_table(
+        "presence",
+        sa.Column("table_id", sa.Text, primary_key=True),
+        sa.Column("seat", sa.Text, primary_key=True),
+        sa.Column("activity", sa.Text, primary_key=True),
+        sa.Column("name", sa.Text, nullable=False),
+        sa.Column("until", sa.Double, nullable=False),
     )
