@@ -114,6 +114,31 @@ def test_pictures_keep_their_places_and_other_files_are_named_to_the_gm():
     assert [one.examples for one in found.left_out.groups.values()] == [["Lost.png"], ["Map.pdf"]]
 
 
+@pytest.mark.parametrize("name", ["Rules.md", "Rules.html"])
+def test_bbcode_and_links_are_read_in_any_kind_of_note(name):
+    typed = (
+        "[b]Ask[/b] [[Marta|her]] [url=https://a.test/b_c]first[/url] [img]maps/The mill.png[/img][list][*]Go[/list]"
+    )
+    note = note_of(typed, name)
+    assert note.text == "**Ask** [[Marta|her]] [first](https://a.test/b_c) ![](picture:0)\n\n- Go"
+    assert note.links == {"Marta": "People/Marta.md"}
+
+
+@pytest.mark.parametrize("name", ["Note.md", "Note.html"])
+def test_every_drawing_and_pdf_is_reported(name):
+    typed = 'A<svg><text>Map</text></svg><embed src="Deed.pdf#page=2"><object data="Seal.svg"></object>'
+    found = found_in({name: typed, "Seal.svg": "<svg/>"})
+    assert (found.notes[0].text, found.notes[0].gm_text) == ("A", "Not imported: Deed.pdf and Seal.svg")
+    inside, not_sent, sent = found.left_out.groups.values()
+    assert (inside.examples, not_sent.examples, sent.examples) == ([name], ["Deed.pdf"], ["Seal.svg"])
+    assert "SVG" in sent.reason
+
+
+def test_a_picture_in_an_html_table_is_kept():
+    note = note_of('<table><tr><td><img src="maps/The mill.png"></td></tr></table>', "Note.html")
+    assert note.pictures == [Picture("maps/The mill.png")]
+
+
 def test_a_link_means_the_nearest_of_two_notes_with_one_name():
     text = "[[Marta]] [[people/marta]] [her](../People/Marta.md)"
     notes = notes_in({"V/People/Marta.md": "", "V/Ships/Marta.md": "", "V/Ships/Log.md": text})

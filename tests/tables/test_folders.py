@@ -157,6 +157,16 @@ def test_an_imported_vault_keeps_its_links_and_pictures_and_stays_secret(t):
     assert (len(whole.gm_images), seen.gm_images) == (1, [])
 
 
+def test_an_imported_link_leads_to_a_hero_whose_page_is_secret_or_missing(t):
+    import_files(t.gm, {"Log.md": "[[Wren]] [[Party/Wren|she]] [[Party/Brannoch#Past]]", "Party/Wren.md": "A spy."})
+    t.gm.do("show_page", page="Log")
+    assert [(one.kind, one.title) for one in page(t.ann, "Log").links.values()] == [
+        ("character", "Wren"),
+        ("character", "Wren"),
+        ("character", "Brannoch"),
+    ]
+
+
 def test_an_imported_link_does_not_give_away_a_page_that_was_renamed_in_secret(t):
     import_files(t.gm, {"Clues/Letter.md": "Beware [[The traitor]].", "People/The traitor.md": "Keeps bees."})
     t.gm.do("write_page", page="The traitor", title="Marta")

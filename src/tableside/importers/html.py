@@ -14,9 +14,24 @@ _IS_SECRET_CLASS = re.compile(SECRET_CLASS, re.IGNORECASE)
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|(?<!-)color\s*:\s*transparent", re.IGNORECASE)
 # What browsers, Word and web frameworks write in comments.
 _MACHINE_COMMENT = re.compile(r"\s*(?:\[if |saved from url|(?:Start|End)Fragment|\W*$)")
+# The start of a drawing that is no mere icon, or a tag that shows a PDF or an SVG file.
+EMBED = re.compile(
+    r"(?<!\\)(?:(?=<svg\b(?![^<>]{0,999}aria-hidden))|<(?:embed|object|iframe)\b[^<>]{0,999}?\b(?:src|data)="
+    r"""["']([^"'<>]{1,999}\.(?:pdf|svg))(?:[#?][^"'<>]{0,200})?["'][^<>]{0,999}>(?:\s*</(?:object|iframe)>)?)""",
+    re.IGNORECASE,
+)
+
+
+def embed_as_picture(embed: re.Match[str]) -> str:
+    """Return an `<img>` for a match of `EMBED`, so that it is reported like any other picture that cannot come in."""
+    return f'<img src="{embed[1] or "data:"}">'
 
 
 class _Converter(MarkdownConverter):
+    def convert_img(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        """Return a picture, even in a heading or a table's cell, where the library would drop it."""
+        return str(super().convert_img(el, text, set()))  # type: ignore[misc]
+
     def convert_br(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         """Return a line break, which in our Markdown is a plain newline."""
         return (" " if "_inline" in parent_tags else "\n") + text

@@ -42,7 +42,8 @@ _LONGEST_LABEL = 200
 
 _ON_THE_WEB = "The picture is on the web, and an import fetches nothing. The page links to it."
 _NOT_SENT = "A note shows this file, but it is not in the upload. Import the whole folder, with its pictures."
-_INSIDE_THE_NOTE = "The picture is stored inside the note’s own file. Save it separately, and add it to the page."
+_INSIDE_THE_NOTE = "The picture is stored inside the note’s own file. Save it as PNG, and add it to the page."
+_NO_PICTURE = "A note shows this file, but a page can show only pictures such as PNG and JPEG."
 
 
 class Target(NamedTuple):
@@ -183,7 +184,7 @@ class NoteLinks:
             self.pictures.append(Picture(path, _description(label)))
             return f"{'' if is_embedded else as_plain_text(label) + ' '}\ufde2{len(self.pictures) - 1}\ufde3"
         if not path:
-            self._left_out.add(name, _NOT_SENT)
+            self._left_out.add(name, _NOT_SENT if suffix_of(name) in ("", *PICTURE_SUFFIXES) else _NO_PICTURE)
         self._missing[name] = None
         return as_plain_text(_description(label) or ("" if is_embedded else name))
 

@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Callable
 
-from tableside.importers.html import to_markdown
+from tableside.importers.html import EMBED, embed_as_picture, to_markdown
 from tableside.importers.private_lines import private_parts_of_import
 from tableside.render.bbcode import from_bbcode
 from tableside.render.markdown import outside_code
@@ -22,6 +22,11 @@ _HTML_BLOCK = re.compile(
 _HTML_LINK = re.compile(r"(?<!\\)(?:<img\b[^<>]*>|<a\b[^<>]{0,2000}>(?:(?!<a\b).){0,2000}?</a>)", re.IGNORECASE)
 _HTML_FRAME = re.compile(
     r"""(?<!\\)<(?:iframe|video|audio)\b[^<>]{0,999}?\bsrc=["'](https?://[^"'<>\s]+)[^<>]{0,999}>"""
+)
+# A picture that is only shown as code, or is the label of a link, is left to the BBCode converter.
+_BBCODE_PICTURE = re.compile(
+    r"(?<!\\)(?<!code\])(?<!plain\])(?<!noparse\])\[img(?:[= ][^\[\]\n]{0,200})?\]([^\[\]<>\n]{1,2000})\[/img\](?!\[/url)",
+    re.IGNORECASE,
 )
 # The Markdown for each tag. Words in angle brackets that are not among them, such as <name>, are only text.
 _HTML_TAGS = {
@@ -78,6 +83,7 @@ def with_private_parts_moved(public: str, secret: str) -> tuple[str, str]:
 def convert(text: str) -> str:
     """Return a note's text with its BBCode, its HTML and Obsidian's own markup turned into our Markdown."""
     steps: list[tuple[re.Pattern[str], Callable[[Found], str]]] = [
+        (EMBED, embed_as_picture),
         (_HTML_BLOCK, lambda found: f"\n\n{block}\n\n" if (block := to_markdown(found[0])) else ""),
         (_HTML_LINK, lambda found: to_markdown(found[0])),
         (_HTML_FRAME, lambda found: f"<{found[1]}>"),
@@ -89,7 +95,7 @@ def convert(text: str) -> str:
         (_TASK, _task_box),
         (_FOOTNOTE, lambda found: f"\\[{found[1]}\\]" if found[1] else f" ({found[2]})"),
     ]
-    text = from_bbcode(text)
+    text = from_bbcode(replace_outside_code(_BBCODE_PICTURE, lambda found: f"![](<{found[1].strip()}>)", text))
     for pattern, replacement in steps:
         text = replace_outside_code(pattern, replacement, text)
     return text

@@ -24,7 +24,9 @@ _ADVICE = {
     ".zip": "A zip that is inside a folder or another zip is not opened. Import it by itself.",
     ".tableside": "The file is a whole table. Import it from Tableside’s front page.",
     **dict.fromkeys([".xlsx", ".xls", ".ods", ".numbers"], _SAVE_AS_CSV),
-    **dict.fromkeys([".docx", ".doc", ".odt", ".rtf", ".pdf"], "Save the document as a web page or as text first."),
+    **dict.fromkeys([".docx", ".doc", ".odt", ".rtf"], "Save the document as a web page or as text first."),
+    ".pdf": "A PDF cannot be imported. Save its text as a text file, or its pages as PNG pictures.",
+    ".svg": "An SVG drawing cannot be imported. Save it as PNG, and add it to its page.",
     **dict.fromkeys(PICTURE_SUFFIXES, "No note or post shows this picture."),
 }
 

@@ -16,6 +16,9 @@ from tableside.render.private_tags import has_private_markup
 SUFFIXES = (".html", ".htm", ".xhtml")
 
 _SAVED_FROM = re.compile(r"<!-- saved from url=\([0-9]+\)(https?://\S+)")
+# These are as converting has escaped them.
+_WIKI_LINK = re.compile(r"\\\[\\\[[^\[\]\n]{1,1000}\]\\\]")
+_BBCODE_TAG = re.compile(r"\\\[/?(?:\\\*|[a-z])[^\[\]\n]{0,2000}\](?!\()", re.IGNORECASE)
 
 
 class WebPage(NamedTuple):
@@ -34,7 +37,7 @@ def read(upload: Upload, path: str) -> WebPage:
     declared = EncodingDetector.find_declared_encoding(upload.read(path, limits.NOTE_BYTES), is_html=True)
     encoding = declared if declared and webencodings.lookup(declared) and "16" not in declared else "utf-8"
     source = "".join(upload.lines(path, limits.NOTE_BYTES, encoding))
-    soup = html.parse(source)
+    soup = html.parse(html.EMBED.sub(html.embed_as_picture, source))
     title = soup.title.get_text(" ", strip=True) if soup.title else ""
     if saved_from := _SAVED_FROM.search(source, 0, 2_000):
         _point_links_at(saved_from[1], soup)
@@ -52,6 +55,11 @@ def _point_links_at(site: str, soup: BeautifulSoup) -> None:
 
 
 def _as_markdown(root: Tag) -> str:
-    """Return HTML as Markdown, in which a forum's private lines, such as "[Private to GM: …]", can still be found."""
-    text = html.to_markdown(root)
+    """Return HTML as Markdown, in which `[[links]]`, BBCode and a forum's private lines can still be found."""
+    text = _WIKI_LINK.sub(_unescaped, html.to_markdown(root))
+    text = _BBCODE_TAG.sub(_unescaped, text) if "\\[/" in text else text
     return re.sub(r"\\([\[\]=<>])", r"\1", text) if has_private_markup(text) else text
+
+
+def _unescaped(found: re.Match[str]) -> str:
+    return re.sub(r"\\(.)", r"\1", found[0])

@@ -16,9 +16,13 @@ Options = Mapping[str, str]
 
 _EMPHASIS = {"b": "**", "i": "*", "s": "~~", "strike": "~~"}
 # Our Markdown has none of these styles, so only their text is kept.
-_DROPPED = "u color colour size font highlight sub sup center centre left right justify align indent"
-_CODE = ("code", "icode")
-_STANDALONE = ("*", "hr")
+_DROPPED = "u color colour size font highlight sub sup center centre left right justify align indent pre tt"
+_CODE = ("code", "icode", "noparse", "plain")
+_STANDALONE = ("*", "hr", "br")
+_ANY_TO_CONVERT = re.compile(r"\[(?:/|[hb]r\])", re.IGNORECASE)
+# phpBB stores a post's own id at the end of each of its tags, as in [b:3k2jx]bold[/b:3k2jx].
+_CLOSING_WITH_ID = re.compile(r"\[/[a-z]+(?::[uo])?:([a-z0-9]{5,10})\]")
+_POST_ID = re.compile(r"(?::[muo])?:([a-z0-9]{5,10})\]")
 _TAG = re.compile(r"(?<!\\)\[(?P<slash>/?)(?P<name>\*|[a-z]+[1-6]?)(?:(?:=| +\w+=)[^\[\]\n]{0,2000})?\]", re.IGNORECASE)
 # The library is shown only the tags to convert, with these noncharacters for their brackets.
 _OPENER, _CLOSER = "\ufdd3", "\ufdd4"
@@ -36,13 +40,15 @@ def from_bbcode(text: str) -> str:
     That includes unknown tags, tags that are never closed, code, `[[1d6]]` and spoilers. Markup for private text stays
     too, with any tags around it, so that `private_parts` still finds it.
     """
-    if "[/" not in text and "[hr]" not in text.lower():
+    if not _ANY_TO_CONVERT.search(text):
         return text
+    if ids := {found[1] for found in outside_code(text, list(_CLOSING_WITH_ID.finditer(text)))}:
+        text = _POST_ID.sub(lambda found: "]" if found[1] in ids else found[0], text)
     if not (tags := sorted(_tags_to_convert(text), key=Found.start)):
         return text
     text, pieces, end = _OUR_MARKS.sub("\ufffd", text), [], 0
     for tag in tags:
-        inside = tag[0][1:-1]
+        inside = re.sub(r"^(\w+)='(.*)'$", r'\1="\2"', tag[0][1:-1])
         # The library takes any quotation mark for the start of a value, even the apostrophe in [quote=D'Arcy].
         inside = inside if inside.count('"') == 2 else inside.replace('"', "").replace("'", "’")
         pieces += [text[end : tag.start()], _OPENER, inside, _CLOSER]
@@ -58,7 +64,7 @@ def _tags_to_convert(text: str) -> Iterator[Found]:
     items: list[Found] = []
     for tag in _outside_code_tags(outside_code(text, known)):
         name = tag["name"].lower()
-        if name == "hr":
+        if name in ("hr", "br"):
             yield tag
         elif name == "*":
             items.append(tag)
@@ -196,6 +202,7 @@ _FORMATTERS: dict[str, Callable[[str, str, Options], str]] = {
     "tr": _row,
     "table": _table,
     "hr": lambda name, text, options: _block("---"),
+    "br": lambda name, text, options: "\n",
 }
 
 

@@ -71,7 +71,8 @@ def links_in(
     further: Links = {}
     for key, (name, _, _) in new.items():
         link = key in old_keys and stored_link(kept, old_keys[key])
-        link = link or WikiLink(table.seq + 1, in_sight.get(fold(name), ""), (tied_to or {}).get(key, ""))
+        character = next((in_sight[one] for one in map(fold, _as_names(name)) if one in in_sight), "")
+        link = link or WikiLink(table.seq + 1, character, (tied_to or {}).get(key, ""))
         if link != first.setdefault(name, link):
             further[key] = link
     return dict(islice((first | further).items(), limits.LINKS))
@@ -125,8 +126,7 @@ def resolve(table: "TableDraft", seat: Seat, links: Mapping[str, WikiLink], sour
         return {}
     names = {key: markdown.name_in(key) for key in links}
     candidates = _Candidates(table, seat, links, source)
-    # A character has no headings.
-    plain = {key: headings.without_heading(name) for key, name in names.items()}
+    plain = {key: _as_names(name) for key, name in names.items()}
     found = {
         key: candidates.find(names[key], link) or _find_character_or_lore(table, seat, plain[key], link)
         for key, link in links.items()
@@ -213,21 +213,29 @@ class _Candidates:
                 yield save.seq > since, not is_title, save.readers.is_private, path != wanted, save.seq, save.folder
 
 
-def _find_character_or_lore(table: "TableDraft", seat: Seat, name: str, link: WikiLink) -> Destination | None:
+def _as_names(name: str) -> list[str]:
+    """Return the characters' names that a link may mean, best first. `Party/Wren#Past` can mean Wren."""
+    plain = headings.without_heading(name)
+    return list(dict.fromkeys(filter(None, [name, plain, plain.rpartition("/")[2].strip()])))
+
+
+def _find_character_or_lore(table: "TableDraft", seat: Seat, names: list[str], link: WikiLink) -> Destination | None:
     """Return the character that a link leads to, or the lore page if it has that title, or None.
 
-    Only characters that the seat knows of count. The one that the link was tied to wins over one with that name.
+    Only characters that the seat knows of count. The one that the link was tied to wins over one with its name.
     """
-    seen = list(filter(table.context(seat).may_know, table.state.world.everyone()))
-    named = [one for one in seen if one.id == link.character] or [one for one in seen if fold(one.name) == fold(name)]
-    if named:
+    seen, folded = list(filter(table.context(seat).may_know, table.state.world.everyone())), list(map(fold, names))
+    named = [one for one in seen if one.id == link.character]
+    if named := named or [one for name in folded for one in seen if fold(one.name) == name]:
         return Destination("character", named[0].id, named[0].name)
-    return Destination("page", LORE, table.game.lore_title) if fold(name) == fold(table.game.lore_title) else None
+    return Destination("page", LORE, table.game.lore_title) if fold(table.game.lore_title) in folded else None
 
 
-def _find_people(table: "TableDraft", seat: Seat, links: Mapping[str, tuple[str, WikiLink]]) -> dict[str, Destination]:
-    """Return the person whom each link leads to, among those that a seat has met. Each link comes with its name."""
-    sought = {one for name, link in links.values() for one in (link.character, name) if one}
-    people = known.find(table, seat, sought) if sought else {}
-    found = {key: people.get(link.character) or people.get(name) for key, (name, link) in links.items()}
+def _find_people(
+    table: "TableDraft", seat: Seat, links: Mapping[str, tuple[list[str], WikiLink]]
+) -> dict[str, Destination]:
+    """Return the person whom each link leads to, among those that a seat has met. Each link comes with its names."""
+    sought = {key: list(filter(None, [link.character, *names])) for key, (names, link) in links.items()}
+    people = known.find(table, seat, {one for some in sought.values() for one in some}) if sought else {}
+    found = {key: next(filter(None, map(people.get, some)), None) for key, some in sought.items()}
     return {key: Destination("person", some[0].id, some[0].name) for key, some in found.items() if some}
