@@ -130,5 +130,5 @@ def test_a_question_says_why_its_deadline_moved(person, server):
     phone.sees("This deadline was moved for quiet hours or a day off.", "#moved")
     phone.check_page()
     phone.page.goto("/")
-    phone.sees("moved for quiet hours", "#mine")
+    phone.sees("Moved for quiet hours", "#mine")
     phone.check_page()

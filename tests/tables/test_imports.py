@@ -198,6 +198,14 @@ def test_a_changed_note_is_a_new_version_and_either_import_is_removed_whole(m, f
     assert rows_of(m) == rows
 
 
+def test_a_note_that_was_moved_aside_for_a_new_one_gets_a_page_of_its_own(m):
+    import_files(m.gm, {"Session.md": "The mill."})
+    import_files(m.gm, {"Session.md": "The ford.", "Past/Session.md": "The mill."})
+    prep = m.gm.reader().prep
+    texts = {one.folder: prep.page(one.id).text for one in prep.pages() if one.title == "Session"}
+    assert texts == {"": "The ford.", "Past": "The mill."}
+
+
 def test_an_edit_of_an_updated_page_outlasts_both_imports(m):
     import_files(m.gm, b"One.", "Marta.md"), import_files(m.gm, b"Two.", "Marta.md")
     m.gm.do("write_page", page="Marta", text="Mine.")

@@ -25,7 +25,8 @@ _HTML_FRAME = re.compile(
 )
 # A picture that is only shown as code, or is the label of a link, is left to the BBCode converter.
 _BBCODE_PICTURE = re.compile(
-    r"(?<!\\)(?<!code\])(?<!plain\])(?<!noparse\])\[img(?:[= ][^\[\]\n]{0,200})?\]([^\[\]<>\n]{1,2000})\[/img\](?!\[/url)",
+    r"(?<!\\)(?<!code\])(?<!plain\])(?<!noparse\])"
+    r"\[img(?:[= ][^\[\]\n]{0,200})?\]([^\[\]<>\n]{1,2000})\[/img\](?!\[/url)",
     re.IGNORECASE,
 )
 # The Markdown for each tag. Words in angle brackets that are not among them, such as <name>, are only text.

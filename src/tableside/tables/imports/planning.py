@@ -147,10 +147,12 @@ def _plan_notes(table: TableDraft, notes: list[Note], earlier: list[Import], pla
     """
     existing = {page.id: page for page in pages.load_all(table) if not page.is_deleted} if notes and earlier else {}
     imported = [page for one in earlier for page in one.pages if page.id in existing]
-    by_text, by_path = {one.text: one for one in imported}, {one.path: one for one in imported}
-    room = _MAX_UPDATED_CHARACTERS
-    for note in notes:
-        new = fingerprint(note, f"p{secrets.token_hex(5)}")
+    fresh = [fingerprint(note, f"p{secrets.token_hex(5)}") for note in notes]
+    by_path = {one.path: one for one in imported}
+    # A page whose own file is in the upload cannot also stand for another file, such as a copy of its old text.
+    claimed = {by_path[one.path].id for one in fresh if one.path in by_path}
+    by_text, room = {one.text: one for one in imported if one.id not in claimed}, _MAX_UPDATED_CHARACTERS
+    for note, new in zip(notes, fresh, strict=True):
         old = by_path.get(new.path) or by_text.get(new.text)
         plan.page_ids[note.path] = (old or new).id
         if old is None:

@@ -73,6 +73,8 @@ def update(table: TableDraft) -> None:
     Every commit does this, so nothing that ends a token or settles a wait has to know about push.
     """
     private = table.meta.private
+    if not (private.subscriptions or private.outbox or private.failures):
+        return
     remove(table, [id for id, one in private.subscriptions.items() if not private.opens_seat(one.token_hash, one.seat)])
     private.outbox = [
         one for one in private.outbox if one.channel != "push" or one.subscription in private.subscriptions

@@ -90,7 +90,8 @@ class Snapshot:
                 return id
         raise NoSeat(
             "This link or device does not work for this table. The link may have been replaced, or the device removed. "
-            "Ask the GM for a new link, or choose “Link a device” on a device that still works."
+            "Ask the GM for a new link. Or choose “Link a device” on a device that still works, and type its code on "
+            "the front page."
         )
 
     def seat_for(self, token: str) -> Seat:

@@ -87,8 +87,8 @@ def quiet_hours(form: TableForm) -> None:
 
 @action("Set days off", who="gm", icon="calendar-off", minor=True, keywords="weekend rest deadlines")
 def days_off(form: TableForm) -> None:
-    """A deadline that would fall on one of these days moves to two hours after they end, and notifications wait. People
-    can still play.
+    """People can still play on these days, but get no notifications. A deadline that would fall on one moves to 02:00
+    after the last day off, or later if the player has quiet hours.
     """
     now = form.meta.pace.days_off
     was = [WEEKDAYS[day] for day in now.days]

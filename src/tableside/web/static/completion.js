@@ -131,7 +131,8 @@ document.addEventListener(
   "keydown",
   (event) => {
     if (["ArrowLeft", "ArrowRight", "Home", "End"].includes(event.key)) return close();
-    if (!shown || event.ctrlKey || event.metaKey) return;
+    // While a word is being composed, as in Japanese, these keys belong to the keyboard's own list.
+    if (!shown || event.ctrlKey || event.metaKey || event.isComposing) return;
     if (event.key === "ArrowDown" || event.key === "ArrowUp") choose(shown.chosen + (event.key === "ArrowUp" ? -1 : 1));
     else if (event.key === "Enter" || event.key === "Tab") take(shown.chosen);
     else if (event.key === "Escape") close();
