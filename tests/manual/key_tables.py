@@ -88,6 +88,8 @@ def _count(least, most):
 
 def type_in_words(kind):
     match kind := bare_type(kind):
+        case inspect.UnionType() if not bare_type(kind.types[1]).min_length:
+            return f"a number, or {type_in_words(kind.types[1])}"
         case inspect.UnionType():
             return f"{type_in_words(kind.types[0])}, or a [formula](keys.md#formulas)"
         case inspect.IntType():

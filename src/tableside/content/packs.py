@@ -15,6 +15,7 @@ from tableside.engine.content import Content, Label, Name
 from tableside.engine.errors import NewerFormat
 from tableside.engine.formats import Versions, only_new_fields
 from tableside.engine.game import AnyGame
+from tableside.engine.keys import bare_type, keys_of
 from tableside.engine.layers import Layer
 from tableside.engine.library import Library
 from tableside.engine.text import fold, quoted, whole_number
@@ -188,6 +189,12 @@ def _or_one_item(schema: dict[str, Any]) -> dict[str, Any]:
     return schema
 
 
+def _short_forms(kind: type[Content]) -> list[type]:
+    """Return the types of struct in an entry's lists that a file can also write as a plain string."""
+    items = (bare_type(one.type.item_type) for one in keys_of(kind) if isinstance(one.type, msgspec.inspect.ListType))
+    return [one.cls for one in items if isinstance(one, msgspec.inspect.StructType) and hasattr(one.cls, "short_form")]
+
+
 def pack_schema(game: AnyGame) -> dict[str, Any]:
     """Return a JSON Schema of a game's packs, for editors. It allows only the standard spellings of keys."""
     kinds = pack_kinds(game).items()
@@ -202,6 +209,8 @@ def pack_schema(game: AnyGame) -> dict[str, Any]:
         definition["properties"] = {
             key: _or_one_item(one) for key, one in definition["properties"].items() if not one.get("readOnly")
         }
+    for row in (one for _, kind in kinds for one in _short_forms(kind)):
+        schema["$defs"][row.__name__]["type"] = ["object", "string"]
     for single in (schema["$defs"][kind.__name__] for _, kind in kinds if kind.is_single):
         del single["properties"]["name"]
         single["required"].remove("name")

@@ -97,6 +97,8 @@ class Validator:
                 return options.get(fold(typed))
             case inspect.ListType():
                 return self._list(value, kind, place)
+            case inspect.StructType() if isinstance(value, str) and hasattr(kind.cls, "short_form"):
+                return self._struct({kind.cls.short_form: value}, kind, place)
             case inspect.DictType() | inspect.StructType() if not isinstance(value, dict):
                 return self.fault(place, f"write a table of keys and values here, not {quoted(value)}.")
             case inspect.DictType() if isinstance(value, dict):
@@ -193,7 +195,7 @@ def _placeholder_for(kind: type[Content]) -> type[Content]:
 
     class Placeholder(Content):
         topic = kind.topic
-        other_topics = kind.other_topics
+        other_topics = kind.topics()
         is_single = kind.is_single
 
     return Placeholder

@@ -74,7 +74,8 @@ def toml_value(value: Any) -> str:
 def _inline(value: Any) -> str:
     """Format a value as TOML on one line."""
     if isinstance(value, msgspec.Struct):
-        value = said(value)
+        short_form, value = getattr(value, "short_form", None), said(value)
+        value = value[short_form] if list(value) == [short_form] else value
     if isinstance(value, dict):
         return (
             "{ "

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 Name = Annotated[str, Meta(min_length=1, max_length=100)]
 Prop = Literal["foe", "loot", "map"]
+FOES = "any foe"
+"""The topic that every kind of foe has, whatever its game calls it."""
 
 
 class Content(Struct, kw_only=True):
@@ -43,7 +45,7 @@ class Content(Struct, kw_only=True):
     @classmethod
     def topics(cls) -> Topics:
         """Return every topic under which another entry can refer to this kind."""
-        return cls.topic, *cls.other_topics
+        return cls.topic, *cls.other_topics, *[FOES] * (cls.prepared_as == "foe")
 
     @property
     def is_offered(self) -> bool:

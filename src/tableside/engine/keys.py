@@ -17,13 +17,16 @@ Use = Literal["usual", "rare", "derived"]
 
 AT_NAME = re.compile(r"@(target\.)?(\w+)", re.IGNORECASE)
 """Matches a name in dice notation, such as `@Grit` or `@target.Armor`."""
+IN_BRACES = re.compile(r"\{([^{}\n]{1,100})\}")
+"""Matches the name of an entry in a text, such as `{Trinkets}`."""
 NAMED_IN_AMOUNTS: Topics = ("stats", "values", "counters", "traits")
 
 
 def key(label: str = "", help: str = "", *, of: str | Topics = (), use: Use = "usual", **more: object) -> Meta:
     """Return the `Meta` that describes a key of a pack entry.
 
-    If the key's text, items or dict keys are the names of other entries, `of` gives those entries' topics.
+    If the key's text, items or dict keys are the names of other entries, `of` gives those entries' topics. If its
+    text can name entries in braces, `in_braces` gives their topic.
 
     In `more`, `amount` marks a key that holds dice notation, and `feature` names a `Feature` that the game must have.
     The other options are for the workshop. `one` is the word for one item. `options`, `suggest` and `none` label its
@@ -97,7 +100,7 @@ def _holds_structs(kind: inspect.Type) -> bool:
 def _referring_keys(kind: type[Struct]) -> list[Key]:
     """Return the keys that can hold an entry's name, directly or in a nested struct."""
     keys = (one for one in keys_of(kind) if one.use != "derived")
-    return [one for one in keys if one.of or one.extra.get("amount") or _holds_structs(one.type)]
+    return [one for one in keys if one.of or {"amount", "in_braces"} & one.extra.keys() or _holds_structs(one.type)]
 
 
 @cache
@@ -120,6 +123,8 @@ def names_in(thing: Struct) -> Iterator[tuple[Key, Topics, str]]:
         value = getattr(thing, one.name)
         if one.of:
             yield from ((one, one.of, name) for name in _each(value))
+        if topic := one.extra.get("in_braces"):
+            yield from ((one, (topic,), name) for name in IN_BRACES.findall(value))
         if one.extra.get("amount"):
             amounts = (str(amount) for amount in (value.values() if isinstance(value, dict) else [value]))
             yield from ((one, NAMED_IN_AMOUNTS, found[2]) for text in amounts for found in AT_NAME.finditer(text))
@@ -164,6 +169,8 @@ def _rewritten(thing: S, spell: Callable[[Topics, str], str], replace: Callable[
     def item(one: Key, value: Any) -> Any:
         if isinstance(value, Struct):
             return _rewritten(value, spell, replace)
+        if topic := one.extra.get("in_braces"):
+            return IN_BRACES.sub(lambda found: f"{{{spell((topic,), found[1])}}}", value)
         return spell(one.of, value) if one.of else in_amount(one, value)
 
     changes = {}

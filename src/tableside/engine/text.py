@@ -130,7 +130,7 @@ def nearest(typed: str, names: Iterable[str]) -> str:
     wanted = fold(typed[:200])[:200]
     # difflib is slow, so it judges only the names that share the most pairs of letters.
     pairs = set(pairwise(wanted))
-    likeliest = heapq.nlargest(10, spellings, key=lambda name: _overlap(pairs, set(pairwise(name))))
+    likeliest = heapq.nlargest(30, spellings, key=lambda name: _overlap(pairs, set(pairwise(name))))
     if close := get_close_matches(wanted, likeliest, n=1):
         return f"Did you mean “{spellings[close[0]]}”?"
     if not spellings:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar, TypeVar
 
+from tableside.engine.audience import Audience
 from tableside.engine.content import Content
 from tableside.engine.text import fold
 from tableside.engine.world import World, cached_while_read_only
@@ -10,6 +11,7 @@ from tableside.kit.fights import Fight, Turns
 from tableside.kit.homebrew.characters import H, Numbers
 from tableside.kit.homebrew.counters import BoundCounter, Clock
 from tableside.kit.homebrew.effect_types import Effects
+from tableside.kit.random_tables.results import TableResult
 
 
 class KitWorld(World[H], kw_only=True):
@@ -29,6 +31,9 @@ class KitWorld(World[H], kw_only=True):
     turns: Turns | None = None
     # The ids of those who fled or withdrew from a fight, and have not joined one since.
     withdrawn: list[str] = []
+    # Who knows that each card is out of its deck. The key is the card's id, a space, and the deck's folded name.
+    drawn_cards: dict[str, Audience] = {}
+    table_results: list[TableResult] = []
 
     @property
     def fight(self) -> Fight[H]:
@@ -137,6 +142,7 @@ class KitWorld(World[H], kw_only=True):
             character.passed += what
         if "scene" in what:
             self.scene_clocks = []
+            self.table_results = [one for one in self.table_results if one.thread != self.thread_id]
         self.restart_clocks(what)
 
     def restart_clocks(self, periods: Sequence[str]) -> None:

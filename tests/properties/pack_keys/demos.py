@@ -37,7 +37,7 @@ def keys_in(game_id):
 
 
 def _remove_key(data, kind, unwanted):
-    for table in data if isinstance(data, list) else [data]:
+    for table in (one for one in (data if isinstance(data, list) else [data]) if isinstance(one, dict)):
         table.pop(unwanted.removeprefix(f"{kind.__name__}."), None)
         for key in (key for key in keys_of(kind) if key.name in table):
             if inner := _inner_struct(key):

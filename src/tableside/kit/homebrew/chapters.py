@@ -3,6 +3,9 @@
 from tableside.engine.content import Content
 from tableside.kit.homebrew import actions, effects, events, learning, move_rolls, moves, receipts
 from tableside.kit.homebrew.trait_types import OwnCounter, Trait
+from tableside.kit.random_tables import actions as table_actions
+from tableside.kit.random_tables import rolling as table_rolls
+from tableside.kit.random_tables.table_types import RandomTable
 
-CHAPTERS = (moves, move_rolls, effects, events, receipts, learning, actions)
-CONTENT: dict[str, type[Content]] = {"traits": Trait, "counters": OwnCounter}
+CHAPTERS = (moves, move_rolls, effects, events, receipts, learning, actions, table_rolls, table_actions)
+CONTENT: dict[str, type[Content]] = {"traits": Trait, "counters": OwnCounter, "random_tables": RandomTable}

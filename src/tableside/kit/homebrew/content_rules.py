@@ -12,6 +12,7 @@ from tableside.engine.sheets import Offer, Panel, offer
 from tableside.engine.world import W
 from tableside.kit.homebrew import merging, sheet_updates
 from tableside.kit.homebrew.sheets import clock_panels
+from tableside.kit.random_tables.panel import table_panels
 
 
 class HomebrewContent(ContentRules[W]):
@@ -45,8 +46,8 @@ class HomebrewContent(ContentRules[W]):
         return [offer("Give a trait", "grant", character=character.id)]
 
     def panels(self, context: SeatContext[W]) -> list[Panel]:
-        """Return the panels of the clocks that this seat may see."""
-        return clock_panels(context)
+        """Return the panels of the clocks that this seat may see, and the GM's panel of random tables."""
+        return [*clock_panels(context), *table_panels(context)]
 
     def without_secrets(self, sheet: dict[str, Any]) -> dict[str, Any]:
         """Return a copy of a character's stored form without any secret counter or its value."""

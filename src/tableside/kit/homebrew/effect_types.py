@@ -1,7 +1,7 @@
 """The pack types for what a move or a trait does: effects, results and choices, and also costs and limited uses."""
 
 from collections.abc import Callable, Iterable
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from msgspec import Meta, Struct, structs
 
@@ -30,6 +30,9 @@ from tableside.kit.homebrew.roll_keys import OWN_ROLLS
 
 MOST_RESULTS = 100
 MOST_CHOICES = 30
+# The most times that one effect or one action rolls on a table.
+MOST_TIMES = 20
+TABLES = "random_tables"
 
 Description = Annotated[str, Meta(max_length=limits.NOTES)]
 """Text that can have paragraphs, with the same length limit as the notes on a sheet."""
@@ -84,6 +87,17 @@ class Effects(Struct, kw_only=True, omit_defaults=True, frozen=True):
     heal: Annotated[Count, key(worded=True)] = 0
     spend: Annotated[Count, key(worded=True, feature=FATE)] = 0
     gain: Annotated[Count, key(worded=True, feature=FATE)] = 0
+    roll_on: Annotated[Names, key("Roll on tables or draw from decks", of=TABLES)] = []
+    times: Annotated[
+        Annotated[int, Meta(ge=0, le=MOST_TIMES)] | Formula | None,
+        key(
+            "How many times",
+            "A number or dice, such as 3 or 1d6. Leave it empty for once.",
+            amount=True,
+            after="roll_on",
+        ),
+    ] = None
+    shuffle: Annotated[Names, key("Shuffle decks", of=TABLES, use="rare")] = []
     learn: Annotated[Learn | None, key("Pick from a tag")] = None
 
     def __bool__(self) -> bool:
@@ -93,6 +107,12 @@ class Effects(Struct, kw_only=True, omit_defaults=True, frozen=True):
         """Yield an error message for each amount that cannot be read or is too large."""
         for name in (*CORE_EFFECTS, "next"):
             yield from amount_faults(name, getattr(self, name), knows=RESULT)
+        yield from amount_faults("times", self.times or 1, knows=RESULT)
+        if self.times and not self.roll_on:
+            yield "times: this says how often to roll on a table, so it needs `roll_on`."
+        for table in filter(None, (library.lookup((TABLES,), name) for name in self.shuffle)):
+            if not getattr(table, "deck", True):
+                yield f"shuffle: {table.name} is not a deck."
         most = words_of(library).most_at_once
         for name in CORE_EFFECTS:
             if isinstance(amount := getattr(self, name), int) and amount > most:
@@ -109,11 +129,13 @@ class Effects(Struct, kw_only=True, omit_defaults=True, frozen=True):
         unset. The count of any pick comes last, under "learn".
         """
         picks = [("learn", self.learn.count)] if self.learn else []
+        picks += [] if self.times is None else [("times", self.times)]
         return [*self.change.items(), *((name, getattr(self, name)) for name in (*CORE_EFFECTS, "next")), *picks]
 
     def with_amounts(self, change: Callable[[str, int | str], int | str]) -> Self:
         """Return a copy in which each amount is replaced by `change(name, amount)`."""
         core: dict[str, Any] = {name: change(name, getattr(self, name)) for name in (*CORE_EFFECTS, "next")}
+        core["times"] = None if self.times is None else change("times", self.times)
         core["learn"] = self.learn and structs.replace(self.learn, count=change("learn", self.learn.count))
         return structs.replace(self, change={name: change(name, by) for name, by in self.change.items()}, **core)
 

@@ -24,6 +24,7 @@ from tableside.kit.homebrew.participants import Participants, clamp_amount
 from tableside.kit.homebrew.secrecy import Secrets, library_for_wording
 from tableside.kit.homebrew.trait_types import OwnCounter, Trait
 from tableside.kit.homebrew.wording import choose_in_words, consequence_in_words
+from tableside.kit.random_tables.rolling import table_effects
 from tableside.kit.world import AnyKitWorld
 
 
@@ -98,7 +99,7 @@ class ApplyEffects(Step[Any], tag="own.affect"):
             changes.give_next_roll_bonus(play, recipient, int(effects.next), source, is_secret="next" in self.hiding)
         if effects.learn:
             offer_picks(play, recipient, effects.learn, source)
-        return steps
+        return [*steps, *table_effects(play, recipient.id, effects)]
 
 
 def _is_for_heroes_alone(play: Play[Any], recipient: KitCharacter, name: str) -> bool:

@@ -8,7 +8,7 @@ from msgspec import Struct, structs
 from tableside.engine.rolls import Hiding
 from tableside.kit.homebrew.amounts import MAX_COUNTER, MOST, evaluate, has_dice, value_range
 from tableside.kit.homebrew.characters import KitCharacter
-from tableside.kit.homebrew.effect_types import CORE_EFFECTS, Consequence, Effects
+from tableside.kit.homebrew.effect_types import CORE_EFFECTS, MOST_TIMES, Consequence, Effects
 from tableside.kit.homebrew.learning_types import MOST_PICKS
 from tableside.kit.homebrew.secrecy import Secrets
 from tableside.kit.world import AnyKitWorld
@@ -91,6 +91,8 @@ def clamp_amount(world: AnyKitWorld, name: str, number: int) -> int:
     """Clamp a calculated amount to the range that is allowed for the effect with this name."""
     if name in CORE_EFFECTS:
         return max(0, min(world.most_at_once, number))
+    if name == "times":
+        return max(0, min(MOST_TIMES, number))
     if name == "learn":
         return max(0, min(MOST_PICKS, number))
     most = MOST if name == "next" else MAX_COUNTER

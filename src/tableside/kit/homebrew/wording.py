@@ -9,7 +9,16 @@ from tableside.engine.library import Library
 from tableside.engine.secret_entries import SECRETS_LEFT_OUT
 from tableside.engine.text import capital, counted, listed, sentence
 from tableside.kit.homebrew.amounts import STAT, refers_to
-from tableside.kit.homebrew.effect_types import CORE_EFFECTS, PARTIES, Choice, Consequence, Effects, Result, Uses
+from tableside.kit.homebrew.effect_types import (
+    CORE_EFFECTS,
+    PARTIES,
+    TABLES,
+    Choice,
+    Consequence,
+    Effects,
+    Result,
+    Uses,
+)
 from tableside.kit.homebrew.formula_wording import (
     amount_in_words,
     dice_in_words,
@@ -116,7 +125,7 @@ def for_the_gm(library: Library) -> Library:
 
 def _is_kept_from_reader(library: Library, name: str) -> bool:
     """Whether a description must hide this name: it is a secret counter, or is missing from the players' library."""
-    if library.find(Feature, _SECRETS_TOLD.name):
+    if is_for_the_gm(library):
         return False
     found = library.lookup(NAMED_IN_AMOUNTS, name)
     return is_secret_counter(found) if found else library.find(Feature, SECRETS_LEFT_OUT.name) is not None
@@ -148,8 +157,33 @@ def _verb_phrases(effects: Effects, library: Library, whose: str) -> Iterator[st
     yield from (f"lose {name}" for name in effects.take)
     if effects.next:
         yield f"get {amount_in_words(effects.next)} on {whose} next roll"
+    yield from table_effects_in_words(effects, library)
     if effects.learn:
         yield effects.learn.in_words()
+
+
+def is_for_the_gm(library: Library) -> bool:
+    """Whether descriptions that are made from a library may name secrets."""
+    return library.find(Feature, _SECRETS_TOLD.name) is not None
+
+
+def table_for_reader(library: Library, name: str) -> tuple[str, bool]:
+    """Return a random table's name as a description may give it, and whether the reader knows it to be a deck."""
+    table = library.lookup((TABLES,), name)
+    if table is None or (getattr(table, "secret", False) and not is_for_the_gm(library)):
+        return "a hidden table", False
+    return table.name, getattr(table, "deck", False)
+
+
+def table_effects_in_words(effects: Effects, library: Library) -> Iterator[str]:
+    """Yield a phrase for each deck that some effects shuffle, and for each table that they roll on."""
+    yield from (f"shuffle {table_for_reader(library, name)[0]}" for name in effects.shuffle)
+    times = 1 if effects.times is None else effects.times
+    for name, is_deck in (table_for_reader(library, name) for name in effects.roll_on):
+        if is_deck:
+            yield f"draw {'a card' if times == 1 else quantity_in_words(times, 'cards')} from {name}"
+        else:
+            yield f"roll on {name}" if times == 1 else f"roll {quantity_in_words(times, 'times')} on {name}"
 
 
 def _clauses(effects: Effects, library: Library, whom: str) -> Iterator[str]:

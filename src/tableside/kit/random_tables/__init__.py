@@ -1,0 +1,1 @@
+"""Random tables and decks: their pack entries, rolling on them, and reading them from pasted text."""

@@ -1,0 +1,74 @@
+"""Which cards of a deck are out.
+
+A deck has no stored order. Each draw picks at random among the cards that are left, so there is no order to leak, and
+undoing a draw tells nobody what comes next.
+"""
+
+from collections import Counter
+from hashlib import blake2b
+from typing import Any
+
+from tableside.engine.audience import Audience
+from tableside.engine.play import Play
+from tableside.engine.rolls import Roll
+from tableside.engine.text import fold
+from tableside.engine.world import Seat
+from tableside.kit.random_tables.table_types import RandomTable, TableRow
+from tableside.kit.world import AnyKitWorld
+
+
+def cards_of(deck: RandomTable) -> dict[str, TableRow]:
+    """Return a deck's rows by their ids. An id goes by the row's text, so editing other rows does not change it."""
+    cards, seen = {}, Counter[str]()
+    for row in deck.rows:
+        seen[row.full_text] += 1
+        cards[blake2b(f"{seen[row.full_text]} {row.full_text}".encode(), digest_size=6).hexdigest()] = row
+    return cards
+
+
+def _keys_of_drawn(world: AnyKitWorld, deck: RandomTable) -> dict[str, str]:
+    """Return the key in `world.drawn_cards` of each card that is out of a deck, by the card's id."""
+    parts = ((key, *key.partition(" ")) for key in world.drawn_cards)
+    names = {fold(deck.name)} | {
+        fold(one) for one in deck.was if world.library.name_now(deck.topics(), one) == deck.name
+    }
+    return {card: key for key, card, _, name in parts if name in names}
+
+
+def drawn_from(world: AnyKitWorld, deck: RandomTable) -> dict[str, Audience]:
+    """Return who knows that each card is out of a deck, by the card's id."""
+    return {card: world.drawn_cards[key] for card, key in _keys_of_drawn(world, deck).items()}
+
+
+def cards_left(world: AnyKitWorld, deck: RandomTable, seat: Seat) -> int:
+    """Return how many cards are left in a deck as far as a seat knows. Draws that were secret from it do not count."""
+    out = {card for card, audience in drawn_from(world, deck).items() if audience.includes(seat)}
+    return len(cards_of(deck).keys() - out) if out else len(deck.rows)
+
+
+def draw(play: Play[Any], deck: RandomTable, audience: Audience) -> str | None:
+    """Take a random card out of a deck and return its id, or None if the deck is empty. `audience` sees it drawn.
+
+    If only cards that were drawn in secret are left, one of those is drawn again, since an empty deck would reveal
+    those draws.
+    """
+    drawn, weights = drawn_from(play.world, deck), dict(zip(cards_of(deck), deck.weights, strict=True))
+    left = [card for card in weights if card not in drawn]
+    if not left and (left := [card for card in weights if not drawn[card].covers(audience)]):
+        play.say(f"Every card of {deck.name} is out, so one that was drawn in secret is drawn again.", gm_only=True)
+    if not left:
+        return None
+    # The die is not logged, because its size would say how many cards are out.
+    die = Roll(label=deck.name, dice=f"1d{sum(weights[card] for card in left)}")
+    face = play.dice_roller.throw(die, play.dice_roller.next_throw(play.action.id)).total
+    card = next(card for card in left if (face := face - weights[card]) <= 0)
+    key = _keys_of_drawn(play.world, deck).get(card, f"{card} {fold(deck.name)}")
+    play.world.drawn_cards[key] = drawn.get(card, audience) | audience
+    return card
+
+
+def shuffle_deck(play: Play[Any], deck: RandomTable) -> None:
+    """Put every drawn card back in a deck, and log it."""
+    for key in _keys_of_drawn(play.world, deck).values():
+        del play.world.drawn_cards[key]
+    play.say(f"{deck.name} is shuffled, and has all its cards again.", gm_only=deck.secret)

@@ -1,0 +1,76 @@
+"""Finding the names of foes in a row's text, as in "3 wolves follow you", and how many of each it means."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from tableside.engine import limits
+from tableside.engine.text import bare, searchable
+
+_WORD = re.compile(r"\w+(?:'\w+)?|[,;:.!?()]")
+_NUMBERS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"]
+_COUNTS = {word: number for number, word in enumerate(_NUMBERS, 1)} | {"a": 1, "an": 1, "pair": 2, "dozen": 12}
+_IRREGULAR = {"man": "men", "mouse": "mice", "goose": "geese", "child": "children", "f": "ves", "fe": "ves", "y": "ies"}
+# A number counts a foe if at most this many words come between them, as in "3 large, grey wolves".
+_MOST_WORDS_BETWEEN = 3
+_ENDS_A_PHRASE = {*";:.!?()", "and", "or", "with", "the", "by", "on", "in", "from", "to", "for"}
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(searchable(text))
+
+
+def _plurals(word: str) -> list[str]:
+    """Return the ways in which English might make a word plural."""
+    irregular = (word.removesuffix(end) + plural for end, plural in _IRREGULAR.items() if word.endswith(end))
+    return [f"{word}s", f"{word}es", *irregular]
+
+
+class FoeNames:
+    """Some foes' names, ready to be looked for in the singular or the plural."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        spelt = {spelling: name for name in names if (spelling := tuple(_words(bare(name))))}
+        self._names: dict[tuple[str, ...], str] = {}
+        for words, name in spelt.items():
+            # The plural is on the first word in "men at arms".
+            self._names |= {(plural, *words[1:]): name for plural in _plurals(words[0])}
+            self._names |= {(*words[:-1], plural): name for plural in _plurals(words[-1])}
+        self._names |= spelt
+        self._lengths = sorted({len(words) for words in spelt}, reverse=True)
+
+    def mentions(self, text: str) -> Iterator[tuple[str, int | None]]:
+        """Yield each foe that a text names, with the number that stands before the name, or None."""
+        words, at, start = _words(text), 0, 0
+        while at < len(words):
+            length = next((one for one in self._lengths if tuple(words[at : at + one]) in self._names), 0)
+            if length:
+                before = words[max(start, at - _MOST_WORDS_BETWEEN - 1) : at]
+                yield self._names[tuple(words[at : at + length])], _count_in(before)
+                start = at + length
+            at += length or 1
+
+
+def _count_in(words: Sequence[str]) -> int | None:
+    """Return the number that is nearest to the end of some words, or None if their last phrase has none."""
+    for word in reversed(words):
+        if word in _ENDS_A_PHRASE:
+            break
+        if word in _COUNTS or re.fullmatch("[0-9]{1,9}", word):
+            return _COUNTS.get(word) or int(word)
+    return None
+
+
+def count_foes(foes: Sequence[str], text: str) -> Counter[str]:
+    """Return how many of each of a row's `foes` its text means, once the dice in that text have been rolled.
+
+    It is the number before the foe's name. If the row has one foe and does not name it, it is a number that starts the
+    text. Otherwise it is the number of times that the foe is listed.
+    """
+    found, mentions = Counter[str](), list(FoeNames(foes).mentions(text))
+    for name, count in mentions:
+        if count is not None:
+            found[name] += count
+    if len(foes) == 1 and not mentions and (first := re.match(r"[0-9]{1,9}\b", text)):
+        found[foes[0]] = int(first[0])
+    return Counter({name: min(found.get(name, times), limits.CHARACTERS) for name, times in Counter(foes).items()})

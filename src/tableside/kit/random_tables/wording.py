@@ -1,0 +1,42 @@
+"""Describing a random table for the rules page and the workshop."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from tableside.engine.keys import IN_BRACES
+from tableside.engine.library import Library
+from tableside.engine.text import counted, listed, sentence, tallied
+from tableside.kit.homebrew.wording import consequence_in_words, is_for_the_gm, table_for_reader
+
+if TYPE_CHECKING:
+    from tableside.kit.random_tables.table_types import RandomTable, TableRow
+
+
+def how_it_is_rolled(table: "RandomTable") -> str:
+    """Describe a table without its rows, such as "Roll 2d6." or "A deck of 52 cards."."""
+    return f"A deck of {counted(len(table.rows), 'card')}." if table.deck else f"Roll {table.rolled_dice}."
+
+
+def row_in_words(row: "TableRow", library: Library) -> str:
+    """Describe a row's text and effects. Only the GM's library names its foes, and any secret table."""
+    text = IN_BRACES.sub(lambda found: f"[roll on {table_for_reader(library, found[1])[0]}]", row.full_text)
+    text = text.replace("[[", "").replace("]]", "") if "[[" in text else text
+    rules = [
+        consequence_in_words(row.effects, library, with_text=False) if row.you or row.party else "",
+        f"Roll {counted(row.again, 'more time')}." if row.again and "roll" not in row.text.lower() else "",
+        f"NPCs: {listed(tallied(row.foes).values())}." if row.foes and is_for_the_gm(library) else "",
+    ]
+    return " ".join(filter(None, [text and sentence(text), *rules])) if any(rules) else text
+
+
+def table_in_words(table: "RandomTable", library: Library) -> Iterator[str]:
+    """Yield the sentences that say how a table is rolled, and then a line for each row."""
+    if table.secret:
+        yield "Only the GM sees it."
+    yield how_it_is_rolled(table)
+    if table.deck:
+        yield "A drawn card stays out until the deck is shuffled."
+    totals = table.totals if table.is_usable and not table.deck else [[] for _ in table.rows]
+    for row, own in zip(table.rows, totals, strict=True):
+        on = str(row.on).replace("-", "–") if row.on is not None else "".join(map(str, own))
+        yield f"\n{on}: {row_in_words(row, library)}" if on else f"\n{row_in_words(row, library)}"
