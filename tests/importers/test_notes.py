@@ -134,6 +134,10 @@ def test_every_drawing_and_pdf_is_reported(name):
     assert "SVG" in sent.reason
 
 
+def test_a_private_tag_with_phpbbs_id_goes_whole_to_the_gm():
+    assert note_of("Bees. [private:3k2jx]A witch.[/private:3k2jx]").text == "Bees."
+
+
 def test_a_picture_in_an_html_table_is_kept():
     note = note_of('<table><tr><td><img src="maps/The mill.png"></td></tr></table>', "Note.html")
     assert note.pictures == [Picture("maps/The mill.png")]

@@ -14,17 +14,7 @@ _IS_SECRET_CLASS = re.compile(SECRET_CLASS, re.IGNORECASE)
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|(?<!-)color\s*:\s*transparent", re.IGNORECASE)
 # What browsers, Word and web frameworks write in comments.
 _MACHINE_COMMENT = re.compile(r"\s*(?:\[if |saved from url|(?:Start|End)Fragment|\W*$)")
-# The start of a drawing that is no mere icon, or a tag that shows a PDF or an SVG file.
-EMBED = re.compile(
-    r"(?<!\\)(?:(?=<svg\b(?![^<>]{0,999}aria-hidden))|<(?:embed|object|iframe)\b[^<>]{0,999}?\b(?:src|data)="
-    r"""["']([^"'<>]{1,999}\.(?:pdf|svg))(?:[#?][^"'<>]{0,200})?["'][^<>]{0,999}>(?:\s*</(?:object|iframe)>)?)""",
-    re.IGNORECASE,
-)
-
-
-def embed_as_picture(embed: re.Match[str]) -> str:
-    """Return an `<img>` for a match of `EMBED`, so that it is reported like any other picture that cannot come in."""
-    return f'<img src="{embed[1] or "data:"}">'
+_PDF_OR_SVG = re.compile(r"[^#?]*\.(?:pdf|svg)(?=[#?]|$)", re.IGNORECASE)
 
 
 class _Converter(MarkdownConverter):
@@ -56,10 +46,18 @@ class _Converter(MarkdownConverter):
         return ""
 
 
-def parse(html: str) -> BeautifulSoup:
-    """Parse HTML for `to_markdown`, and drop what is not text to read, such as scripts."""
+def parse(html: str, *, is_note: bool = False) -> BeautifulSoup:
+    """Parse HTML for `to_markdown`, and drop what is not text to read, such as scripts.
+
+    In a note, each drawing and PDF becomes a picture, so that it is reported like any other that cannot come in.
+    """
     # Beautiful Soup warns about text that has no tags and looks like an address.
     soup = BeautifulSoup(f"{html}<!---->", "html.parser")
+    for tag in soup.find_all(["svg", "embed", "object", "iframe"]) if is_note else ():
+        if file := _PDF_OR_SVG.match(str(tag.get("src") or tag.get("data") or "")):
+            tag.name, tag["src"] = "img", file[0]
+        elif tag.name == "svg" and not tag.has_attr("aria-hidden"):
+            tag.insert_before(soup.new_tag("img", src="data:"))
     for tag in soup.find_all(_NOT_TEXT):
         tag.extract()
     return soup

@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Callable
 
-from tableside.importers.html import EMBED, embed_as_picture, to_markdown
+from tableside.importers.html import parse, to_markdown
 from tableside.importers.private_lines import private_parts_of_import
 from tableside.render.bbcode import from_bbcode
 from tableside.render.markdown import outside_code
@@ -20,6 +20,9 @@ _HTML_BLOCK = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _HTML_LINK = re.compile(r"(?<!\\)(?:<img\b[^<>]*>|<a\b[^<>]{0,2000}>(?:(?!<a\b).){0,2000}?</a>)", re.IGNORECASE)
+_HTML_EMBED = re.compile(
+    r"""(?<!\\)<(embed|object|iframe)\b[^<>]{0,999}\.(?:pdf|svg)["'#?][^<>]{0,999}>(?:\s*</\1>)?""", re.IGNORECASE
+)
 _HTML_FRAME = re.compile(
     r"""(?<!\\)<(?:iframe|video|audio)\b[^<>]{0,999}?\bsrc=["'](https?://[^"'<>\s]+)[^<>]{0,999}>"""
 )
@@ -84,9 +87,9 @@ def with_private_parts_moved(public: str, secret: str) -> tuple[str, str]:
 def convert(text: str) -> str:
     """Return a note's text with its BBCode, its HTML and Obsidian's own markup turned into our Markdown."""
     steps: list[tuple[re.Pattern[str], Callable[[Found], str]]] = [
-        (EMBED, embed_as_picture),
-        (_HTML_BLOCK, lambda found: f"\n\n{block}\n\n" if (block := to_markdown(found[0])) else ""),
-        (_HTML_LINK, lambda found: to_markdown(found[0])),
+        (_HTML_BLOCK, lambda found: f"\n\n{block}\n\n" if (block := _from_html(found)) else ""),
+        (_HTML_LINK, _from_html),
+        (_HTML_EMBED, _from_html),
         (_HTML_FRAME, lambda found: f"<{found[1]}>"),
         (_HTML_TAG, _html_tag),
         (_ENTITY, _character),
@@ -100,6 +103,10 @@ def convert(text: str) -> str:
     for pattern, replacement in steps:
         text = replace_outside_code(pattern, replacement, text)
     return text
+
+
+def _from_html(found: Found) -> str:
+    return to_markdown(parse(found[0], is_note=True))
 
 
 def _line_before(found: Found) -> str:

@@ -15,6 +15,7 @@ from tableside.importers.note_links import NoteLinks, as_title
 from tableside.importers.note_pieces import Piece, cut_into_pages, tie_links
 from tableside.importers.upload import Unreadable, Upload, suffix_of
 from tableside.importers.vault import NOTE_SUFFIXES, Vault
+from tableside.render.bbcode import without_post_ids
 
 SUFFIXES = NOTE_SUFFIXES
 
@@ -57,7 +58,7 @@ def _read_note(upload: Upload, path: str, vault: Vault, left_out: Omissions) -> 
     if (heading := _FIRST_HEADING.match(text)) and fold(heading[1]) == fold(note.title):
         text = text[heading.end() :]
     links = NoteLinks(path, vault, left_out)
-    parts = note_markup.with_private_parts_moved(links.take_wiki_links(text), hidden)
+    parts = note_markup.with_private_parts_moved(links.take_wiki_links(without_post_ids(text)), hidden)
     # A link that had a comment inside it is taken only now.
     public, secret = (links.take_markdown_links(note_markup.convert(links.take_wiki_links(one))) for one in parts)
     # Converting may have uncovered more private markup.

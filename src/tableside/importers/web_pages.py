@@ -37,7 +37,7 @@ def read(upload: Upload, path: str) -> WebPage:
     declared = EncodingDetector.find_declared_encoding(upload.read(path, limits.NOTE_BYTES), is_html=True)
     encoding = declared if declared and webencodings.lookup(declared) and "16" not in declared else "utf-8"
     source = "".join(upload.lines(path, limits.NOTE_BYTES, encoding))
-    soup = html.parse(html.EMBED.sub(html.embed_as_picture, source))
+    soup = html.parse(source, is_note=True)
     title = soup.title.get_text(" ", strip=True) if soup.title else ""
     if saved_from := _SAVED_FROM.search(source, 0, 2_000):
         _point_links_at(saved_from[1], soup)

@@ -42,8 +42,7 @@ def from_bbcode(text: str) -> str:
     """
     if not _ANY_TO_CONVERT.search(text):
         return text
-    if ids := {found[1] for found in outside_code(text, list(_CLOSING_WITH_ID.finditer(text)))}:
-        text = _POST_ID.sub(lambda found: "]" if found[1] in ids else found[0], text)
+    text = without_post_ids(text)
     if not (tags := sorted(_tags_to_convert(text), key=Found.start)):
         return text
     text, pieces, end = _OUR_MARKS.sub("\ufffd", text), [], 0
@@ -54,6 +53,12 @@ def from_bbcode(text: str) -> str:
         pieces += [text[end : tag.start()], _OPENER, inside, _CLOSER]
         end = tag.end()
     return _put_together(_PARSER.format("".join(pieces) + text[end:]))
+
+
+def without_post_ids(text: str) -> str:
+    """Take phpBB's ids out of some text's tags, so that they are ordinary BBCode."""
+    ids = {found[1] for found in outside_code(text, list(_CLOSING_WITH_ID.finditer(text)))}
+    return _POST_ID.sub(lambda found: "]" if found[1] in ids else found[0], text) if ids else text
 
 
 def _tags_to_convert(text: str) -> Iterator[Found]:
