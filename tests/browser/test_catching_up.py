@@ -109,14 +109,14 @@ def test_the_zone_comes_from_the_browser_and_the_hours_are_set_in_settings(perso
     with phone.page.expect_response("**/zone"):
         phone.sit(t.players[0])
     phone.page.goto(f"/t/{t.id}/settings")
-    phone.sees("you get the default ones: 22:00 until 08:00", "#pace")
+    phone.sees("your quiet hours will be 22:00 to 08:00", "#pace")
     t.gm.do("pace", kind="days"), phone.page.reload()
-    phone.sees("from 22:00 until 08:00, in Australia/Eucla time", "#pace")
+    phone.sees("22:00 to 08:00 by default, in Australia/Eucla time", "#pace")
     phone.tap("My quiet hours")
     form = phone.form().type("From", "23:30")
     phone.check_page()
     form.send()
-    phone.sees("from 23:30 until 08:00, in Australia/Eucla time", "#pace")
+    phone.sees("23:30 to 08:00, in Australia/Eucla time", "#pace")
 
 
 def test_a_question_says_why_its_deadline_moved(person, server):
