@@ -27,7 +27,8 @@ def test_everything_that_a_pack_can_hold_has_a_table(game):
 def test_every_roll_number_and_value_that_a_pack_can_name_is_listed(game):
     names = registry.built_in_library(registry.game(game)).names(("rolls", "numbers", "values"))
     page = (key_tables.DOCS / f"keys-{game}.md").read_text(encoding="utf-8")
-    assert [name for name in names if f"`{name}`" not in page] == []
+    # The page for all games explains @result.
+    assert [name for name in names if f"`{name}`" not in page] == ["result"]
 
 
 def test_each_key_has_a_meaning_and_a_valid_example():

@@ -11,7 +11,7 @@ from tableside.content.files import MAX_FAULTS, BadFile
 from tableside.engine import limits
 from tableside.engine.content import Content
 from tableside.engine.formats import FormerKeys
-from tableside.engine.keys import keys_of
+from tableside.engine.keys import bare_type, keys_of
 from tableside.engine.library import Library
 from tableside.engine.text import fold, is_storable, nearest, quoted, tidy_line, tidy_text, whole_number, yes_or_no
 
@@ -75,7 +75,7 @@ class Validator:
         """
         match kind:
             case inspect.Metadata():
-                return self._convert(value, kind.type, place)
+                return self._convert(value, bare_type(kind), place)
             case inspect.UnionType():
                 # Only ever one thing, or a number or dice; and perhaps None, which TOML cannot say.
                 kinds = [one for one in kind.types if not isinstance(one, inspect.NoneType)]

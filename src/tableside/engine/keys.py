@@ -41,6 +41,14 @@ def key(label: str = "", help: str = "", *, of: str | Topics = (), use: Use = "u
     )
 
 
+def written_length(most: int) -> Meta:
+    """Return a `Meta` that limits a text's length as it is written in a pack, but not as it is stored in play.
+
+    An amount can grow after it is written, when a name in it is renamed or is replaced by a value.
+    """
+    return Meta(extra_json_schema={"maxLength": most})
+
+
 class Key(NamedTuple):
     """One key of a struct type. `type` leaves out any metadata, and the None of an optional key."""
 
@@ -70,7 +78,8 @@ class Key(NamedTuple):
 def bare_type(kind: inspect.Type) -> inspect.Type:
     """Strip a type of its metadata, and of the None that makes it optional."""
     if isinstance(kind, inspect.Metadata):
-        return bare_type(kind.type)
+        most = (kind.extra_json_schema or {}).get("maxLength")
+        return structs.replace(kind.type, max_length=most) if most else bare_type(kind.type)
     if isinstance(kind, inspect.UnionType) and kind.includes_none and len(kind.types) == 2:
         return bare_type(kind.types[0])
     return kind
@@ -152,23 +161,27 @@ def with_names_replaced(thing: S, spell: Callable[[Topics, str], str]) -> S:
 
     The original is not changed, and is returned as it is if no name differs.
     """
-    return _rewritten(thing, spell, lambda at: f"@{at[1] or ''}{at_name(spell(NAMED_IN_AMOUNTS, at[2]))}")
+
+    def respelt(at: re.Match[str]) -> str:
+        return f"@{at[1] or ''}{at_name(spell(NAMED_IN_AMOUNTS, at[2]))}"
+
+    return _rewritten(thing, spell, lambda amount: AT_NAME.sub(respelt, amount))
 
 
-def with_at_names_replaced(thing: S, replace: Callable[[re.Match[str]], str]) -> S:
-    """Return a struct in whose amounts and conditions each match of `AT_NAME` is replaced, at any depth."""
-    return _rewritten(thing, lambda topics, name: name, replace)
+def with_amounts_rewritten(thing: S, rewrite: Callable[[str], str]) -> S:
+    """Return a struct in which the text of every amount and condition is replaced by `rewrite(text)`, at any depth."""
+    return _rewritten(thing, lambda topics, name: name, rewrite)
 
 
-def _rewritten(thing: S, spell: Callable[[Topics, str], str], replace: Callable[[re.Match[str]], str]) -> S:
-    """Return a struct in which `spell` has replaced each entry's name, and `replace` each @name in an amount."""
+def _rewritten(thing: S, spell: Callable[[Topics, str], str], rewrite: Callable[[str], str]) -> S:
+    """Return a struct in which `spell` has replaced each entry's name, and `rewrite` the text of each amount."""
 
     def in_amount(one: Key, amount: Any) -> Any:
-        return AT_NAME.sub(replace, amount) if isinstance(amount, str) and one.extra.get("amount") else amount
+        return rewrite(amount) if isinstance(amount, str) and one.extra.get("amount") else amount
 
     def item(one: Key, value: Any) -> Any:
         if isinstance(value, Struct):
-            return _rewritten(value, spell, replace)
+            return _rewritten(value, spell, rewrite)
         if topic := one.extra.get("in_braces"):
             return IN_BRACES.sub(lambda found: f"{{{spell((topic,), found[1])}}}", value)
         return spell(one.of, value) if one.of else in_amount(one, value)

@@ -149,20 +149,11 @@ class Play(Generic[W]):
             # Neither side rolls until both sides' real dice have been typed in.
             for one in filter(None, [roll, roll.versus]):
                 self.real_dice.wait_for(self.action, one)
-        outcome = self.throw(roll, again)
-        natural, result = outcome.total - sum(mod.value for mod in outcome.mods), outcome.total
+        outcome, opposing = self.throw(roll, again), None
         if roll.versus:
-            own = self.lines[-1]
-            result = outcome.margin = outcome.total - self.roll(roll.versus).total
+            own, opposing = self.lines[-1], self.roll(roll.versus)
             own.attempt = self.lines[-1].attempt = roll.attempt or roll.label
-        if roll.mark is not None:
-            result = roll.result(result)
-            outcome.margin = None if roll.veiled else result
-        if band := roll.band(natural, result, [one for one in roll.showings() if one.is_among(outcome.dice)]):
-            outcome.band = outcome.verdict = band.name
-            outcome.tone = band.tone
-        elif roll.table:
-            outcome.verdict = roll.table[natural - 1]
+        roll.judge(outcome, opposing)
         return outcome
 
     def reroll(self, roll: Roll, earlier: Outcome, payer: Character) -> Outcome:

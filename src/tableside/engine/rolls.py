@@ -1,17 +1,20 @@
 """A roll as a rule describes it. The same object gives the odds and is rolled, so the two cannot disagree."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
-from functools import lru_cache
-from typing import Literal, get_args
+from functools import lru_cache, partial
+from typing import Literal, NamedTuple, get_args
 
 from msgspec import Struct, structs
 
 from tableside.dice import Die, Rolled, parse
 from tableside.dice.hands import Hand
-from tableside.dice.tree import Dice, Keep
+from tableside.dice.tree import Dice, Group, Keep
+from tableside.engine.named_dice import Groups, NamedDice, merged_for, value_of
 from tableside.engine.spreads import Spread, by_faces, sum_of, totals_of
 
+RESULT = "result"
+"""The `@name` of the number that chooses a roll's band."""
 Tone = Literal["good", "mixed", "bad"]
 Hiding = Literal["", "margin", "sum", "dice"]
 """How much of a roll is kept from players, from least to most. They always see its verdict.
@@ -52,6 +55,20 @@ class Showing(Struct, frozen=True):
         return self.is_in(Hand.of(0, dice))
 
 
+class Fall(NamedTuple):
+    """One way in which a roll can come out, with everything that decides its band."""
+
+    # The dice's own total, and the number that is compared with the bands.
+    natural: int
+    result: int
+    shown: tuple[Showing, ...] = ()
+    groups: Groups = ()
+
+    def meets(self, formula: str) -> bool:
+        """Whether a formula about `@result` and the named dice is above 0."""
+        return value_of(formula, (*self.groups, (RESULT, Group(self.result, (self.result,))))) > 0
+
+
 class Band(Struct):
     """A named outcome, such as "Success", and the lowest total that gives it.
 
@@ -63,6 +80,8 @@ class Band(Struct):
     tone: Tone = "mixed"
     # What the dice must show to give it, whatever their total.
     showing: Showing | None = None
+    # A formula that must be above 0 as well. It can use `@result` and the names of the dice.
+    only_if: str = ""
 
 
 class Chance(Struct):
@@ -116,6 +135,8 @@ class Roll(Struct, kw_only=True):
     hides: Hiding = ""
     # The id under which the bonuses that were paid for it are recorded.
     receipt: str = ""
+    # Other dice that are thrown with these. The bands then go by a score, and not by the total.
+    named: NamedDice | None = None
 
     @property
     def hidden_part(self) -> Hiding:
@@ -145,7 +166,12 @@ class Roll(Struct, kw_only=True):
     @property
     def has_dice(self) -> bool:
         """Whether any dice are rolled. A dice pool can be reduced to none."""
-        return "d" in self.dice.lower() or bool(self.added_dice)
+        return "d" in self.dice.lower() or bool(self.added_dice or self.other_dice)
+
+    @property
+    def other_dice(self) -> list[tuple[str, str]]:
+        """The name and the dice of each other set of named dice, unless it has come to no dice."""
+        return [(name, dice) for name, dice in (self.named.others if self.named else ()) if "d" in dice.lower()]
 
     def result(self, total: int) -> int:
         """Return the number that is compared with the bands.
@@ -162,34 +188,61 @@ class Roll(Struct, kw_only=True):
         """Whether a pattern counts on this roll. The dice that stand in for an empty pool never count as matching."""
         return showing.alike == 1 or not self.is_empty
 
-    def band(self, natural: int, result: int, shown: Collection[Showing] = ()) -> Band | None:
+    def band(self, fall: Fall) -> Band | None:
         """Return the band that a roll falls in, or None if none fits.
 
-        `natural` is the dice's own total, which gives the `fumble` if it is their lowest. Otherwise this takes the
-        first band whose pattern is in `shown`, or that has no pattern and whose `least` the `result` reaches.
+        The dice's lowest total gives the `fumble`. Otherwise this takes the first band whose `only_if` is met, and
+        whose pattern is shown or, if it has none, whose `least` is reached.
         """
-        if self.fumble and natural == extremes(self.dice)[0]:
+        if self.fumble and fall.natural == extremes(self.dice)[0]:
             return self.fumble
         for band in self.bands:
-            is_reached = band.least is None or result >= band.least
-            if (band.showing in shown) if band.showing else is_reached:
+            fits = band.showing in fall.shown if band.showing else band.least is None or fall.result >= band.least
+            if fits and (not band.only_if or fall.meets(band.only_if)):
                 return band
         return None
+
+    def groups_in(self, outcome: "Outcome") -> Groups:
+        """Return how each set of named dice fell in an outcome of this roll."""
+        if not (named := self.named):
+            return ()
+        others = (named.group_of(one.label, one.total, one.dice) for one in outcome.named)
+        return named.group_of(named.first, outcome.total, outcome.dice), *others
+
+    def judge(self, outcome: "Outcome", opposing: "Outcome | None" = None) -> None:
+        """Set an outcome's score, margin, band and verdict from its dice. `opposing` is the outcome of `versus`."""
+        natural, groups = outcome.total - sum(mod.value for mod in outcome.mods), self.groups_in(outcome)
+        outcome.score = value_of(self.named.score, groups) if self.named else None
+        result = outcome.counts_as
+        if opposing:
+            result = outcome.margin = result - opposing.total
+        if self.mark is not None:
+            result = self.result(result)
+            outcome.margin = None if self.veiled else result
+        shown = tuple(one for one in self.showings() if one.is_among(outcome.dice))
+        if band := self.band(Fall(natural, result, shown, groups)):
+            outcome.band = outcome.verdict = band.name
+            outcome.tone = band.tone
+        elif self.table:
+            outcome.verdict = self.table[natural - 1]
 
     def chances(self) -> list[Chance]:
         """Return the chance of each band. It is estimated from samples if the exact chance would take too long."""
         outcomes, falls = [*self.bands, *([self.fumble] if self.fumble else [])], self._falls()
         shares = {band.name: Fraction(0) for band in outcomes}
         for fall, chance in falls.chances.items():
-            if band := self.band(*fall):
+            if band := self.band(fall):
                 shares[band.name] += chance
         tones = {band.name: band.tone for band in outcomes}
         found = [
             Chance(name, tones[name], float(share), str(share) if falls.is_exact else "")
             for name, share in shares.items()
         ]
-        # Bands that go by the faces are read first, whether they are the best or the worst.
-        return sorted(found, key=lambda one: get_args(Tone).index(one.tone)) if self.showings() else found
+        if has_conditions := any(band.only_if for band in self.bands):
+            found = [one for one in found if one.chance]
+        # Bands that go by the faces or by a condition are read first, whether they are the best or the worst.
+        is_unordered = has_conditions or self.showings()
+        return sorted(found, key=lambda one: get_args(Tone).index(one.tone)) if is_unordered else found
 
     def best_results(self) -> dict[str, int]:
         """Return the highest result that each band can have, by its name. Impossible bands are left out.
@@ -198,14 +251,53 @@ class Roll(Struct, kw_only=True):
         """
         best: dict[str, int] = {}
         falls = self._falls()
-        for natural, result, shown in falls.chances:
-            if band := self.band(natural, result, shown):
-                best[band.name] = max(result, best.get(band.name, result))
+        for fall in falls.chances:
+            if band := self.band(fall):
+                best[band.name] = max(fall.result, best.get(band.name, fall.result))
         # Samples can miss a rare band.
         return best if falls.is_exact else {band.name: band.least or 0 for band in self.bands} | best
 
-    def _falls(self) -> Spread[tuple[int, int, tuple[Showing, ...]]]:
-        """Return the joint distribution of the unmodified total, the final result and the patterns shown."""
+    def results(self) -> Spread[int]:
+        """Return the distribution of the number that is compared with the bands."""
+        return self._falls().mapped(lambda fall: fall.result)
+
+    def extreme_groups(self) -> list[Groups]:
+        """Return how the named dice fall when all are at their lowest, and when all are at their highest."""
+        if not (named := self.named):
+            return [()]
+        spreads = {named.first: self._first_group(named).mapped(lambda fall: fall[0])}
+        spreads |= {name: named.spread(name, dice) for name, dice in named.others}
+        return [
+            tuple(
+                (name, end(one.chances, key=lambda group: (group.total, group.each))) for name, one in spreads.items()
+            )
+            for end in (min, max)
+        ]
+
+    def _first_group(self, named: NamedDice) -> Spread[tuple[Group, tuple[Showing, ...]]]:
+        """Return the joint distribution of the roll's own dice, with their modifiers, and of the patterns shown."""
+        showings, is_by_die = self.showings(), named.first in named.by_die
+        if showings or is_by_die:
+            own = _spread_by_faces(self.dice, showings, with_kept=is_by_die)
+        else:
+            own = totals_of(self.dice).mapped(lambda total: (total, (), ()))
+        added, bonus = sum_of(tuple(self.added_dice), ()), self.bonus
+        return own.combined(added, lambda one, more: (named.group(named.first, one[0] + bonus + more, one[2]), one[1]))
+
+    def _named_falls(self, named: NamedDice) -> Spread[Fall]:
+        """Return the distribution of the ways in which a roll of named dice can come out."""
+        formulas = [named.score, *(band.only_if for band in self.bands if band.only_if)]
+        first = merged_for(formulas, named.first, self._first_group(named))
+        falls = first.mapped(lambda one: Fall(0, 0, one[1], ((named.first, one[0]),)))
+        for name, dice in named.others:
+            other = merged_for(formulas, name, named.spread(name, dice).mapped(partial(_with_name, name)))
+            falls = falls.combined(other, lambda fall, one: fall._replace(groups=(*fall.groups, (one[1], one[0]))))
+        return falls.mapped(lambda fall: fall._replace(result=self.result(value_of(named.score, fall.groups))))
+
+    def _falls(self) -> Spread[Fall]:
+        """Return the distribution of the ways in which the roll can come out."""
+        if self.named:
+            return self._named_falls(self.named)
         versus = self.versus or Roll(label="", dice="")
         others = sum_of(tuple(self.added_dice), tuple(versus.added_dice), versus.dice)
         bonus = self.bonus - versus.bonus
@@ -213,8 +305,8 @@ class Roll(Struct, kw_only=True):
             own = _spread_by_faces(self.dice, showings)
         else:
             naturals = self._naturals(bonus + min(others.chances))
-            own = Spread({(natural, ()): chance for natural, chance in naturals.chances.items()}, naturals.is_exact)
-        return own.combined(others, lambda fall, more: (fall[0], self.result(fall[0] + bonus + more), fall[1]))
+            own = Spread({(natural, (), ()): chance for natural, chance in naturals.chances.items()}, naturals.is_exact)
+        return own.combined(others, lambda fall, more: Fall(fall[0], self.result(fall[0] + bonus + more), fall[1]))
 
     def _naturals(self, least_added: int) -> Spread[int]:
         """Return the distribution of the unmodified total, including any chain of rerolled maximums.
@@ -257,6 +349,14 @@ class Outcome(Struct, kw_only=True, omit_defaults=True):
     typed: bool = False
     # How much of it players are not shown. See `for_players`.
     hides: Hiding = ""
+    # For a roll of named dice: the other sets, each with its name as its label, and the score that they all make.
+    named: list["Outcome"] = []
+    score: int | None = None
+
+    @property
+    def counts_as(self) -> int:
+        """The score of a roll of named dice, or the total of any other."""
+        return self.total if self.score is None else self.score
 
     @property
     def has_total(self) -> bool:
@@ -287,6 +387,7 @@ class Outcome(Struct, kw_only=True, omit_defaults=True):
             verdict=verdict,
             typed=self.typed,
             hides=self.hides,
+            named=[structs.replace(one, hides=self.hides).for_players() for one in self.named] if dice else [],
         )
 
     @classmethod
@@ -314,9 +415,17 @@ class Outcome(Struct, kw_only=True, omit_defaults=True):
 
 
 @lru_cache(maxsize=512)
-def _spread_by_faces(dice: str, showings: tuple[Showing, ...]) -> Spread[tuple[int, tuple[Showing, ...]]]:
-    """Return the joint distribution of some dice's total and of which of the `showings` they show."""
-    return by_faces(dice, lambda hand: (hand.total, tuple(one for one in showings if one.is_in(hand))))
+def _spread_by_faces(
+    dice: str, showings: tuple[Showing, ...], *, with_kept: bool = False
+) -> Spread[tuple[int, tuple[Showing, ...], tuple[int, ...]]]:
+    """Return the joint distribution of some dice's total, the `showings` that they show, and any kept faces."""
+    return by_faces(
+        dice, lambda hand: (hand.total, tuple(one for one in showings if one.is_in(hand)), hand.kept * with_kept)
+    )
+
+
+def _with_name(name: str, group: Group) -> tuple[Group, str]:
+    return group, name
 
 
 @lru_cache(maxsize=512)

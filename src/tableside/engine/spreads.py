@@ -48,6 +48,13 @@ class Spread(NamedTuple, Generic[A]):
         chances = {outcome: Fraction(count, own_scale * other_scale) for outcome, count in ways.items()}
         return Spread(chances, self.is_exact and other.is_exact)
 
+    def mapped(self, change: Callable[[A], B]) -> "Spread[B]":
+        """Return the distribution of `change(outcome)`."""
+        chances: defaultdict[B, Fraction] = defaultdict(Fraction)
+        for outcome, chance in self.chances.items():
+            chances[change(outcome)] += chance
+        return Spread(chances, self.is_exact)
+
     def _as_whole_numbers(self) -> tuple[list[tuple[A, int]], int]:
         """Return each outcome with its numerator, and their common denominator. Adding fractions is much slower."""
         scale = lcm(*(chance.denominator for chance in self.chances.values()))

@@ -100,6 +100,10 @@ class DiceRoller:
         outcome.expression = expression
         outcome.mods = [_with_dice_rolled(mod, source, throw.faces) for mod in roll.mods]
         outcome.total += sum(mod.value for mod in outcome.mods)
+        outcome.named = [
+            Outcome.of(_roll_once(dice, source, throw.faces), throw.number, name, typed=False)
+            for name, dice in (roll.named.others if roll.named else ())
+        ]
         outcome.notes = list(roll.notes) if expression == roll.dice else []
         if is_critical:
             outcome.notes.append("Critical")

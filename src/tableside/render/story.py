@@ -17,6 +17,8 @@ def roll_in_words(roll: Outcome) -> str:
     for mod in roll.mods:
         text += f" {signed(mod.value) if mod.value else '+0'} {mod.reason}"
     text += f" = {roll.total}" if roll.has_total else ", with a hidden total"
+    text += "".join(f"; {one.label} {one.working}" for one in roll.named)
+    text += "" if roll.score is None else f"; scores {roll.score}"
     if roll.against:
         text += f" against {roll.against}"
     if roll.verdict:
@@ -40,7 +42,7 @@ def result_in_words(entry: Entry, most: int = 4) -> str:
     spoilered, said = spoilered_rolls(entry), []
     for line in entry.lines:
         if roll := line.roll:
-            total = f"{roll.total} against {roll.against}" if roll.against else str(roll.total)
+            total = f"{roll.counts_as} against {roll.against}" if roll.against else str(roll.counts_as)
             outcome = ", ".join(filter(None, [total if roll.has_total else "", roll.verdict]))
             said += [f"{roll.label}: {outcome}."] if outcome and roll.number not in spoilered else []
         elif line.text and line.role in ("", "grave") and not line.heading:

@@ -20,7 +20,12 @@ def for_party(tone: Tone, against_party: bool) -> Tone:
 
 
 def gloss(roll: Outcome) -> str:
-    """Return a roll's verdict without its band's name, or "" if the verdict is only that name."""
+    """Return a roll's verdict without its band's name, or "" if the verdict is only that name.
+
+    A roll of named dice gets its score instead.
+    """
+    if roll.score is not None:
+        return f"Score {roll.score}".replace("-", "−")
     return roll.verdict.removeprefix(f"{roll.band}: ") if roll.band and roll.verdict != roll.band else ""
 
 

@@ -128,5 +128,5 @@ def an_amount_can_name_each_value(bench, name):
 
 
 for game in ("2d6", "fellowship", "moonlands"):
-    for term in (one for one in registry.game(game).pack_terms if one.topic == "values"):
+    for term in (one for one in registry.game(game).pack_terms if one.topic == "values" and one.name != "result"):
         register(an_amount_can_name_each_value, game, term.name)

@@ -8,15 +8,17 @@ from tableside.engine.endings import why_behind
 from tableside.engine.forms import Form
 from tableside.engine.keys import key
 from tableside.engine.library import Library
+from tableside.engine.rolls import RESULT
 from tableside.engine.steps import Ask, Steps
 from tableside.engine.text import fold
 from tableside.games.custom.move_rules import CustomMoves
 from tableside.games.custom.rolling import Call, read_difficulty, stats_for
 from tableside.games.custom.state import CustomCharacter, CustomWorld
 from tableside.kit.called_rolls import CalledRoll, call_for_roll
-from tableside.kit.homebrew.amounts import MOST, RESULT, with_values
+from tableside.kit.homebrew.amounts import MOST
 from tableside.kit.homebrew.dangers import who_could_go_out
 from tableside.kit.homebrew.known_moves import move_named, moves_of, why_not_now
+from tableside.kit.homebrew.local_values import with_values
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.moves import make_move
 from tableside.kit.homebrew.participants import Participants
@@ -81,7 +83,7 @@ class CalledMove(CalledRoll[CustomWorld], tag="own.called"):
         """
         move = move_named(world.library, character, self.move)
         assert move is not None
-        is_free = not (move.cost or move.uses or move.choices)
+        is_free = not (move.cost or move.uses or move.choices or move.ask)
         return Ask(
             title=f"{character.name}: {move.name}",
             text=move.text,

@@ -18,6 +18,7 @@ from tableside.kit.homebrew.amounts import STAT, name_key
 from tableside.kit.homebrew.bonuses import Bonuses, RollContext
 from tableside.kit.homebrew.dangers import warn_of_dangers, who_could_go_out
 from tableside.kit.homebrew.move_rolls import MoveRoll
+from tableside.kit.homebrew.move_rules import add_bands
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.pack_terms import RESIST, usual_roll
 from tableside.kit.homebrew.roll_building import roll_by_keys
@@ -95,12 +96,11 @@ def _build_roll(
         label += f", with {world.stat_label(bonuses.known_stat)}"
     try:
         roll = roll_by_keys(move, label, look_up, tally)
-        roll.by, roll.bands = roller.id, [band for band, _ in move.banded(numbers)]
+        add_bands(roll, move, numbers, Secrets(world, roller, roll_context.target))
     except DiceError as error:
         raise Refusal(f"{move.name} cannot be rolled for {roller.name}. {error.reason}", "move") from None
-    secrets = Secrets(world, roller, roll_context.target)
     in_pool: Hiding = "dice" if move.pool and is_hidden else ""
-    roll.hides = most_hidden(roll.hides, in_pool, secrets.hiding(move.dice), secrets.hiding(move.at_zero))
+    roll.by, roll.hides = roller.id, most_hidden(roll.hides, in_pool)
     return bonuses.mark(roll)
 
 

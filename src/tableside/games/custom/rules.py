@@ -13,19 +13,10 @@ from tableside.engine.faces import Colour
 from tableside.engine.game import Backdrop
 from tableside.engine.keys import key
 from tableside.engine.library import Library
-from tableside.engine.rolls import Band
+from tableside.engine.rolls import RESULT, Band
 from tableside.engine.text import counted, listed, signed
 from tableside.games.custom.content_types import LEAST, MOST, MOST_ON_A_SHEET, OwnStat, Picks, Score, start_faults
-from tableside.kit.homebrew.amounts import (
-    RESULT,
-    STAT,
-    Formula,
-    amount_faults,
-    evaluate,
-    sample,
-    value_range,
-    why_unrollable,
-)
+from tableside.kit.homebrew.amounts import STAT, Formula, amount_faults, evaluate, sample, value_range, why_unrollable
 from tableside.kit.homebrew.effect_types import Names
 from tableside.kit.homebrew.formula_wording import dice_in_words, plain_amount
 from tableside.kit.homebrew.pack_terms import ANY, RESIST, RollKind, UsualRoll, Value, Wording, usual_roll
@@ -47,7 +38,7 @@ _DICE_HELP = (
     "for each point, and keeps the highest. (@stat)d6cs>=5 counts the fives and sixes instead."
 )
 _LOOK, _ROLLS, _HEROES, _FIGHTS = "Appearance", "Rolls", "New characters", "Harm and fights"
-_USUAL_DIE = 6
+_USUAL_DICE, _USUAL_DIE = "2d6", 6
 _IS_A_SIZE = re.compile(r"d\(?@", re.IGNORECASE)
 
 
@@ -65,7 +56,7 @@ class Rules(UsualRoll, kw_only=True, omit_defaults=True):
     colour: Annotated[Colour, key("Colour", section=_LOOK)] = "teal"
     backdrop: Annotated[Backdrop, key("Background", options=_BACKDROPS, section=_LOOK)] = "plain"
     dice: Annotated[Dice, Meta(min_length=1), key("Dice", _DICE_HELP, amount=True, suggest=_DICE, section=_ROLLS)] = (
-        "2d6"
+        _USUAL_DICE
     )
     pool: Annotated[bool, key(POOL_LABEL, section=_ROLLS)] = False
     at_zero: Annotated[Dice, key(AT_ZERO_LABEL, amount=True, after="pool")] = ""
@@ -184,12 +175,12 @@ class Rules(UsualRoll, kw_only=True, omit_defaults=True):
         The bands are success and failure for a roll against something, the usual three for plain 2d6, and otherwise
         none.
         """
-        bands = []
+        rules, bands = self.with_first_dice(), []
         if self.has_margin:
             bands = [Band("Success", 0, "good"), Band("Failure", None, "bad")]
-        elif self.dice == "2d6":
+        elif self.dice == "2d6" and not self.rolls:
             bands = [Band("10 or more", 10, "good"), Band("7 to 9", 7), Band("6 or less", None, "bad")]
-        return structs.replace(self, scores=self._likely_scores(), bands=bands)
+        return structs.replace(rules, scores=rules._likely_scores(), bands=bands)
 
     def _likely_scores(self) -> tuple[int, ...]:
         """Return a few typical scores for a stat, for the odds in the workshop's previews."""
@@ -206,7 +197,9 @@ class Rules(UsualRoll, kw_only=True, omit_defaults=True):
 
     def faults(self, library: Library) -> Iterable[str]:
         """Yield an error for each key that is invalid or contradicts another, such as `initiative` without `turns`."""
-        yield from super().faults(library)
+        yield from UsualRoll.faults(self.with_first_dice(), library)
+        if self.rolls and self.dice not in (_USUAL_DICE, self.with_first_dice().dice):
+            yield "dice: the named dice under `rolls` are rolled instead. Leave out one of the two keys."
         yield from start_faults(self.start)
         yield from amount_faults("initiative", self.initiative or 0)
         if sum(map(bool, (self.array, self.points, self.is_rolled))) > 1:

@@ -9,7 +9,7 @@ from tableside.engine import limits
 from tableside.engine.content import Feature, Name, Prop
 from tableside.engine.keys import key
 from tableside.engine.library import Library
-from tableside.engine.rolls import Band
+from tableside.engine.rolls import RESULT, Band
 from tableside.engine.text import bare, counted, fold, signed
 from tableside.kit.homebrew import pack_terms as terms
 from tableside.kit.homebrew.effect_types import FATE, Description
@@ -239,7 +239,7 @@ TERMS = (
         is_all_or_nothing=True,
         caution="A bonus to Armor with no condition, cost or limit cancels all damage except Piercing.",
     ),
-    *(Value(name=name) for name in ("Level", "Marks")),
+    *(Value(name=name) for name in ("Level", "Marks", RESULT)),
 )
 
 

@@ -11,7 +11,7 @@ from msgspec import Meta, Struct, structs
 from tableside.engine.content import Content, Feature, Name, Prop
 from tableside.engine.keys import key
 from tableside.engine.library import Library
-from tableside.engine.rolls import Band
+from tableside.engine.rolls import RESULT, Band
 from tableside.engine.text import counted, fold, nearest, true_keys
 from tableside.games.moonlands.ladder import word
 from tableside.kit.homebrew.effect_types import FATE, NOTHING, Description, Effects, Period, targetless_faults
@@ -489,6 +489,6 @@ TERMS = (
     *(Number(name=f"{kind}damage", is_used=True, is_rolled=True) for kind in ("", "melee ", "ranged ", "spell ")),
     Number(name="Armor", is_used=True),
     *(Number(name=name) for name in ("Energize", "Energy")),
-    *(Value(name=name) for name in ("Stress", "Fate")),
+    *(Value(name=name) for name in ("Stress", "Fate", RESULT)),
     *(Value(name=name, is_worked_out=True) for name in ("Armor", "Energize", "Energy")),
 )

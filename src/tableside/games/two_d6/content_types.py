@@ -12,7 +12,7 @@ from tableside.engine import limits
 from tableside.engine.content import Content, Feature, Name, Prop
 from tableside.engine.keys import key
 from tableside.engine.library import Library
-from tableside.engine.rolls import Band
+from tableside.engine.rolls import RESULT, Band
 from tableside.engine.text import counted, fold, listed, quoted, signed
 from tableside.kit.homebrew.effect_types import FATE, Description
 from tableside.kit.homebrew.move_types import Unfound
@@ -247,6 +247,6 @@ TERMS = (
     Number(name="Wounds borne", phrase="the Wounds that you can take and stay conscious"),
     Number(name="Hands", phrase="the Hands of items that you can hold"),
     Number(name="Items attached freely", phrase="the items that you can attach with no Agility penalty"),
-    *(Value(name=name) for name in ("Wounds", "Fate")),
+    *(Value(name=name) for name in ("Wounds", "Fate", RESULT)),
     *(Value(name=name, is_worked_out=True) for name in ("Avoid", "Armor")),
 )

@@ -1,16 +1,17 @@
 """Evaluating and checking amounts, such as `1d4+@Level` or `max(1, @Might)`."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from random import Random
-from typing import Annotated, NamedTuple, TypeVar
+from typing import Annotated, NamedTuple
 
-from msgspec import Meta, Struct
+from msgspec import Meta
 
 from tableside.dice import DiceError, Faces, parse, roll
 from tableside.dice.scanner import TIDY
-from tableside.engine.keys import AT_NAME, at_name, key, with_at_names_replaced
+from tableside.engine.keys import AT_NAME, at_name, key, written_length
+from tableside.engine.rolls import RESULT
 from tableside.engine.spreads import totals_of
 from tableside.engine.text import fold, quoted
 
@@ -19,13 +20,13 @@ MOST = 99
 MAX_COUNTER = 9999
 # The most characters in an amount, a condition or some dice.
 MAX_FORMULA_LENGTH = 200
-Formula = Annotated[str, Meta(min_length=1, max_length=MAX_FORMULA_LENGTH)]
+Formula = Annotated[str, Meta(min_length=1), written_length(MAX_FORMULA_LENGTH)]
 Amount = Annotated[Annotated[int, Meta(ge=-MOST, le=MOST)] | Formula, key(amount=True)]
 Change = Annotated[Annotated[int, Meta(ge=-MAX_COUNTER, le=MAX_COUNTER)] | Formula, key(amount=True)]
 Count = Annotated[Annotated[int, Meta(ge=0, le=999)] | Formula, key(amount=True)]
 Needs = Annotated[
     str,
-    Meta(max_length=MAX_FORMULA_LENGTH),
+    written_length(MAX_FORMULA_LENGTH),
     key(
         "Only if",
         "Such as @Omens >= 3, or @Ammo > 0 and not @target.Prone. A trait’s name alone means having that trait.",
@@ -34,10 +35,9 @@ Needs = Annotated[
     ),
 ]
 
-# Two special names: @stat is the stat being rolled, and @result is the number that chose the roll's result.
-STAT, RESULT = "stat", "result"
+STAT = "stat"
+"""The special `@name` of the stat that is being rolled."""
 
-S = TypeVar("S", bound=Struct)
 LookUp = Callable[[str, bool], int | str]
 """A function that returns the number or the dice that an `@name` stands for.
 
@@ -90,22 +90,17 @@ def evaluate(amount: int | str, look_up: LookUp, most: int = MOST) -> Evaluated:
     return Evaluated(max(-most, min(most, number)), dice)
 
 
-def with_numbers(amount: str, look_up: LookUp, keep: Collection[str] = ()) -> str:
-    """Replace each `@name` in an amount by its value in brackets, except those whose `name_key` is in `keep`."""
+def with_numbers(amount: str, look_up: LookUp, keep: Iterable[str] = ()) -> str:
+    """Replace each `@name` in an amount by its value in brackets. The names in `keep` stay, spelt as they are there."""
+    kept = {name_key(name): f"@{at_name(name)}" for name in keep}
 
     def value(found: re.Match[str]) -> str:
         name = name_key(found[2])
-        return found[0] if name in keep and not found[1] else f"({look_up(name, bool(found[1]))})"
+        return kept[name] if name in kept and not found[1] else f"({look_up(name, bool(found[1]))})"
 
+    # The highest or lowest of one number is that number.
+    amount = EACH_DIE.sub(lambda found: found[0] if name_key(found[1]) in kept else found[1], amount)
     return AT_NAME.sub(value, amount)
-
-
-def with_values(thing: S, values: Mapping[str, int]) -> S:
-    """Return a struct in whose amounts and conditions some `@names` are replaced by numbers, at any depth."""
-    known = {name_key(name): value for name, value in values.items()}
-    return with_at_names_replaced(
-        thing, lambda at: at[0] if at[1] or (name := name_key(at[2])) not in known else f"({known[name]})"
-    )
 
 
 def split_outside_brackets(text: str, separator: re.Pattern[str]) -> list[str]:

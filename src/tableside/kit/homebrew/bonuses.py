@@ -18,6 +18,7 @@ from tableside.kit.homebrew import periods
 from tableside.kit.homebrew.amounts import evaluate, has_dice, names_target, with_one_more_die
 from tableside.kit.homebrew.changes import drop_traits
 from tableside.kit.homebrew.characters import HeldTrait, KitCharacter, Numbers, is_used_up
+from tableside.kit.homebrew.effect_types import cost_now
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.pack_terms import ANY, number_named
 from tableside.kit.homebrew.secrecy import Secrets
@@ -107,9 +108,8 @@ def candidate_bonuses(
             if not wanted.isdisjoint(map(fold, bonus.on)) and not any(rule_source is one for one in roll_context.idle):
                 # Bonuses that share a tick box get the same key, so that they are paid for once.
                 box = next(n for n, one in enumerate(rule_source.bonuses) if n == at or _share_a_box(one, bonus))
-                terms = UsageTerms(
-                    character, rule_source.name, f"{rule_source.name} bonus {box}", bonus.needs, bonus.cost, bonus.uses
-                )
+                key, cost = f"{rule_source.name} bonus {box}", cost_now(bonus.cost, look_up)
+                terms = UsageTerms(character, rule_source.name, key, bonus.needs, cost, bonus.uses)
                 yield CandidateBonus(rule_source, bonus, terms, look_up, secrets)
 
 

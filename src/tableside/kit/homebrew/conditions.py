@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,7 +11,16 @@ from tableside.dice.tree import COMPARISONS, SIGN_SPELLINGS
 from tableside.engine.keys import AT_NAME, NAMED_IN_AMOUNTS, at_name
 from tableside.engine.library import Library
 from tableside.engine.text import quoted
-from tableside.kit.homebrew.amounts import LookUp, amount_faults, closing_bracket, evaluate, split_outside_brackets
+from tableside.kit.homebrew.amounts import (
+    LookUp,
+    amount_faults,
+    closing_bracket,
+    evaluate,
+    name_key,
+    refers_to,
+    split_outside_brackets,
+    with_numbers,
+)
 
 # "or" binds more loosely than "and", so it comes first.
 _CONJUNCTIONS = {word: re.compile(rf"(?<![\w@.]){word}\b", re.IGNORECASE) for word in ("or", "and")}
@@ -73,13 +82,13 @@ def _is_true(condition: Condition, look_up: LookUp) -> bool:
             return COMPARISONS[sign or ">"](*(evaluate(one or 0, look_up, sys.maxsize).number for one in (left, right)))
 
 
-def as_amount(condition: Condition) -> str:
+def _as_amount(condition: Condition) -> str:
     """Return an amount that is 1 if the condition is true, and 0 if not."""
     match condition:
         case Joined(word, parts):
-            return f"{'min' if word == 'and' else 'max'}({','.join(map(as_amount, parts))})"
+            return f"{'min' if word == 'and' else 'max'}({','.join(map(_as_amount, parts))})"
         case Not(inner):
-            return f"1-({as_amount(inner)})"
+            return f"1-({_as_amount(inner)})"
         case Test(left, sign, right):
             return f"count(({left}){sign or '>'}{right or 0})"
 
@@ -111,6 +120,18 @@ def needs_faults(needs: str, library: Library, *, knows: str = "") -> Iterator[s
         else:
             for side in filter(None, (left, right)):
                 yield from amount_faults("needs", side, _NO_DICE, knows=knows)
-    for found in AT_NAME.finditer(needs):
+    yield from rolled_number_faults("needs", needs, library)
+
+
+def rolled_number_faults(key: str, amount: str, library: Library) -> Iterator[str]:
+    """Yield an error about the pack key `key` for each name in an amount that stands for dice."""
+    for found in AT_NAME.finditer(amount):
         if getattr(library.lookup(NAMED_IN_AMOUNTS, found[2]), "is_rolled", False):
-            yield f"needs: {found[0]} stands for dice, and {_NO_DICE}"
+            yield f"{key}: {found[0]} stands for dice, which cannot be used here."
+
+
+def as_formula(needs: str, look_up: LookUp, unknown: Sequence[str]) -> str:
+    """Return a formula that is 1 if a condition is met and 0 if not, in which only the `unknown` names are left."""
+    if any(refers_to(needs, name_key(name)) for name in unknown):
+        return with_numbers(_as_amount(parse_condition(needs)), look_up, keep=unknown)
+    return str(int(is_met(needs, look_up)))

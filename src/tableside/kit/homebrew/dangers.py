@@ -26,7 +26,7 @@ def worst_harm(world: AnyKitWorld, parties: Participants, what: Consequence) -> 
 def worst_known_harm(world: AnyKitWorld, parties: Participants, together: Sequence[Consequence]) -> dict[str, int]:
     """Return the most harm that some consequences together can do to each character, as far as players know."""
     harm = Counter[str]()
-    for applied in (applied for what in together for applied in parties.each(world, what)):
+    for applied in (applied for what in together for applied in parties.each(world, what, at_worst=True)):
         harm[applied.recipient.id] += max(0, *applied.known_ranges(world)["harm"])
     return harm
 
@@ -48,8 +48,8 @@ def who_could_go_out(
     The trait may be given directly, or by a counter or a stat that runs out.
     """
     library = world.library
-    affected = (one for what in possible for one in parties.each(world, what)) if library.once(_has_outs) else ()
-    for applied in affected:
+    affected = (one for what in possible for one in parties.each(world, what, at_worst=True))
+    for applied in affected if library.once(_has_outs) else ():
         recipient, ranges = applied.recipient, applied.known_ranges(world)
         following = [applied.effects, *world.effects_of_harm(recipient, ranges["harm"][1])]
         for name in applied.effects.change:

@@ -1,29 +1,30 @@
 """The pack types for what a move or a trait does: effects, results and choices, and also costs and limited uses."""
 
-from collections.abc import Callable, Iterable
-from typing import Annotated, Any, Literal, Self
+from collections.abc import Callable, Iterable, Mapping
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from msgspec import Meta, Struct, structs
 
 from tableside.engine import limits
 from tableside.engine.content import Name
-from tableside.engine.keys import key
+from tableside.engine.keys import amounts_in, key
 from tableside.engine.library import Library
-from tableside.engine.rolls import Showing, Tone
+from tableside.engine.rolls import RESULT, Showing, Tone
 from tableside.engine.text import counted
 from tableside.kit.homebrew.amounts import (
     MAX_COUNTER,
-    RESULT,
     Amount,
     Change,
     Count,
     Formula,
     LookUp,
+    Needs,
     amount_faults,
     evaluate,
     names_target,
     refers_to,
 )
+from tableside.kit.homebrew.conditions import needs_faults
 from tableside.kit.homebrew.learning_types import Learn
 from tableside.kit.homebrew.pack_terms import secret_counters_in, words_of
 from tableside.kit.homebrew.roll_keys import OWN_ROLLS
@@ -39,7 +40,8 @@ Description = Annotated[str, Meta(max_length=limits.NOTES)]
 Names = Annotated[list[Name], Meta(max_length=30, extra_json_schema={"type": ["array", "string"]})]
 Was = Annotated[Names, key("Former names", "A sheet that uses one of these names keeps its value.", use="rare")]
 Cost = Annotated[
-    dict[str, Annotated[int, Meta(ge=1, le=MAX_COUNTER)]], key("Cost", of="counters", use="rare", one="a counter")
+    dict[str, Annotated[int, Meta(ge=1, le=MAX_COUNTER)] | Formula],
+    key("Cost", of="counters", use="rare", one="a counter", amount=True, value=("Amount", 1)),
 ]
 
 Period = Literal["turn", "scene", "session", "rest"]
@@ -99,12 +101,16 @@ class Effects(Struct, kw_only=True, omit_defaults=True, frozen=True):
     ] = None
     shuffle: Annotated[Names, key("Shuffle decks", of=TABLES, use="rare")] = []
     learn: Annotated[Learn | None, key("Pick from a tag")] = None
+    needs: Needs = ""
 
     def __bool__(self) -> bool:
         return self is not NOTHING and any(structs.astuple(self))
 
     def faults(self, library: Library) -> Iterable[str]:
         """Yield an error message for each amount that cannot be read or is too large."""
+        yield from needs_faults(self.needs, library, knows=RESULT)
+        if self.needs and not structs.replace(self, needs=""):
+            yield "needs: there are no effects beside this condition, so it does nothing."
         for name in (*CORE_EFFECTS, "next"):
             yield from amount_faults(name, getattr(self, name), knows=RESULT)
         yield from amount_faults("times", self.times or 1, knows=RESULT)
@@ -140,12 +146,25 @@ class Effects(Struct, kw_only=True, omit_defaults=True, frozen=True):
         return structs.replace(self, change={name: change(name, by) for name, by in self.change.items()}, **core)
 
 
-def unrolled_faults(key: str, *effects: Effects) -> Iterable[str]:
+def cost_faults(cost: Mapping[str, int | str], library: Library) -> Iterable[str]:
+    """Yield an error message for each amount in a cost that players could not work out before they pay."""
+    for amount in cost.values():
+        yield from amount_faults("cost", amount, "a cost cannot contain dice. Use an effect instead.")
+        if names_target(amount) or secret_counters_in(library, amount):
+            yield "cost: players see a cost before they pay, so it cannot use @target or a secret counter."
+
+
+def cost_now(cost: Mapping[str, int | str], look_up: LookUp) -> dict[str, int]:
+    """Return a cost with its formulas worked out. Anything that comes to 0 or less is left out."""
+    return {name: now for name, amount in cost.items() if (now := evaluate(amount, look_up, MAX_COUNTER).number) > 0}
+
+
+def unrolled_faults(key: str, *effects: Struct) -> Iterable[str]:
     """Yield an error about the pack key `key` if any of the effects refers to `@result`.
 
     Call this for effects that do not follow a roll, where there is no result to refer to.
     """
-    if any(refers_to(amount, RESULT) for one in effects for amount in one.amounts()):
+    if any(refers_to(amount, RESULT) for one in effects for amount in amounts_in(one)):
         yield f"{key}: @{RESULT} can be used only in the effects that follow a roll."
 
 
@@ -155,7 +174,7 @@ def targetless_faults(key: str, library: Library, *effects: Effects, is_for_part
     They need one if they refer to `@target`, or use `gain` in a game where that is over someone. With `is_for_party`,
     `@target` is allowed, because it means each hero.
     """
-    if not is_for_party and any(names_target(*one.amounts()) for one in effects):
+    if not is_for_party and any(names_target(*amounts_in(one)) for one in effects):
         yield f"{key}: there is no target here. To use the character’s own number, leave out “target.”."
     if words_of(library).gain_needs_target and any(one.gain for one in effects):
         yield f"{key}: in this game, `gain` needs a target, and there is no target here."
@@ -186,6 +205,11 @@ class Choice(Consequence, kw_only=True):
     """A consequence that a player can pick."""
 
     default: Annotated[bool, key("Choose this if the player runs out of time", use="rare")] = False
+    needs: Needs = ""
+
+    def faults(self, library: Library) -> Iterable[str]:
+        """Yield an error message for each problem with the condition under which the choice is open."""
+        yield from needs_faults(self.needs, library, knows=RESULT)
 
 
 Choices = Annotated[list[Choice], Meta(max_length=MOST_CHOICES), key("Choices", one="a choice")]
@@ -194,6 +218,9 @@ Pick = Annotated[int, Meta(ge=1, le=MOST_CHOICES), key("How many to choose", aft
 
 class Result(Consequence, kw_only=True):
     """What happens when a roll totals `at_least` or more, including any choices that the player must `pick` from."""
+
+    # The special name that its condition can use.
+    condition_knows: ClassVar[str] = RESULT
 
     text: Annotated[str, Meta(min_length=1, max_length=limits.NOTES), key("Description")]
     at_least: Annotated[
@@ -217,6 +244,7 @@ class Result(Consequence, kw_only=True):
     alike: Annotated[
         Annotated[int, Meta(ge=2, le=10)] | None, key("Only when this many dice match", use="rare", feature=OWN_ROLLS)
     ] = None
+    needs: Needs = ""
 
     @property
     def is_by_faces(self) -> bool:
@@ -231,6 +259,7 @@ class Result(Consequence, kw_only=True):
     def faults(self, library: Library) -> Iterable[str]:
         """Yield an error message for each problem with the result's choices, or with when it applies."""
         yield from choice_faults(self.choices, self.pick)
+        yield from needs_faults(self.needs, library, knows=self.condition_knows)
         yield from amount_faults("showing", self.showing or 0, "write a number, not dice.")
         for name in secret_counters_in(library, self.showing or 0):
             yield f"showing: players see the dice, which would give away the secret counter {name}."

@@ -7,6 +7,7 @@ from msgspec import structs
 
 from tableside.engine import limits
 from tableside.engine.forms import Form
+from tableside.engine.keys import amounts_in
 from tableside.engine.play import Play
 from tableside.engine.rolls import Hiding, Outcome, Roll
 from tableside.engine.steps import Ask, Step, Steps
@@ -19,6 +20,7 @@ from tableside.kit.homebrew.characters import KitCharacter
 from tableside.kit.homebrew.counters import BoundCounter, Clock
 from tableside.kit.homebrew.dangers import warn_of_dangers, warn_of_harm, worst_known_harm
 from tableside.kit.homebrew.effect_types import CORE_EFFECTS, Choice, Consequence, CoreEffects, Effects, Result
+from tableside.kit.homebrew.formula_wording import needs_in_words
 from tableside.kit.homebrew.learning import offer_picks
 from tableside.kit.homebrew.participants import Participants, clamp_amount
 from tableside.kit.homebrew.secrecy import Secrets, library_for_wording
@@ -131,6 +133,8 @@ def apply_consequence(play: Play[Any], parties: Participants, what: Consequence)
     if what.text:
         play.say(sentence(what.text))
     world, steps = play.world, list[Step[Any]]()
+    # A player cannot take back something that has told them whether a secret condition is met.
+    play.revealed |= any(one.needs for one in what.effects()) and _has_secret_condition(world, parties, what)
     # Evaluate every amount first, so that one effect cannot change the amount of another.
     affected = [
         (
@@ -146,6 +150,37 @@ def apply_consequence(play: Play[Any], parties: Participants, what: Consequence)
             play.say(f"{applied.recipient.name} takes no harm.", gm_only=applied.recipient.is_hidden)
         steps += [step] if step.has_dice() else step.apply(play, applied.recipient)
     return steps
+
+
+def _has_secret_condition(world: AnyKitWorld, parties: Participants, what: Consequence) -> bool:
+    """Whether any of a consequence's effects has a condition that could depend on a secret."""
+    return any(
+        Secrets(world, applied.source, applied.target).are_in(one.needs)
+        for applied in parties.each(world, what, at_worst=True)
+        for one in what.effects()
+    )
+
+
+def apply_choices(play: Play[Any], parties: Participants, choices: Sequence[Choice]) -> Steps:
+    """Apply the choices that a player has picked, and return the steps that follow.
+
+    A choice with a secret condition could be picked either way. If the condition is not met, the choice does nothing.
+    """
+    world, steps = play.world, list[Step[Any]]()
+    is_secret = [bool(one.needs) and parties.secrets(world).are_in(one.needs) for one in choices]
+    works = [not secret or parties.meets(world, one.needs) for one, secret in zip(choices, is_secret, strict=True)]
+    play.revealed |= any(is_secret)
+    for choice, does_work in zip(choices, works, strict=True):
+        if does_work:
+            steps += apply_consequence(play, parties, choice)
+        else:
+            play.say(f"{world.character(parties.you).name} chooses “{choice.text.rstrip('.')}”, but it does not work.")
+    return steps
+
+
+def is_closed(world: AnyKitWorld, parties: Participants, choice: Choice) -> bool:
+    """Whether players can see that a choice's condition is not met."""
+    return not (parties.meets(world, choice.needs) or parties.secrets(world).are_in(choice.needs))
 
 
 def apply_pack_result(play: Play[Any], parties: Participants, result: Result) -> Steps:
@@ -181,18 +216,21 @@ def read_choices(
 ) -> list[Choice]:
     """Ask the player to pick `pick` of the choices, show what they would do, and return them without applying them.
 
-    The form warns if they could put someone out of play. `start` holds the texts of the choices that are ticked at
-    first.
+    They pick fewer if too few are open. The form warns if the choices could put someone out of play. `start` holds the
+    texts of the choices that are ticked at first.
     """
     by_text, world = {choice.text: choice for choice in choices}, form.world
     words = library_for_wording(form.library, world.character(parties.you), is_gm=form.seat.gm)
+    closed = [text for text, choice in by_text.items() if is_closed(world, parties, choice)]
+    pick = min(pick, len(by_text) - len(closed))
     texts = form.picks(
         "choices",
         label,
         by_text,
         least=pick,
         most=pick,
-        default=by_text if len(by_text) == pick else start,
+        default=by_text if len(by_text) - len(closed) == pick else start,
+        why_not=lambda text: f"Only if {needs_in_words(by_text[text].needs)}." if text in closed else None,
         note=lambda text: consequence_in_words(by_text[text], words, with_text=False),
     )
     # Two choices together can put someone out when neither would alone.
@@ -227,32 +265,36 @@ class MoveChoice(Step[Any], tag="own.choice"):
         return [id for ids in affected for id in ids if id]
 
     def relies_on(self) -> Sequence[str]:
-        """Return the mover's id if any choice has effects, and the targets' too if an amount refers to `@target`."""
-        effects = [one for choice in self.result.choices for one in choice.effects() if one]
-        reads_target = any(names_target(*one.amounts()) for one in effects)
+        """Return the mover's id if any choice has rules, and the targets' too if one refers to `@target`."""
+        choices = self.result.choices
+        reads_target = any(names_target(*amounts_in(one)) for one in choices)
         targets = filter(None, [self.target, *self.targets]) if reads_target else ()
-        return [self.character, *targets] if effects else []
+        return [self.character, *targets] if any(one.needs or any(one.effects()) for one in choices) else []
+
+    @property
+    def parties(self) -> Participants:
+        """The characters whom the choices can affect."""
+        return Participants(self.character, self.target, self.targets, self.source)
 
     def ask(self, world: Any) -> Ask:
-        """Ask the mover to pick. A deadline takes the choices marked as default, if any are.
+        """Ask the mover to pick. A deadline takes the choices marked as default, if they are open.
 
-        If every choice must be picked, the question is answered without being shown.
+        If every open choice must be picked, the question is answered without being shown.
         """
-        name, has_no_choice = world.character(self.character).name, len(self.result.choices) == self.result.pick
-        marked = [one.text for one in self.result.choices if one.default]
+        name, pick = world.character(self.character).name, self.result.pick
+        offered = [one for one in self.result.choices if not is_closed(world, self.parties, one)]
+        marked = [one.text for one in offered if one.default]
         return Ask(
-            title=f"{name}: {choose_in_words(self.result.pick).lower()}",
+            title=f"{name}: {choose_in_words(pick).lower()}",
             who=[self.character],
-            default={"choices": marked} if marked else None,
-            auto_answer={} if has_no_choice else None,
+            default={"choices": marked} if len(marked) == pick else None,
+            auto_answer={} if len(offered) <= pick else None,
         )
 
     def answer(self, form: Form[Any]) -> Steps:
         """Read the picks, apply each one's effects, and return the steps that follow."""
-        parties, result = Participants(self.character, self.target, self.targets, self.source), self.result
-        picked = read_choices(form, parties, result.text, result.choices, result.pick)
-        play = form.done()
-        return [step for choice in picked for step in apply_consequence(play, parties, choice)]
+        picked = read_choices(form, self.parties, self.result.text, self.result.choices, self.result.pick)
+        return apply_choices(form.done(), self.parties, picked)
 
 
 class TriggerChain(Step[Any], tag="own.chain"):

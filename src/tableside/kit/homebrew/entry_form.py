@@ -306,7 +306,7 @@ class EntryForm:
         is_folded = base is not None and len(rows) > _MAX_UNFOLDED_ROWS and isinstance(base, Struct)
         with self._box(path, str(title or one)[:100], f"{prefix}with", f"{key.name}.{number}", folded=is_folded):
             if isinstance(key.type, inspect.DictType):
-                return self._read_pair(key, key.type, base or ("", 1), path)
+                return self._read_pair(key, key.type, base or ("", key.extra.get("value", ("", 1))[1]), path)
             return self._read_struct(bare_type(key.type.item_type).cls, base, f"{path}.")  # type: ignore[attr-defined]
 
     def _read_pair(self, key: Key, kind: inspect.DictType, base: tuple[str, Any], path: str) -> tuple[str, Any]:
@@ -325,9 +325,8 @@ class EntryForm:
         else:
             name = self._name_of(self._pick(field, label, self._options(key.of), self._id_of(key.of, base[0])))
         amount = Key("amount", bare_type(kind.value_type), base[1], True, "", {})
-        return name, self._read_scalar(
-            amount, amount.type, base[1], f"{path}.amount", "Change by" if key.extra.get("amount") else "Amount"
-        )
+        value_label = key.extra.get("value", ["Change by" if key.extra.get("amount") else "Amount"])[0]
+        return name, self._read_scalar(amount, amount.type, base[1], f"{path}.amount", value_label)
 
     def _options(self, topics: Topics) -> list[Option]:
         """Return the entries that a key can name: first those on this form, and then those in the library."""

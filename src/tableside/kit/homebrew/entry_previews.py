@@ -14,7 +14,6 @@ from tableside.engine.keys import AT_NAME
 from tableside.engine.library import Library
 from tableside.engine.rolls import Band, Mod
 from tableside.engine.sheets import Element, Listing, Row
-from tableside.engine.spreads import totals_of
 from tableside.kit.homebrew.amounts import evaluate, sample
 from tableside.kit.homebrew.bonuses import Tally
 from tableside.kit.homebrew.counters import BoundCounter
@@ -67,10 +66,10 @@ def usual_bands(library: Library) -> list[Band]:
     usual roll's, or two even bands if it has none.
     """
     usual = usual_roll(library)
-    moves = (one.as_rolled(library) for one in library.all(OwnMove) if one.results and not one.dice)
+    moves = (one.as_rolled(library) for one in library.all(OwnMove) if one.results and not (one.dice or one.rolls))
     like = next(moves, None) if has_own_rolls(library) else None
     if like:
-        return [band for band, _ in like.banded() if not band.showing]
+        return [band for band, _ in like.banded() if not (band.showing or band.only_if)]
     return usual.bands or _even_bands(library, usual)
 
 
@@ -85,9 +84,9 @@ def _even_bands(library: Library, usual: UsualRoll) -> list[Band]:
         roll = roll_by_keys(usual, "", lambda name, is_targets: score, added)
     except DiceError:
         return []
-    totals, chances = zip(*sorted(totals_of(roll.dice).chances.items()), strict=True)
+    totals, chances = zip(*sorted(roll.results().chances.items()), strict=True)
     middle = totals[bisect_right(list(accumulate(chances)), 0.5)]
-    least = max(middle, totals[0] + 1) + roll.bonus
+    least = max(middle, totals[0] + 1)
     return [Band(f"{least} or more", least, "good"), Band(f"{least - 1} or less", None, "bad")]
 
 

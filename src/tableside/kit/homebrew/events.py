@@ -7,14 +7,14 @@ from typing import Any
 
 from tableside.engine import limits
 from tableside.engine.play import Play
-from tableside.engine.rolls import Outcome, Roll
+from tableside.engine.rolls import RESULT, Outcome, Roll
 from tableside.engine.steps import Step, Steps
 from tableside.engine.text import fold
 from tableside.engine.world import id_of
-from tableside.kit.homebrew.amounts import RESULT, with_values
 from tableside.kit.homebrew.characters import KitCharacter, Numbers, is_used_up
 from tableside.kit.homebrew.effect_types import Result
 from tableside.kit.homebrew.effects import ApplyResult, trigger_once
+from tableside.kit.homebrew.local_values import with_values
 from tableside.kit.homebrew.pack_terms import ANY
 from tableside.kit.homebrew.participants import Participants
 from tableside.kit.homebrew.receipts import keep_payments
@@ -99,7 +99,7 @@ def result_number(roll: Roll, outcome: Outcome) -> int:
     Against an opponent or a number, that is the margin by which it won, which for a roll-under is how far under it
     came. Otherwise it is the total.
     """
-    return roll.result(outcome.total) if outcome.margin is None else outcome.margin
+    return roll.result(outcome.counts_as) if outcome.margin is None else outcome.margin
 
 
 def after_roll(
@@ -109,7 +109,7 @@ def after_roll(
 
     That means the added results that the roll has earned, and the "miss" or "success" event. Those steps run before the
     roll's own consequences. `is_miss` is None for a roll that is neither, such as resisting. Pass the `outcome` to let
-    traits use the dice's faces and `@result`.
+    traits use the dice's faces and the margin.
     """
     keep_payments(play, roll)
     world, character = play.world, play.world.find(roll.by)
@@ -122,7 +122,7 @@ def after_roll(
         else:
             has_come = one.covers(total)
         if has_come:
-            result_rule = with_values(one, {RESULT: result_number(roll, outcome)}) if outcome else one
+            result_rule = with_values(one, {RESULT: result_number(roll, outcome) if outcome else total})
             play.first.append(_use_trait(play, terms, result_rule, roll.target))
     if is_miss is not None and ANY in roll.kinds:
         play.first += event_steps(character, "miss" if is_miss else "success", roll.target)

@@ -85,7 +85,9 @@ def quantity_in_words(amount: int | str, noun: str) -> str:
 
 def points_in_words(amount: int | str, counter: str) -> str:
     """Describe some points of a counter. With exactly one, a plural name becomes singular, as in "1 Omen"."""
-    return quantity_in_words(amount, counter[:-1] if amount == 1 and _PLAIN_PLURAL.fullmatch(counter) else counter)
+    return quantity_in_words(
+        amount, counter[:-1] if str(amount) == "1" and _PLAIN_PLURAL.fullmatch(counter) else counter
+    )
 
 
 def needs_in_words(needs: str) -> str:

@@ -4,7 +4,10 @@ from tableside.engine.keys import within
 from tableside.engine.library import Library
 from tableside.engine.text import fold
 from tableside.kit.homebrew.amounts import LookUp, names_target
+from tableside.kit.homebrew.asking import range_in_words, range_now
 from tableside.kit.homebrew.characters import KitCharacter
+from tableside.kit.homebrew.effect_types import cost_now
+from tableside.kit.homebrew.local_values import with_values
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.secrecy import Secrets
 from tableside.kit.homebrew.trait_types import OwnCounter, RuleSource
@@ -66,15 +69,19 @@ def move_named(library: Library, character: KitCharacter, name: str) -> OwnMove 
     return next((one for one in moves_of(library, character) if fold(one.name) == fold(name)), None)
 
 
-def terms_of(character: KitCharacter, move: OwnMove) -> UsageTerms:
+def terms_of(character: KitCharacter, move: OwnMove, look_up: LookUp) -> UsageTerms:
     """Return the condition, cost and limit on uses that a character must meet to make a move."""
-    return UsageTerms(character, move.name, f"{move.name} move", move.needs, move.cost, move.uses)
+    return UsageTerms(character, move.name, f"{move.name} move", move.needs, cost_now(move.cost, look_up), move.uses)
 
 
 def why_not_now(world: AnyKitWorld, character: KitCharacter, move: OwnMove, look_up: LookUp) -> str | None:
     """Return the reason why a character cannot afford or use a move now, or None.
 
-    Terms that depend on a secret or on the target are not checked.
+    Terms that depend on a secret or on the target are not checked. A number that the move asks for is at its lowest.
     """
-    terms = terms_of(character, move)._replace(needs="" if names_target(move.needs) else move.needs)
+    for name in move.ask:
+        if not (allowed := range_now(move.ask[name], look_up)):
+            return f"{move.name} asks for a number {range_in_words(move.ask[name])}, and there is none."
+        move = with_values(move, {name: allowed.start})
+    terms = terms_of(character, move, look_up)._replace(needs="" if names_target(move.needs) else move.needs)
     return terms.split(Secrets(world, character))[0].why_not(world, look_up, Promised())

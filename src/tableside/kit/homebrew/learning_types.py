@@ -8,8 +8,9 @@ from msgspec import Meta, Struct
 from tableside.engine.content import Name
 from tableside.engine.keys import key
 from tableside.engine.library import Library
+from tableside.engine.rolls import RESULT
 from tableside.engine.text import counted, fold, listed, nearest, quoted
-from tableside.kit.homebrew.amounts import RESULT, Formula, Needs, amount_faults, names_target
+from tableside.kit.homebrew.amounts import Formula, Needs, amount_faults, names_target
 from tableside.kit.homebrew.conditions import needs_faults
 from tableside.kit.homebrew.formula_wording import needs_in_words, plain_amount
 from tableside.kit.homebrew.pack_terms import secret_counters_in

@@ -7,12 +7,13 @@ from msgspec import structs
 
 from tableside.engine.errors import Gone
 from tableside.engine.play import Play
-from tableside.engine.rolls import Outcome, Roll
+from tableside.engine.rolls import RESULT, Outcome, Roll
 from tableside.engine.steps import Steps
-from tableside.kit.homebrew.amounts import MOST, RESULT, with_values
+from tableside.kit.homebrew.amounts import MOST
 from tableside.kit.homebrew.effect_types import Consequence, Result
 from tableside.kit.homebrew.effects import apply_pack_result
 from tableside.kit.homebrew.events import after_roll, result_number
+from tableside.kit.homebrew.local_values import with_values
 from tableside.kit.homebrew.participants import Participants
 from tableside.kit.roll_steps import OutcomeStep
 from tableside.kit.world import AnyKitWorld
@@ -59,7 +60,7 @@ class MoveRoll(OutcomeStep[Any], tag="own.roll"):
         """
         outcome, opposing = self.outcome, self.opposing_outcome
         assert outcome is not None
-        after_roll(play, self.roll, outcome.total, is_miss=outcome.tone == "bad", outcome=outcome)
+        after_roll(play, self.roll, outcome.counts_as, is_miss=outcome.tone == "bad", outcome=outcome)
         if self.roll.versus and opposing:
             opposing = structs.replace(opposing, margin=opposing.total - outcome.total)
             after_roll(play, self.roll.versus, opposing.total, is_miss=None, outcome=opposing)
@@ -78,16 +79,19 @@ def check_targets(world: AnyKitWorld, target: str | None, targets: Sequence[str]
 
 
 def result_of(roll: Roll, results: list[Result], outcome: Outcome) -> Result:
-    """Return the move's result for the band that the outcome fell in, with `@result` filled in."""
+    """Return the move's result for the band that the outcome fell in, with `@result` and any named dice filled in."""
     result = results[[one.name for one in roll.bands].index(outcome.band)]
-    return with_values(result, {RESULT: result_number(roll, outcome)})
+    return with_values(result, {RESULT: result_number(roll, outcome), **dict(roll.groups_in(outcome))})
 
 
 def possible_consequences(roll: Roll, results: list[Result]) -> list[Consequence]:
     """Return every consequence that a move's roll could have, each with the highest `@result` that could give it.
 
-    If the odds are hidden, every result is treated as possible, so that a warning cannot reveal which are not.
+    Named dice are tried at their lowest and at their highest. If the odds are hidden, every result is
+    treated as possible, so that a warning cannot reveal which are not.
     """
     best = {band.name: MOST for band in roll.bands} if roll.hides_odds else roll.best_results()
     banded = ((band, one) for band, one in zip(roll.bands, results, strict=True) if band.name in best)
-    return [what for band, one in banded for what in with_values(one, {RESULT: best[band.name]}).consequences()]
+    extremes = roll.extreme_groups()
+    filled_in = (with_values(one, {RESULT: best[band.name], **dict(end)}) for band, one in banded for end in extremes)
+    return [what for one in filled_in for what in one.consequences()]

@@ -8,7 +8,7 @@ from tableside.engine.play import Play
 from tableside.engine.rolls import Roll, most_hidden
 from tableside.engine.steps import Step, Steps
 from tableside.engine.world import W
-from tableside.kit.homebrew.amounts import amount_faults, as_notation, evaluate, why_unrollable
+from tableside.kit.homebrew.amounts import LookUp, amount_faults, as_notation, evaluate, why_unrollable
 from tableside.kit.homebrew.effect_types import CoreEffects
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.secrecy import Secrets
@@ -16,6 +16,13 @@ from tableside.kit.homebrew.secrecy import Secrets
 if TYPE_CHECKING:
     from tableside.kit.homebrew.characters import Receipt
     from tableside.kit.homebrew.move_rolls import MoveRoll
+
+
+def add_bands(roll: Roll, move: OwnMove, look_up: LookUp, secrets: Secrets) -> None:
+    """Give a roll the bands of a move's results, and hide whatever would reveal a secret in its dice or conditions."""
+    roll.bands = [band for band, _ in move.banded(look_up)]
+    roll.veiled |= any(secrets.are_in(one.needs) for one in move.results)
+    roll.hides = most_hidden(roll.hides, *map(secrets.hiding, [*move.formulas(), move.at_zero]))
 
 
 class MoveRules(Generic[W]):
@@ -52,8 +59,7 @@ class MoveRules(Generic[W]):
             if fault := next(amount_faults("dice", move.dice), None) or why_unrollable(dice):
                 form.refuse(f"{move.name} cannot be rolled: {fault} The GM can correct its pack.", "move")
         roll = self.move_roll(form, mover, move, dice, target)
-        roll.bands = [band for band, _ in move.banded()]
-        roll.hides = most_hidden(roll.hides, Secrets(world, mover, target).hiding(move.dice))
+        add_bands(roll, move, world.look_up(mover, target), Secrets(world, mover, target))
         return roll
 
     def move_roll(self, form: Form[W], mover: Any, move: OwnMove, dice: str, target: Any) -> Roll:

@@ -1,19 +1,22 @@
 """The pack entry for a move, with its dice, its cost and its results."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import Annotated, ClassVar, Self
 
 from msgspec import Meta, structs
 
-from tableside.engine.keys import key, within
+from tableside.engine.keys import amounts_in, key, within
 from tableside.engine.library import Library
-from tableside.engine.rolls import Band, Tone
+from tableside.engine.rolls import RESULT, Band, Tone
 from tableside.kit.homebrew.amounts import STAT, LookUp, Needs, names_target, sample
-from tableside.kit.homebrew.conditions import needs_faults
+from tableside.kit.homebrew.asking import Asked, asking_faults
+from tableside.kit.homebrew.conditions import as_formula, needs_faults
 from tableside.kit.homebrew.effect_types import (
     MOST_RESULTS,
     NOTHING,
     PARTIES,
+    Choice,
     Choices,
     Consequence,
     Cost,
@@ -28,9 +31,12 @@ from tableside.kit.homebrew.effect_types import (
     Targets,
     You,
     choice_faults,
+    cost_faults,
     unrolled_faults,
 )
 from tableside.kit.homebrew.learning_types import ANY_TIME, Learning, Tags, learning_faults
+from tableside.kit.homebrew.local_values import without_at_signs
+from tableside.kit.homebrew.named_rolls import could_count_each_die, local_name_faults
 from tableside.kit.homebrew.pack_terms import usual_roll
 from tableside.kit.homebrew.roll_keys import OWN_ROLLS, RollKeys, has_own_rolls
 from tableside.kit.homebrew.wording import condition_in_words, move_in_words
@@ -68,6 +74,7 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
     resist: Annotated[
         str, Meta(max_length=100), key("Stat that the target resists with", of="stats", use="rare", feature=OWN_ROLLS)
     ] = ""
+    ask: Asked = {}
     cost: Cost = {}
     uses: Limited = None
     needs: Needs = ""
@@ -85,21 +92,27 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
 
     def faults(self, library: Library) -> Iterable[str]:
         """Yield an error for each problem with the move's dice, results, choices, condition or stat."""
-        floors = [result.at_least for result in self.results if not result.is_by_faces]
+        floors = [result.at_least for result in self.results if not (result.is_by_faces or result.needs)]
         rolled = self.as_rolled(library)
-        yield from RollKeys.faults(rolled, library)
+        yield from RollKeys.faults(rolled.with_first_dice(), library)
         if self.results and (floors.count(None) != 1 or len(set(floors)) < len(floors)):
             yield "results: each result needs a different `at_least`. Leave it out for the worst result only."
         elif len({band.name for band, _ in rolled.banded()}) < len(self.results):
             yield "results: two results have the same name, or need the same faces."
-        if not self.results and (self.dice or self.stat or self.against or self.under or self.pool or self.at_zero):
+        has_dice = self.dice or self.rolls or self.at_zero
+        if not self.results and (has_dice or self.stat or self.against or self.under or self.pool):
             yield "results: a move with a stat or dice needs results. If it is not rolled, remove its stat and dice."
+        if self.rolls and self.dice:
+            yield "dice: the named dice under `rolls` are rolled instead. Leave out one of the two keys."
+        if self.rolls and self.pool is None and not rolled.pool and could_count_each_die(self):
+            yield "pool: write true if `count` should look at each of the first dice, or false for their total."
+        yield from local_name_faults("ask", [*rolled.rolls, *self.ask], library) if self.ask else ()
+        yield from asking_faults(self, library)
+        yield from cost_faults(self.cost, library)
         yield from choice_faults(self.choices, self.pick)
         yield from learning_faults(self, library)
         yield from needs_faults(self.needs, library)
-        yield from unrolled_faults(
-            "results", *(one for what in (self.unconditional_effects(), *self.choices) for one in what.effects())
-        )
+        yield from unrolled_faults("results", self.unconditional_effects(), *self.choices)
         if self.no_stat and (self.stat or rolled.under or rolled.stats_in_dice(library)):
             yield "no_stat: this move uses a stat, so it cannot also have `no_stat`."
         named = rolled.stats_in_dice(library) if self.stat and not rolled.under else []
@@ -117,23 +130,32 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
         if not self.results:
             return self
         usual = usual_roll(library)
-        if not self.dice:
+        if not (self.dice or self.rolls):
             keys = {name: getattr(self, name) or getattr(usual, name) for name in RollKeys.__struct_fields__}
             keys |= {"pool": False, "at_zero": self.at_zero} if self.pool is False else {}
             keys |= {"under": False} if self.under is False else {}
             return structs.replace(self, **keys)
         if not has_own_rolls(library):
             return self
-        pool = self.suggests_pool(usual) if self.pool is None else self.pool
-        at_zero = self.at_zero or (usual.at_zero if pool and self.reads_dice_like(usual) else "")
-        return structs.replace(self, pool=pool, at_zero=at_zero)
+        move = self.with_first_dice()
+        pool = move.suggests_pool(usual) if move.pool is None else move.pool
+        at_zero = move.at_zero or (usual.at_zero if pool and move.reads_dice_like(usual) else "")
+        return structs.replace(move, pool=pool, at_zero=at_zero)
+
+    def before_the_dice(self) -> Self:
+        return structs.replace(self, total="", results=[])
+
+    def local_names(self, library: Library) -> Sequence[str]:
+        """Return the names of the move's dice, which can be the game's, and of the numbers that it asks for."""
+        return [*self.as_rolled(library).rolls, *self.ask]
 
     def is_pure_chance(self, library: Library) -> bool:
         """Whether the roll uses none of the roller's numbers and has no target, like a roll for the weather."""
         if not (self.no_stat and self.results):
             return False
         rolled = self.as_rolled(library)
-        return not ("@" in rolled.dice or rolled.against or rolled.has_target() or rolled.effects_on("targets"))
+        uses_numbers = "@" in " ".join(without_at_signs(rolled, rolled.rolls).formulas())
+        return not (uses_numbers or rolled.against or rolled.has_target() or rolled.effects_on("targets"))
 
     def summary(self) -> str:
         return self.text
@@ -144,30 +166,38 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
     def cases(self) -> list[tuple[str, Result]]:
         """Return each result with a label such as "7 to 9".
 
-        Results that depend on the dice's faces come first. The rest follow from the highest total down.
+        Results that depend on the dice's faces come first. The rest follow from the highest total down. One that has a
+        condition comes before the one that it stands in for.
         """
         by_faces = [one for one in self.results if one.is_by_faces]
-        by_faces.sort(key=lambda one: (-(one.alike or 1), one.showing is None))
+        by_faces.sort(key=lambda one: (-(one.alike or 1), one.showing is None, not one.needs))
         ranked = [one for one in self.results if not one.is_by_faces]
-        ranked.sort(key=lambda one: (one.at_least is None, -(one.at_least or 0)))
-        above = [None, *(one.at_least for one in ranked)]
-        pairs = [*((one, None) for one in by_faces), *zip(ranked, above, strict=False)]
-        return [(condition_in_words(one, next_up, is_margin=self.has_margin), one) for one, next_up in pairs]
+        ranked.sort(key=lambda one: (one.at_least is None, -(one.at_least or 0), not one.needs))
+        cases, next_up = [], None
+        for one in [*by_faces, *ranked]:
+            cases.append((condition_in_words(one, next_up, is_margin=self.has_margin), one))
+            next_up = next_up if one.needs or one.is_by_faces else one.at_least
+        return cases
 
     def banded(self, look_up: LookUp = sample) -> list[tuple[Band, Result]]:
         """Return each result with its `Band`, in the same order as `cases`.
 
         Unless a result sets its tone, the highest is good, the lowest is bad, and the rest are mixed. `look_up` gives
-        the values of any names in a result's `showing`.
+        the values of any names in a result's `showing` and `needs`.
         """
-        cases, banded = self.cases(), []
-        top = next((one for _, one in cases if not one.is_by_faces), None)
-        for words, one in cases:
-            tone: Tone = "good" if one is top else "bad" if one.at_least is None else "mixed"
+        banded, specials, is_top = [], Counter[str](), True
+        for words, one in self.cases():
+            tone: Tone = "good" if is_top else "bad" if one.at_least is None else "mixed"
             if one.is_by_faces:
                 # A 1 is a fumble, and any other face is lucky. When rolling under, it is the other way round.
                 tone = "good" if one.showing is None or (one.showing == 1) == bool(self.under) else "bad"
-            banded.append((Band(one.name or words, one.at_least, one.tone or tone, one.faces(look_up)), one))
+            band = Band(one.name or words, one.at_least, one.tone or tone, one.faces(look_up))
+            if one.needs:
+                specials[words] += 1
+                band.name = one.name or f"{words}, special {specials[words]}".removesuffix(" 1")
+                band.only_if = as_formula(one.needs, look_up, [RESULT, *self.rolls])
+            is_top &= bool(one.needs) or one.is_by_faces
+            banded.append((band, one))
         return banded
 
     def unconditional_effects(self) -> Consequence:
@@ -185,8 +215,11 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
 
     def has_target(self) -> bool:
         """Whether the move needs one target, because it affects one, is resisted by one, or refers to `@target`."""
-        amounts = [amount for one in within(self) if isinstance(one, Effects) and one for amount in one.amounts()]
-        needs_one = names_target(self.dice, self.needs) or (names_target(*amounts) and not self.effects_on("targets"))
+        amounts = [amount for one in within(self) if isinstance(one, Effects) and one for amount in amounts_in(one)]
+        conditions = (one.needs for one in within(self) if isinstance(one, OwnMove | Result | Choice))
+        needs_one = names_target(*self.formulas(), *conditions) or (
+            names_target(*amounts) and not self.effects_on("targets")
+        )
         return needs_one or self.against == "roll" or bool(self.effects_on("target"))
 
     def adds_stat(self, library: Library) -> bool:

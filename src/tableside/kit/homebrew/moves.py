@@ -5,19 +5,22 @@ from typing import Any
 from tableside.engine.actions import action
 from tableside.engine.endings import why_behind, why_harm_pending
 from tableside.engine.forms import Form
+from tableside.engine.keys import at_name
 from tableside.engine.play import Play
 from tableside.engine.rolls import Roll
 from tableside.engine.secret_entries import secrets
 from tableside.engine.steps import Steps
-from tableside.engine.text import fold, listed, listed_briefly
+from tableside.engine.text import capital, fold, listed, listed_briefly
 from tableside.engine.world import id_of
 from tableside.kit.game import move_rules
 from tableside.kit.homebrew.added_results import read_optional_target
 from tableside.kit.homebrew.amounts import names_target
+from tableside.kit.homebrew.asking import range_now
 from tableside.kit.homebrew.characters import KitCharacter
 from tableside.kit.homebrew.dangers import warn_of_dangers
-from tableside.kit.homebrew.effects import apply_consequence, read_choices
+from tableside.kit.homebrew.effects import apply_choices, apply_consequence, read_choices
 from tableside.kit.homebrew.known_moves import move_named, moves_of, terms_of, why_not_now
+from tableside.kit.homebrew.local_values import with_values, without_at_signs
 from tableside.kit.homebrew.move_rolls import MoveRoll, possible_consequences
 from tableside.kit.homebrew.move_rules import MoveRules
 from tableside.kit.homebrew.move_types import OwnMove
@@ -26,6 +29,8 @@ from tableside.kit.homebrew.roll_forms import show_roll
 from tableside.kit.homebrew.secrecy import Secrets, library_for_wording
 from tableside.kit.homebrew.usage_terms import UsageTerms
 from tableside.kit.homebrew.wording import cases_in_words, choose_in_words, unconditional_effects_in_words
+
+_MOST_SUGGESTED = 7
 
 
 def _why_not_theirs(move: OwnMove, character: KitCharacter | None) -> str:
@@ -105,6 +110,7 @@ def _read_aimed(form: Form[Any], move: OwnMove, mover: KitCharacter, party: str)
 
 def _show_results(form: Form[Any], move: OwnMove, mover: KitCharacter, roll: Roll) -> None:
     """Show each of a move's results on the form, and the odds of its roll."""
+    move = without_at_signs(move, move.rolls)
     for case in cases_in_words(move, library_for_wording(form.library, mover, is_gm=form.seat.gm)):
         form.note(case)
     show_roll(form, roll)
@@ -138,7 +144,7 @@ def _read_terms(
     item if some of the terms are secret.
     """
     world, look_up = form.world, form.world.look_up(mover, target)
-    known, hidden = terms_of(mover, move).split(Secrets(world, mover, target))
+    known, hidden = terms_of(mover, move, look_up).split(Secrets(world, mover, target))
     if reason := known.why_not(world, look_up, form.promised):
         form.problem("target", reason)
     known.promise(world, form.promised)
@@ -155,6 +161,23 @@ def _read_terms(
     return [known, hidden], obstacle
 
 
+def _read_numbers(form: Form[Any], move: OwnMove, mover: KitCharacter) -> tuple[OwnMove, list[str]]:
+    """Ask for the numbers in a move's `ask`. Return the move with them filled in, and a phrase for each."""
+    chosen = []
+    for name in move.ask:
+        allowed = range_now(move.ask[name], form.world.look_up(mover))
+        if not allowed:
+            form.refuse(f"{name} must be at least {allowed.start}, but can be at most {allowed.stop - 1}.")
+        suggest = {one: str(one) for one in allowed} if len(allowed) <= _MOST_SUGGESTED else None
+        field = f"ask.{at_name(name).lower()}"
+        number = form.number(
+            field, capital(name), allowed.start, least=allowed.start, most=allowed[-1], suggest=suggest
+        )
+        move = with_values(move, {name: number})
+        chosen.append(f"{number} for {name}")
+    return move, chosen
+
+
 def make_move(form: Form[Any], mover: KitCharacter, move: OwnMove, rules: MoveRules[Any]) -> Steps:
     """Read the rest of a move's form under a game's `rules`, make the move, and return the steps that follow.
 
@@ -163,7 +186,7 @@ def make_move(form: Form[Any], mover: KitCharacter, move: OwnMove, rules: MoveRu
     nothing is paid or applied.
     """
     words = library_for_wording(form.library, mover, is_gm=form.seat.gm)
-    move = rules.read_variant(form, move)
+    move, numbers = _read_numbers(form, rules.read_variant(form, move), mover)
     target = _read_target(form, move, mover)
     targets = _read_aimed(form, move, mover, "targets") if move.effects_on("targets") else []
     parties = Participants(mover.id, id_of(target), [one.id for one in targets], move.name)
@@ -206,9 +229,9 @@ def make_move(form: Form[Any], mover: KitCharacter, move: OwnMove, rules: MoveRu
     elif whom:
         roll.attempt = f"{roll.label} → {whom}"
         play.say(f"{mover.name} uses {move.name} on {whom}.", attempt=roll.attempt)
-    steps = [
-        step for what in (move.unconditional_effects(), *chosen) for step in apply_consequence(play, parties, what)
-    ]
+    if numbers:
+        play.note(mover, f"{mover.name} chooses {listed(numbers)}.")
+    steps = [*apply_consequence(play, parties, move.unconditional_effects()), *apply_choices(play, parties, chosen)]
     if roll:
         step = MoveRoll(mover.id, parties.target, roll, results, parties.targets)
         steps.append(wrap(step) if wrap else rules.roll_step(move, step))

@@ -8,6 +8,7 @@ from msgspec import Struct, structs
 from tableside.engine.rolls import Hiding
 from tableside.kit.homebrew.amounts import MAX_COUNTER, MOST, evaluate, has_dice, value_range
 from tableside.kit.homebrew.characters import KitCharacter
+from tableside.kit.homebrew.conditions import is_met
 from tableside.kit.homebrew.effect_types import CORE_EFFECTS, MOST_TIMES, Consequence, Effects
 from tableside.kit.homebrew.learning_types import MOST_PICKS
 from tableside.kit.homebrew.secrecy import Secrets
@@ -66,8 +67,11 @@ class Participants(Struct):
     targets: list[str] = []
     source: str = ""
 
-    def each(self, world: AnyKitWorld, what: Consequence) -> Iterator[EffectsOnCharacter]:
+    def each(self, world: AnyKitWorld, what: Consequence, *, at_worst: bool = False) -> Iterator[EffectsOnCharacter]:
         """Yield the effects of a consequence on each affected character who still exists. Nothing is applied.
+
+        Effects whose condition is not met are left out, except `at_worst`. That is for warnings, which come before the
+        costs and the dice that may change the condition, and must not give away a secret one.
 
         A character appears once for each role that has effects. "party" means this scene's heroes who are not lost for
         good. Within a role, only the first character gets the changes to clocks, so that a clock moves once.
@@ -79,12 +83,27 @@ class Participants(Struct):
         heroes = [one for one in world.heroes() if world.lost_in(one) is None] if what.party else []
         for party, group in {"you": [you], "target": [target], "targets": targets, "party": heroes}.items():
             effects: Effects = getattr(what, party)
-            for at, one in enumerate(filter(None, group) if effects else ()):
+            is_first = True
+            for one in filter(None, group) if effects else ():
+                source, named = you or one, aimed_at if party == "you" else one
+                if effects.needs and not (at_worst or is_met(effects.needs, world.look_up(source, named))):
+                    continue
                 # A clock moves once, however many characters are affected.
-                own = {name: by for name, by in effects.change.items() if not (at and world.find_counter(None, name))}
+                own = {
+                    name: by for name, by in effects.change.items() if is_first or not world.find_counter(None, name)
+                }
                 other = aimed_at if one is you or (party == "party" and effects.gain) else you
-                named = aimed_at if party == "you" else one
-                yield EffectsOnCharacter(one, structs.replace(effects, change=own), other, you or one, named)
+                is_first = False
+                yield EffectsOnCharacter(one, structs.replace(effects, change=own, needs=""), other, source, named)
+
+    def secrets(self, world: AnyKitWorld) -> Secrets:
+        """Return what tells which of the numbers of `you` and of the target are secret."""
+        return Secrets(world, world.character(self.you), world.find(self.target or next(iter(self.targets), None)))
+
+    def meets(self, world: AnyKitWorld, needs: str) -> bool:
+        """Whether `you` and the target meet a condition."""
+        target = world.find(self.target or next(iter(self.targets), None))
+        return not needs or is_met(needs, world.look_up(world.character(self.you), target))
 
 
 def clamp_amount(world: AnyKitWorld, name: str, number: int) -> int:

@@ -9,6 +9,7 @@ from tableside.engine.rolls import Mod, Roll, most_hidden
 from tableside.engine.text import signed
 from tableside.kit.homebrew.amounts import LookUp, evaluate_pool, why_unrollable
 from tableside.kit.homebrew.bonuses import Tally
+from tableside.kit.homebrew.named_rolls import named_dice_of
 from tableside.kit.homebrew.roll_keys import RollKeys
 
 
@@ -43,6 +44,8 @@ def roll_by_keys(keys: RollKeys, label: str, look_up: LookUp, tally: Tally) -> R
     if is_empty and keys.at_zero:
         roll.dice, roll.is_empty = evaluate_pool(keys.at_zero, look_up)[0], True
         roll.notes.append("No dice are left in the pool")
-    if why := why_unrollable(tally.join(roll).dice):
-        raise DiceError(why)
+    roll.named = named_dice_of(keys, look_up)
+    for dice in [tally.join(roll).dice, *(dice for _, dice in roll.other_dice)]:
+        if why := why_unrollable(dice):
+            raise DiceError(why)
     return roll

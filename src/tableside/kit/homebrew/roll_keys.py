@@ -1,16 +1,25 @@
 """The pack keys that say how a move is rolled."""
 
 import re
-from collections.abc import Iterable
-from typing import Annotated, Literal
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Literal, Self
 
-from msgspec import Meta
+from msgspec import Meta, structs
 
 from tableside.dice import DiceError
 from tableside.engine.content import Content, Feature
-from tableside.engine.keys import AT_NAME, NAMED_IN_AMOUNTS, key
+from tableside.engine.keys import AT_NAME, NAMED_IN_AMOUNTS, key, written_length
 from tableside.engine.library import Library
-from tableside.kit.homebrew.amounts import MAX_FORMULA_LENGTH, STAT, amount_faults, evaluate_pool, name_key, sample
+from tableside.kit.homebrew.amounts import (
+    MAX_FORMULA_LENGTH,
+    STAT,
+    Formula,
+    amount_faults,
+    evaluate_pool,
+    name_key,
+    sample,
+)
+from tableside.kit.homebrew.named_rolls import named_roll_faults
 
 OWN_ROLLS = "dice pools, rolls under a stat or opposed rolls in its packs"
 """The `Feature` of a game in which packs can define pools, rolls under a stat, and opposed rolls."""
@@ -28,7 +37,7 @@ AGAINST: dict[Against, str] = {
     "either": "Either (choose when rolling)",
 }
 POOL_LABEL, AT_ZERO_LABEL = "Dice pool (each +1 adds a die)", "Dice to roll when the pool is empty"
-Dice = Annotated[str, Meta(max_length=MAX_FORMULA_LENGTH)]
+Dice = Annotated[str, written_length(MAX_FORMULA_LENGTH)]
 
 # These patterns match dice in which each @name has been replaced by a bare @.
 _COUNT = re.compile(r"^\s*(\([^d]*\)|@|[0-9]*)(?=d)")
@@ -55,6 +64,44 @@ class RollKeys(Content, kw_only=True):
         bool | None, key("Roll at or under the stat", use="rare", none="Same as the game", feature=OWN_ROLLS)
     ] = None
     against: Annotated[Against | None, key("Rolled against", options=AGAINST, none="Nothing", feature=OWN_ROLLS)] = None
+    rolls: Annotated[
+        dict[str, Formula],
+        Meta(max_length=5),
+        key(
+            "Named dice",
+            "Such as 1d6+@stat called act, and 2d10 called foe. The stat and any bonuses go to the first.",
+            one="a name",
+            value=("Dice", "1d6"),
+            amount=True,
+            use="rare",
+            feature=OWN_ROLLS,
+        ),
+    ] = {}
+    total: Annotated[
+        Dice,
+        key(
+            "Score from the named dice",
+            "Such as count(@foe < @act). The results go by this number.",
+            amount=True,
+            use="rare",
+            feature=OWN_ROLLS,
+        ),
+    ] = ""
+
+    def with_first_dice(self) -> Self:
+        """Return the entry with its `dice` set to the first of its named dice, if it has any."""
+        return structs.replace(self, dice=next(iter(self.rolls.values()))) if self.rolls else self
+
+    def before_the_dice(self) -> Self:
+        """Return a copy without the keys that are read after the dice are thrown."""
+        return structs.replace(self, total="")
+
+    def local_names(self, library: Library) -> Sequence[str]:
+        return list(self.rolls)
+
+    def formulas(self) -> list[str]:
+        """Return all the dice that are rolled, and the formula that makes a score of them."""
+        return [*(self.rolls.values() or [self.dice]), self.total]
 
     @property
     def has_margin(self) -> bool:
@@ -67,8 +114,10 @@ class RollKeys(Content, kw_only=True):
         A name that the library does not know counts as a stat.
         """
         found = []
-        for at in (at for at in AT_NAME.finditer(self.dice) if not at[1]):
+        for at in (at for at in AT_NAME.finditer(" ".join(self.formulas())) if not at[1]):
             named = library.lookup(NAMED_IN_AMOUNTS, at[2])
+            if named is None and name_key(at[2]) in map(name_key, self.local_names(library)):
+                continue
             # A sheet can hold a move whose stat the content has lost.
             if name_key(at[2]) == STAT or named is None or named.topic == "stats":
                 found.append(named.name if named else at[2])
@@ -77,7 +126,8 @@ class RollKeys(Content, kw_only=True):
     def faults(self, library: Library) -> Iterable[str]:
         """Yield an error if the dice cannot be read, or if `under`, `pool` or `at_zero` does not fit the other keys."""
         faults = [
-            *amount_faults("dice", self.dice or 0, knows=STAT),
+            *amount_faults("dice", 0 if self.rolls else self.dice or 0, knows=STAT),
+            *named_roll_faults(self, library),
             *amount_faults("at_zero", self.at_zero or 0, knows=STAT),
         ]
         yield from faults

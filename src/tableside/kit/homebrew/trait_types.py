@@ -33,6 +33,7 @@ from tableside.kit.homebrew.effect_types import (
     Result,
     Targets,
     Was,
+    cost_faults,
     targetless_faults,
     unrolled_faults,
 )
@@ -225,6 +226,7 @@ class Bonus(Struct, kw_only=True, omit_defaults=True):
         if not (self.add or self.advantage or self.disadvantage or self.stat):
             yield "add: this bonus does nothing. Set `add`, `advantage`, `disadvantage` or `stat`."
         yield from needs_faults(self.needs, library)
+        yield from cost_faults(self.cost, library)
         yield from _unrolled_move_faults(library, self.on, "a bonus")
         yield from self._stat_faults(library) if self.stat else ()
         numbers = [one for name in self.on if not library.lookup(ROLLS, name) and (one := number_named(library, name))]
@@ -281,13 +283,13 @@ class Reaction(Result, kw_only=True):
     alike: Annotated[int | None, key(use="derived")] = None
     targets: Annotated[Targets, key(use="derived")] = NOTHING
     uses: Limited = None
-    needs: Needs = ""
+
+    condition_knows: ClassVar[str] = ""
 
     def faults(self, library: Library) -> Iterable[str]:
         """Yield an error for each problem with the reaction, such as using `@result` or a target where it has none."""
         yield from super().faults(library)
-        yield from needs_faults(self.needs, library)
-        yield from unrolled_faults("on", *(effects for one in self.consequences() for effects in one.effects()))
+        yield from unrolled_faults("on", *self.effects(), *self.choices)
         yield from _several_targets_faults(self)
         if self.on not in ("miss", "success", "harmed"):
             yield from self._targetless_faults(library)
@@ -296,7 +298,7 @@ class Reaction(Result, kw_only=True):
         """Yield an error for each use of a target, in an event that involves nobody else."""
         if any(one.target for one in self.consequences()):
             yield "target: this event has no target. Use `you` or `party` instead."
-        if names_target(self.needs):
+        if names_target(self.needs, *(one.needs for one in self.choices)):
             yield "needs: this event has no target, so it cannot use @target."
         yield from targetless_faults("you", library, *(one.you for one in self.consequences()))
         yield from targetless_faults("party", library, *(one.party for one in self.consequences()), is_for_party=True)
@@ -316,7 +318,8 @@ class AddedResult(Result, kw_only=True):
     tone: Annotated[Tone | None, key(use="derived")] = None
     targets: Annotated[Targets, key(use="derived")] = NOTHING
     uses: Limited = None
-    needs: Needs = ""
+
+    condition_knows: ClassVar[str] = ""
 
     def covers(self, total: int) -> bool:
         """Whether a total is between `at_least` and `at_most`."""
@@ -325,7 +328,6 @@ class AddedResult(Result, kw_only=True):
     def faults(self, library: Library) -> Iterable[str]:
         """Yield an error for each problem with the result, such as an empty range or a move that is never rolled."""
         yield from super().faults(library)
-        yield from needs_faults(self.needs, library)
         yield from _unrolled_move_faults(library, self.on, "a result")
         yield from _several_targets_faults(self)
         if self.is_by_faces and self.at_most is not None:

@@ -3,12 +3,15 @@
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
+from msgspec import structs
+
 from tableside.engine.content import Feature
 from tableside.engine.keys import AT_NAME, NAMED_IN_AMOUNTS, at_name
 from tableside.engine.library import Library
 from tableside.engine.secret_entries import SECRETS_LEFT_OUT
 from tableside.engine.text import capital, counted, listed, sentence
-from tableside.kit.homebrew.amounts import STAT, refers_to
+from tableside.kit.homebrew.amounts import STAT, name_key, refers_to
+from tableside.kit.homebrew.asking import range_in_words
 from tableside.kit.homebrew.effect_types import (
     CORE_EFFECTS,
     PARTIES,
@@ -29,6 +32,8 @@ from tableside.kit.homebrew.formula_wording import (
     split_sign,
 )
 from tableside.kit.homebrew.learning_types import learning_in_words
+from tableside.kit.homebrew.local_values import without_at_signs
+from tableside.kit.homebrew.named_rolls import names_read_by_die
 from tableside.kit.homebrew.pack_terms import ANY, is_secret_counter, words_of
 from tableside.kit.homebrew.roll_keys import RollKeys
 
@@ -60,7 +65,7 @@ _WHOM = {"you": "you", "target": "the target", "targets": "each target", "party"
 _HOW_MANY = {1: "one", 2: "two", 3: "three"}
 
 
-def cost_in_words(cost: Mapping[str, int]) -> str:
+def cost_in_words(cost: Mapping[str, int | str]) -> str:
     """Format a cost, such as "1 Omen and 2 Hold"."""
     return listed(points_in_words(amount, name) for name, amount in cost.items())
 
@@ -71,12 +76,17 @@ def uses_in_words(uses: Uses) -> str:
     return f"{times} between rests" if uses.per == "rest" else f"{times} a {uses.per}"
 
 
-def terms_in_words(needs: str, cost: Mapping[str, int], uses: Uses | None, library: Library) -> list[str]:
+def _if_in_words(needs: str, library: Library) -> str:
+    """Describe a condition, such as "if Ammo is at least 1", unless it names something that is kept from the reader."""
+    is_known = without_secret_names(needs, library) == needs
+    return f"if {needs_in_words(needs)}" if is_known else HIDDEN_CONDITION.removeprefix("only ")
+
+
+def terms_in_words(needs: str, cost: Mapping[str, int | str], uses: Uses | None, library: Library) -> list[str]:
     """Return a phrase each for a condition, a cost and a limit on uses, if present. Secret counters are not named."""
     known = {name: amount for name, amount in cost.items() if not _is_kept_from_reader(library, name)}
     terms = [
-        needs
-        and (f"only if {needs_in_words(needs)}" if without_secret_names(needs, library) == needs else HIDDEN_CONDITION),
+        needs and f"only {_if_in_words(needs, library)}",
         known and f"costs {cost_in_words(known)}",
         known != cost and "has a hidden cost",
         uses and uses_in_words(uses),
@@ -147,7 +157,7 @@ def _verb_phrases(effects: Effects, library: Library, whose: str) -> Iterator[st
     for name in CORE_EFFECTS:
         if amount := getattr(effects, name):
             verb, _, noun = getattr(words_of(library), name).partition(" {} ")
-            yield f"{verb} {quantity_in_words(amount, noun.format(s='' if amount == 1 else 's'))}"
+            yield f"{verb} {quantity_in_words(amount, noun.format(s='' if str(amount) == '1' else 's'))}"
     for name, change in effects.change.items():
         if not (_is_kept_from_reader(library, name) or _is_clock(library, name)):
             is_loss, amount = split_sign(change)
@@ -192,6 +202,10 @@ def _clauses(effects: Effects, library: Library, whom: str) -> Iterator[str]:
     Unless the library is the GM's version, changes to secret counters are left out and their names are hidden in
     amounts.
     """
+    if effects.needs:
+        clauses = listed(_clauses(structs.replace(effects, needs=""), library, whom))
+        yield from [f"{_if_in_words(effects.needs, library)}, {clauses}"] if clauses else []
+        return
     effects = effects.with_amounts(lambda _, amount: without_secret_names(amount, library))
     if phrases := list(_verb_phrases(effects, library, "your" if whom == "you" else "their")):
         yield f"{whom} {listed(one if whom == 'you' else one.replace(' ', 's ', 1) for one in phrases)}"
@@ -241,7 +255,9 @@ def choose_in_words(pick: int) -> str:
 
 def _choices(choices: list[Choice], pick: int, library: Library) -> str:
     """Describe some choices and their effects in one line, such as "Choose one: (1) Run. (2) Hide."."""
-    options = (f"({number}) {consequence_in_words(one, library)}" for number, one in enumerate(choices, 1))
+    leads = (one.needs and f"Only {_if_in_words(one.needs, library)}" for one in choices)
+    described = (consequence_in_words(one, library, lead=lead) for one, lead in zip(choices, leads, strict=True))
+    options = (f"({number}) {words}" for number, words in enumerate(described, 1))
     return f"{choose_in_words(pick)}: {' '.join(options)}"
 
 
@@ -304,10 +320,16 @@ def terms_of_move(move: "OwnMove", library: Library) -> str:
 def move_in_words(move: "OwnMove", library: Library) -> Iterator[str]:
     """Yield the sentences that describe a move's rules. They follow the move's own text."""
     yield from _requirements_in_words(move)
-    yield terms_of_move(move, library)
     rolled = move.as_rolled(library)
-    if move.dice or move.stat or move.has_margin:
-        yield roll_in_words(rolled, move.stat, move.resist, library, has_dice=bool(move.dice))
+    if move.dice or move.rolls or move.total or move.stat or move.has_margin:
+        has_dice = bool(move.dice or move.rolls or move.total)
+        how = roll_in_words(rolled, move.stat, move.resist, library, has_dice=has_dice)
+    else:
+        how = ""
+    move, rolled = (without_at_signs(one, move.local_names(library)) for one in (move, rolled))
+    yield from (f"Choose {name}, {range_in_words(written)}." for name, written in move.ask.items())
+    yield terms_of_move(move, library)
+    yield how
     yield unconditional_effects_in_words(move, library)
     if move.choices:
         yield _choices(move.choices, move.pick, library)
@@ -324,6 +346,7 @@ def cases_in_words(move: "OwnMove", library: Library) -> Iterator[str]:
     """Yield a line for each of a move's results, starting with the rolls that give it."""
     for words, result in move.cases():
         when = f"{result.name} ({words[0].lower()}{words[1:]})" if result.name else words
+        when += f", {_if_in_words(result.needs, library)}" if result.needs else ""
         yield f"{when}: {consequence_in_words(result, library)}"
 
 
@@ -333,10 +356,11 @@ def roll_in_words(keys: RollKeys, stat: str, resist: str, library: Library, *, h
     `stat` is the stat that is rolled and `resist` is the target's, and either can be "". Without `has_dice`, the dice
     are not mentioned.
     """
-    written = str(without_secret_names(keys.dice, library))
-    if stat:
-        written = AT_NAME.sub(lambda at: f"@{at_name(stat)}" if refers_to(at[0], STAT) else at[0], written)
-    dice, how = dice_in_words(written) if has_dice else ("", "")
+    adds_stat = not keys.stats_in_dice(library)
+    keys = without_at_signs(keys, keys.local_names(library))
+    if keys.rolls and has_dice:
+        return _named_dice_in_words(keys, stat, library, adds_stat=adds_stat)
+    dice, how = dice_in_words(_with_stat_named(keys.dice, stat, library)) if has_dice else ("", "")
     if keys.under:
         goal = f"at or under {stat or 'a stat'}"
         return f"Roll {dice}{how}. Try to get {goal}." if how else " ".join(filter(None, ["Roll", dice, f"{goal}."]))
@@ -344,12 +368,30 @@ def roll_in_words(keys: RollKeys, stat: str, resist: str, library: Library, *, h
     against = {"difficulty": "a difficulty", "roll": theirs, "either": f"a difficulty or {theirs}", None: ""}[
         keys.against
     ]
-    added = "" if dice and keys.stats_in_dice(library) else stat
+    added = stat if adds_stat or not dice else ""
     if not (how or (dice and added and keys.pool)):
         parts = ["Roll", " + ".join(filter(None, [dice, added])), against and f"against {against}"]
         return sentence(" ".join(filter(None, parts)))
     adding = added and (f"Add a die for each point of {added}." if keys.pool else f"Add {added}.")
     return " ".join(filter(None, [f"Roll {dice}{how}.", adding, against and f"Compare the result with {against}."]))
+
+
+def _with_stat_named(amount: str, stat: str, library: Library) -> str:
+    """Return an amount without its secret names, and with `@stat` replaced by the stat's name, if one is given."""
+    written = str(without_secret_names(amount, library))
+    return AT_NAME.sub(lambda at: f"@{at_name(stat)}" if stat and refers_to(at[0], STAT) else at[0], written)
+
+
+def _named_dice_in_words(keys: RollKeys, stat: str, library: Library, *, adds_stat: bool) -> str:
+    """Describe a roll of named dice, and how its score is found."""
+    first, by_die = next(iter(keys.rolls)), list(map(name_key, names_read_by_die(keys)))
+    sets = (
+        f"{name} ({''.join(dice_in_words(_with_stat_named(dice, stat, library)))})" for name, dice in keys.rolls.items()
+    )
+    adding = f"Add a die to {first} for each point of {stat}." if keys.pool else f"Add {stat} to {first}."
+    score = plain_amount(_with_stat_named(keys.total or first, stat, library), by_die)
+    parts = [f"Roll {listed(sets)}.", adding if adds_stat and stat else "", f"Your score is {score}."]
+    return " ".join(filter(None, [*parts, keys.against and "Compare it with a difficulty."]))
 
 
 def lasting_in_words(trait: "Trait", turns: int | None = None) -> str:
