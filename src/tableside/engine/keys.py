@@ -33,6 +33,7 @@ def key(label: str = "", help: str = "", *, of: str | Topics = (), use: Use = "u
     choices. `worded` uses the game's own label. `first`, `last`, `after` and `section` place it. `repeats` allows a
     name twice. `every` shows a box for each entry that it could name. `new` offers to write the named entry on the
     spot, with the `ticked` boxes ticked. In a table of names, `value` is the label and the starting text of a value.
+    `fits` is a function that says whether to offer an entry.
     """
     given = {"label": label, "of": (of,) if isinstance(of, str) else of, "use": use, **more}
     extra = {name: value for name, value in given.items() if value and value != "usual"}

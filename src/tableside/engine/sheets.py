@@ -100,6 +100,11 @@ class Row(Part, tag="row"):
     track: Track | None = None
     # The id of the character that it stands for, in a turn order or on a map.
     character: str = ""
+    # Counters of its own, each with the buttons that change it.
+    counters: list[Track | Counter] = []
+
+    def inner(self) -> Sequence[Part]:
+        return self.counters
 
 
 class Listing(Part, tag="list"):

@@ -10,6 +10,7 @@ from tableside.engine.play import Play
 from tableside.engine.trying_out import crash_as_refusal, try_out
 from tableside.engine.world import Character, Visibility
 from tableside.kit.characters import AnyForm, read_visibility, why_seat_cannot_play
+from tableside.kit.homebrew.characters import KitCharacter
 
 MAX_LENGTH = 200_000
 
@@ -49,6 +50,8 @@ def _bring_in(play: Play[Any], character: Character, player: str | None, visibil
     rules.on_import(play, character)
     for prefix, possession in rules.possessions(character):
         possession.id = play.world.new_id(prefix)
+    for copy in character.named if isinstance(character, KitCharacter) else ():
+        copy.id = play.world.new_id("n")
     if character.hero:
         add_hero(play, character, player)
     else:

@@ -11,6 +11,7 @@ from tableside.kit.fights import Fight, Turns
 from tableside.kit.homebrew.characters import H, Numbers
 from tableside.kit.homebrew.counters import BoundCounter, Clock
 from tableside.kit.homebrew.effect_types import Effects
+from tableside.kit.homebrew.named_copies import find_counter_of_copy
 from tableside.kit.random_tables.results import TableResult
 
 
@@ -127,9 +128,13 @@ class KitWorld(World[H], kw_only=True):
         return [BoundCounter(clock, {}) for clock in (*self.clocks, *self.scene_clocks)]
 
     def find_counter(self, character: H | None, name: str) -> BoundCounter | None:
-        """Return the character's counter with this name, or else the clock with this name, or else None."""
+        """Return the character's counter with this name, or else the clock with this name, or else None.
+
+        Failing those, it looks among the character's named copies. See `find_counter_of_copy`.
+        """
         bound_counters = [*(character.bound_counters() if character else ()), *self.bound_clocks()]
-        return next((one for one in bound_counters if fold(one.counter.name) == fold(name)), None)
+        found = next((one for one in bound_counters if fold(one.counter.name) == fold(name)), None)
+        return found or (find_counter_of_copy(character.counters_of_copies(), name) if character else None)
 
     def on_period_end(self, *what: str) -> None:
         """Record that some periods have ended in this scene, such as "scene" or "session".

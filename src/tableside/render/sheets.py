@@ -9,6 +9,7 @@ from tableside.render.markup import Markup
 def _row(row: Row) -> str:
     """Describe a listing's row in one line: its text, its tags, its track, and whether it is struck out."""
     track = [f"{row.track.filled} of {row.track.size}"] if row.track else []
+    track += [f"{one.label} {one.filled if isinstance(one, Track) else one.value}" for one in row.counters]
     return "; ".join(filter(None, [row.text, *row.tags, *track, "struck out" if row.struck else ""]))
 
 

@@ -10,7 +10,7 @@ from tableside.engine import limits
 from tableside.engine.content import Content, Name, Prop
 from tableside.engine.keys import AT_NAME, NAMED_IN_AMOUNTS, Topics, at_name, key
 from tableside.engine.library import Library
-from tableside.engine.text import fold, listed, mid_sentence
+from tableside.engine.text import fold, listed, mid_sentence, nearest, quoted
 from tableside.kit.homebrew.amounts import Formula, amount_faults, name_key
 from tableside.kit.homebrew.effect_types import (
     NOTHING,
@@ -23,6 +23,7 @@ from tableside.kit.homebrew.effect_types import (
 )
 from tableside.kit.homebrew.learning_types import unknown_tag_faults
 from tableside.kit.homebrew.move_types import Unfound
+from tableside.kit.homebrew.named_types import MOST_COPIES, is_many, ranks_of
 from tableside.kit.homebrew.pack_terms import Number, Stat, usual_roll
 from tableside.kit.homebrew.trait_types import CharacterTemplate, OwnCounter, RuleSource
 from tableside.kit.homebrew.wording import effects_in_words
@@ -211,6 +212,22 @@ class Playbook(CharacterTemplate, kw_only=True):
         yield from (one.in_words() for one in self.picks)
 
 
+class StartingCopy(Struct, kw_only=True, omit_defaults=True):
+    """A named copy that a character starts with, such as one of their Aspects."""
+
+    kind: Annotated[Name, key("What it is", of=("traits", "counters"), fits=is_many)]
+    name: Annotated[Name, key("Name")]
+    rank: Annotated[str, Meta(max_length=limits.NAME), key("Rank", use="rare")] = ""
+
+    def faults(self, library: Library) -> Iterable[str]:
+        """Yield an error if the kind has no named copies, or does not have the rank."""
+        kind = library.lookup(("traits", "counters"), self.kind)
+        if kind and not is_many(kind):
+            yield f"kind: {kind.name} has no named copies. Give it `many`."
+        elif kind and self.rank and self.rank not in ranks_of(kind):
+            yield f"rank: {kind.name} has no rank {quoted(self.rank)}. {nearest(self.rank, ranks_of(kind))}"
+
+
 class Profile(CharacterTemplate, kw_only=True):
     """Everything that is needed to make a character. Ready characters and enemies are both profiles."""
 
@@ -231,6 +248,9 @@ class Profile(CharacterTemplate, kw_only=True):
     counts: Annotated[
         dict[str, Score], key("A different starting value for a counter", of="counters", one="a counter")
     ] = {}
+    named: Annotated[
+        list[StartingCopy], Meta(max_length=MOST_COPIES), key("Named things", use="rare", one="a named thing")
+    ] = []
 
     def faults(self, library: Library) -> Iterable[str]:
         """Yield the usual faults of a character template, and one for each clock that `counts` or `sizes` names."""
@@ -249,6 +269,7 @@ class Profile(CharacterTemplate, kw_only=True):
             self.playbook,
             scores_in_words(self.stats | self.counts, library),
             ", ".join(f"{name} goes up to {size}" for name, size in self.sizes.items()),
+            ", ".join(f"{one.kind} ({one.name})" for one in self.named),
             self.gear and f"Carries {listed(map(mid_sentence, self.gear))}",
         )
         return [*(f"{one}." for one in facts if one), *super().rules_in_words(library)]

@@ -29,6 +29,7 @@ from tableside.games.custom.content_types import (
     Profile,
     ReadyCharacter,
     SheetField,
+    StartingCopy,
 )
 from tableside.games.custom.layout import add_slots, field_name, layout_of, start_of
 from tableside.games.custom.rules import rules_of
@@ -40,6 +41,9 @@ from tableside.kit.homebrew.characters import HeldTrait
 from tableside.kit.homebrew.learning import check_picks, has_entry, names_within_reach, why_not_learned
 from tableside.kit.homebrew.learning_types import tagged_entries, to_learn
 from tableside.kit.homebrew.move_types import OwnMove
+from tableside.kit.homebrew.named_copies import NamedCopy
+from tableside.kit.homebrew.named_types import is_many, ranks_of
+from tableside.kit.homebrew.naming import all_kinds
 from tableside.kit.homebrew.sheet_updates import give_common_rules
 from tableside.kit.homebrew.trait_types import OwnCounter, RuleSource, Trait
 
@@ -93,6 +97,8 @@ def from_profile(world: CustomWorld, library: Library, profile: Profile) -> Cust
     for name, score in profile.stats.items():
         one.set_score(name, score)
     one.fields |= profile.fields
+    kinds = {kind.name: kind for kind in library.once(all_kinds)}
+    one.named = [NamedCopy.of(kinds[each.kind], each.name, each.rank) for each in profile.named if each.kind in kinds]
     # A counter that nothing grants is put on the sheet, as a `change` effect would do.
     brought = {bound.counter.name for bound in one.bound_counters()}
     loose = (counter for counter in library.named(OwnCounter, profile.counts) if counter.name not in brought)
@@ -148,6 +154,11 @@ def as_profile(character: CustomCharacter, library: Library) -> Profile:
         fields={name: words for name, words in character.fields.items() if words and library.find(SheetField, name)},
         gear=[item.name for item in character.items if library.find(Gear, item.name) and item.name not in given][:30],
         sizes={name: size for name, size in character.sizes.items() if library.lookup(("counters",), name)},
+        named=[
+            StartingCopy(kind=one.kind.name, name=one.name, rank=one.rank if one.rank in ranks_of(kind) else "")
+            for one in character.named
+            if is_many(kind := library.lookup(("traits", "counters"), one.kind.name))
+        ],
         **own.rules_to_save(library),
     )
 

@@ -10,10 +10,13 @@ from tableside.engine.text import fold, listed
 from tableside.kit.homebrew import changes
 from tableside.kit.homebrew.amounts import MAX_COUNTER
 from tableside.kit.homebrew.characters import KitCharacter
-from tableside.kit.homebrew.counters import BoundCounter, Clock
+from tableside.kit.homebrew.counters import BoundCounter, Clock, choice_of
 from tableside.kit.homebrew.effects import change_counter
 from tableside.kit.homebrew.learning import forget_move
 from tableside.kit.homebrew.move_types import OwnMove
+from tableside.kit.homebrew.named_copies import CopyRules
+from tableside.kit.homebrew.named_types import kind_named
+from tableside.kit.homebrew.naming import add_by_hand
 from tableside.kit.homebrew.pack_terms import ANY
 from tableside.kit.homebrew.sheet_updates import log_updated_sheets, update_sheet
 from tableside.kit.homebrew.trait_types import WHEN_HELP, Bonus, OwnCounter, Trait
@@ -48,6 +51,9 @@ def grant(form: KitForm) -> None:
     first = next((one for one in known if character.missing_traits([one.name])), None)
     trait = form.maybe("trait", "Trait", known, nothing="Write a new trait", default=first, note=form.library.describe)
     trait = trait or _read_made_up(form)
+    if trait.many:
+        add_by_hand(form, character, trait)
+        return
     if reason := changes.why_not_gained(character, trait):
         form.warn(reason)
     if not character.missing_traits([trait.name]):
@@ -57,7 +63,13 @@ def grant(form: KitForm) -> None:
 
 def _traits_of(character: KitCharacter) -> list[Trait]:
     """Return all of a character's traits, including those that are granted or replaced."""
-    return list({fold(one.name): one for one in character.all_rule_sources() if isinstance(one, Trait)}.values())
+    return list(
+        {
+            fold(one.name): one
+            for one in character.all_rule_sources()
+            if isinstance(one, Trait) and not isinstance(one, CopyRules)
+        }.values()
+    )
 
 
 @action("Remove a trait", group="Corrections", who="gm", rule=RULE, icon="badge-minus")
@@ -90,15 +102,17 @@ def _adjustable(form: KitForm, character: KitCharacter | None) -> list[BoundCoun
     counter in the library that is not on the sheet yet. If `character` is None, the GM gets only the clocks, and a
     player gets nothing.
     """
-    own = character.bound_counters() if character else []
+    own = [*character.bound_counters(), *character.counters_of_copies()] if character else []
     if not form.seat.gm:
         return [one for one in own if not one.counter.secret]
     others = [
-        character.bind_counter(one, {}) for one in form.library.all(OwnCounter) if character and one.of == "character"
+        character.bind_counter(one, {})
+        for one in form.library.all(OwnCounter)
+        if character and one.of == "character" and not kind_named(form.library, one.name)
     ]
     found: dict[str, BoundCounter] = {}
     for bound in [*own, *form.world.bound_clocks(), *others]:
-        found.setdefault(fold(bound.counter.name), bound)
+        found.setdefault(fold(choice_of(bound)), bound)
     return list(found.values())
 
 
@@ -129,14 +143,18 @@ def adjust(form: KitForm) -> None:
     else:
         none = f"Only the {form.context.game.gm_title} can move a clock, and your sheet has no counters."
         character = form.actor(candidates, none=none)
-    bound_counters = {one.counter.name: one for one in _adjustable(form, character)}
-    held = {name for name in bound_counters if world.find_counter(character, name)}
+    bound_counters = {choice_of(one): one for one in _adjustable(form, character)}
+    held = {name for name, one in bound_counters.items() if world.find_counter(character, one.reference)}
 
     def note(name: str) -> str:
         return changes.value_in_words(bound_counters[name]) if name in held else "not on the sheet yet"
 
-    name = form.pick("counter", "Counter", bound_counters, note=note, none="There are no counters or clocks.")
-    bound, counter = bound_counters[name], bound_counters[name].counter
+    none = "There are no counters or clocks."
+    chosen = form.pick(
+        "counter", "Counter", bound_counters, note=note, called=lambda one: bound_counters[one].title, none=none
+    )
+    bound = bound_counters[chosen]
+    name, counter = bound.title, bound.counter
     by = form.number("by", "Change by", 1, least=-MAX_COUNTER, most=MAX_COUNTER, suggest={-1: "−1", 1: "+1"})
     if (after := counter.bounded(bound.value + by)) == bound.value:
         form.problem("by", f"{name} would stay at {changes.value_in_words(bound)}.")
@@ -150,7 +168,7 @@ def adjust(form: KitForm) -> None:
     _keep_to_its_readers(form, counter)
     form.button, form.is_routine = "Change", True
     play = form.done()
-    change_counter(play, character, changes.find_or_add_counter(play, character, name) or bound, by)
+    change_counter(play, character, changes.find_or_add_counter(play, character, bound.reference) or bound, by)
 
 
 @action("Set or change a clock", group="Story", who="gm", rule=RULE, icon="clock")

@@ -20,6 +20,7 @@ from tableside.kit.homebrew.changes import drop_traits
 from tableside.kit.homebrew.characters import HeldTrait, KitCharacter, Numbers, is_used_up
 from tableside.kit.homebrew.effect_types import cost_now
 from tableside.kit.homebrew.move_types import OwnMove
+from tableside.kit.homebrew.named_copies import CopyRules
 from tableside.kit.homebrew.pack_terms import ANY, number_named
 from tableside.kit.homebrew.secrecy import Secrets
 from tableside.kit.homebrew.trait_types import Bonus, RuleSource
@@ -82,7 +83,11 @@ class CandidateBonus(NamedTuple):
     @property
     def reason(self) -> str:
         """The label for the bonus on a roll's card, such as "Night eyes, in darkness"."""
-        return f"{self.rule_source.name}, {self.bonus.when}" if self.bonus.when else self.rule_source.name
+        name, when = self.rule_source.name, self.bonus.when
+        if isinstance(self.rule_source, CopyRules) and when:
+            # Its tick box already has the copy's name.
+            name = self.rule_source.kind_name
+        return f"{name}, {when}" if when else name
 
 
 def _share_a_box(one: Bonus, other: Bonus) -> bool:

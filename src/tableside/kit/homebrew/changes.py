@@ -60,14 +60,14 @@ def log_counter(play: Play[Any], character: KitCharacter | None, bound: BoundCou
 def counter_label(character: KitCharacter | None, bound: BoundCounter) -> str:
     """Return a counter's name as the story gives it: "Ada’s Luck", or only "Dawn" for a clock."""
     counter = bound.counter
-    return counter.name if character is None or isinstance(counter, Clock) else f"{character.name}’s {counter.name}"
+    return counter.name if character is None or isinstance(counter, Clock) else f"{character.name}’s {bound.title}"
 
 
 def change_in_words(character: KitCharacter | None, bound: BoundCounter, by: int) -> str:
     """Return the log line for a counter that has just changed, such as "Ada gains 1 Omen, and now has 2 of 3."."""
     counter, now = bound.counter, value_in_words(bound)
-    if character is None or isinstance(counter, Clock):
-        return f"{counter.name} is now {now} ({signed(by)})."
+    if character is None or isinstance(counter, Clock) or bound.copy_id:
+        return f"{counter_label(character, bound)} is now {now} ({signed(by)})."
     points = points_in_words(abs(by), counter.name)
     return f"{character.name} {'gains' if by > 0 else 'loses'} {points}, and now has {now}."
 

@@ -18,6 +18,7 @@ from tableside.kit.homebrew.conditions import is_met
 from tableside.kit.homebrew.counters import BoundCounter
 from tableside.kit.homebrew.effect_types import Period, Uses
 from tableside.kit.homebrew.move_types import OwnMove
+from tableside.kit.homebrew.named_copies import CopyRules, Kind, NamedCopy
 from tableside.kit.homebrew.trait_types import RULE_KEYS, CharacterTemplate, OwnCounter, RuleSource, Trait
 
 if TYPE_CHECKING:
@@ -115,6 +116,8 @@ class KitCharacter(Character, kw_only=True):
     """The traits that they have gained directly. Those that a playbook or gear grants are not here."""
     learned_moves: list[OwnMove] = []
     """The moves that they have picked from a tag."""
+    named: list[NamedCopy] = []
+    """Their named copies of traits and counters that have `many`, such as vows."""
     counters: list[OwnCounter] = []
     """The definitions of counters that no trait or gear grants. Each stays only while it differs from its start."""
     without: list[str] = []
@@ -148,7 +151,13 @@ class KitCharacter(Character, kw_only=True):
 
     def copies(self) -> Iterable[Content]:
         """Return every copy of a pack entry on this sheet, whether or not its rules apply now."""
-        return [*self.origins, *(one for one in self.traits if not one.is_forward), *self.learned_moves, *self.counters]
+        return [
+            *self.origins,
+            *(one for one in self.traits if not one.is_forward),
+            *self.learned_moves,
+            *self.counters,
+            *(one.kind for one in self.named),
+        ]
 
     def rename_game_fields(self, spell: Callable[[Topics, str], str]) -> None:
         """Update any entry names that the game stores elsewhere on the sheet. `spell` maps an old name to the new."""
@@ -232,10 +241,30 @@ class KitCharacter(Character, kw_only=True):
             for trait in carrier.carried.traits:
                 if seen is None:
                     seen = set(map(fold, self.without + [one.name for one in self.traits if not one.is_forward]))
-                if (name := fold(trait.name)) not in seen:
+                if (name := fold(trait.name)) not in seen and not trait.many:
                     seen.add(name)
                     found.append(trait)
-        return [*found, *self.traits]
+        copies = filter(None, (one.rule_source(self.full_numbers()) for one in self.named))
+        return [*found, *(one for one in self.traits if not one.many), *copies]
+
+    def granted_kinds(self) -> list[Kind]:
+        """Return the traits and counters with `many` of which this character's player may add copies."""
+        carried = [one.carried for one in self.rule_sources()]
+        entries: list[Kind] = [
+            *(one for some in carried for one in some.counters),
+            *(one for some in carried for one in some.traits),
+            *self.traits,
+        ]
+        kinds = (as_entry(Trait, one) if isinstance(one, HeldTrait) else one for one in entries if one.many)
+        return list({one.name: one for one in kinds}.values())
+
+    def named_copy(self, id: str) -> NamedCopy | None:
+        """Return their named copy with this id, or None."""
+        return next((one for one in self.named if one.id == id), None)
+
+    def counters_of_copies(self) -> list[BoundCounter]:
+        """Return the counters of all their named copies, which `bound_counters` leaves out."""
+        return [bound for one in self.named for bound in one.bound_counters(self.full_numbers())]
 
     @cached_while_read_only
     def rule_sources(self) -> Sequence[RuleSource]:
@@ -247,11 +276,14 @@ class KitCharacter(Character, kw_only=True):
     def missing_traits(self, names: Sequence[str]) -> list[str]:
         """Return those of the `names` that match none of the character's traits or other rule sources."""
         held = {fold(one.name) for one in self.all_rule_sources() if not is_forward(one)} if names else ()
-        return [name for name in names if fold(name) not in held]
+        kinds = {fold(one.kind.name) for one in self.named}
+        return [name for name in names if fold(name) not in held and fold(name) not in kinds]
 
     def written_counters(self) -> list[OwnCounter]:
         """Return the definitions of the character's counters, before any formula in them is worked out."""
-        return [one for source in self.rule_sources() for one in source.carried.counters] + self.counters
+        return [
+            one for source in self.rule_sources() for one in source.carried.counters if not one.many
+        ] + self.counters
 
     def bound_counters(
         self, rule_sources: Sequence[RuleSource] | None = None, *, with_bonuses: bool = True
@@ -264,11 +296,11 @@ class KitCharacter(Character, kw_only=True):
         found: dict[str, BoundCounter] = {}
         for rule_source in self.rule_sources() if rule_sources is None else rule_sources:
             for counter in rule_source.carried.counters:
-                if counter.name not in found:
+                if counter.name not in found and not counter.many:
                     found[counter.name] = self.bind_counter(
                         counter, getattr(rule_source, "counts", None), with_bonuses=with_bonuses
                     )
-        loose = (counter for counter in self.counters if counter.name not in found)
+        loose = (counter for counter in self.counters if counter.name not in found and not counter.many)
         bound_counters = [
             *found.values(),
             *(self.bind_counter(counter, with_bonuses=with_bonuses) for counter in loose),
@@ -325,6 +357,7 @@ class Numbers:
     """A `LookUp` that gives the value of each `@name` for one character.
 
     A name is tried as a counter, then as a stat or number, and then as a trait, which is 1 if held and 0 if not.
+    With named copies, a counter gives its highest value and a trait gives the number of copies.
     Without a `world`, clocks and secret counters are left out.
     """
 
@@ -348,7 +381,8 @@ class Numbers:
         if name in self._own:
             return self._own[name]
         traits = (one for one in self._rule_sources if isinstance(one, Trait) and not is_forward(one))
-        return int(any(name_key(one.name) == name for one in traits))
+        is_held = any(name_key(one.name) == name for one in traits if not isinstance(one, CopyRules))
+        return is_held + sum(name_key(one.kind.name) == name for one in self._character.named)
 
     @cached_property
     def _theirs(self) -> "Numbers | None":
@@ -362,7 +396,8 @@ class Numbers:
         bound_counters = (
             [*self._world.bound_clocks(), *own] if self._world else [one for one in own if not one.counter.secret]
         )
-        return {name_key(one.counter.name): one.value for one in bound_counters}
+        copies = sorted(self._character.counters_of_copies(), key=lambda one: one.value)
+        return {name_key(one.counter.name): one.value for one in (*copies, *bound_counters)}
 
     @cached_property
     def _own(self) -> dict[str, int]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from tableside.engine.text import fold
+from tableside.kit.homebrew.named_types import reference
 from tableside.kit.homebrew.trait_types import OwnCounter
 
 
@@ -28,6 +29,22 @@ class BoundCounter(NamedTuple):
 
     counter: OwnCounter
     counts: dict[str, int]
+    # The id and the name of the named copy that it belongs to, if it belongs to one.
+    copy_id: str = ""
+    copy_name: str = ""
+
+    @property
+    def reference(self) -> str:
+        """The name with which `find_counter` finds it again."""
+        return reference(self.counter.name, self.copy_id) if self.copy_id else self.counter.name
+
+    @property
+    def title(self) -> str:
+        """Its name for people, such as "Luck" or "Vow (Find the bell)"."""
+        name = self.counter.name
+        if self.counter.many and self.copy_name.startswith(name):
+            return self.copy_name
+        return f"{name} ({self.copy_name})" if self.copy_name else name
 
     @property
     def key(self) -> str:
@@ -61,3 +78,8 @@ class BoundCounter(NamedTuple):
             self.counts.pop(self.key, None)
             if (value := self.counter.bounded(value)) != self.counter.first:
                 self.counts[self.counter.name] = value
+
+
+def choice_of(bound: BoundCounter) -> str:
+    """Return the value that is sent when a counter is chosen on a form. A named copy's starts with the copy's id."""
+    return f"{bound.copy_id}:{bound.counter.name}" if bound.copy_id else bound.counter.name

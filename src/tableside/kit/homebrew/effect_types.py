@@ -26,6 +26,7 @@ from tableside.kit.homebrew.amounts import (
 )
 from tableside.kit.homebrew.conditions import needs_faults
 from tableside.kit.homebrew.learning_types import Learn
+from tableside.kit.homebrew.named_types import can_be_given
 from tableside.kit.homebrew.pack_terms import secret_counters_in, words_of
 from tableside.kit.homebrew.roll_keys import OWN_ROLLS
 
@@ -34,6 +35,8 @@ MOST_CHOICES = 30
 # The most times that one effect or one action rolls on a table.
 MOST_TIMES = 20
 TABLES = "random_tables"
+# The topics of what `give` and `take` can name.
+GIVEN = ("traits", "counters")
 
 Description = Annotated[str, Meta(max_length=limits.NOTES)]
 """Text that can have paragraphs, with the same length limit as the notes on a sheet."""
@@ -82,8 +85,8 @@ class Effects(Struct, kw_only=True, omit_defaults=True, frozen=True):
     change: Annotated[
         dict[str, Change], key("Change a counter", of=("counters", "scores"), amount=True, one="a counter")
     ] = {}
-    give: Annotated[Names, key("Give traits", of="traits", new=True)] = []
-    take: Annotated[Names, key("Remove traits", of="traits")] = []
+    give: Annotated[Names, key("Give traits", of=GIVEN, new=True, fits=can_be_given)] = []
+    take: Annotated[Names, key("Remove traits", of=GIVEN, fits=can_be_given)] = []
     next: Annotated[Amount, key("Modifier to the next roll")] = 0
     harm: Annotated[Count, key("", "A number or dice, such as 2, 1d6 or 1d6-@target.Armor.", worded=True)] = 0
     heal: Annotated[Count, key(worded=True)] = 0
@@ -114,6 +117,9 @@ class Effects(Struct, kw_only=True, omit_defaults=True, frozen=True):
         for name in (*CORE_EFFECTS, "next"):
             yield from amount_faults(name, getattr(self, name), knows=RESULT)
         yield from amount_faults("times", self.times or 1, knows=RESULT)
+        for name, names in (("give", self.give), ("take", self.take)):
+            for entry in (one for each in names if (one := library.lookup(GIVEN, each)) and not can_be_given(one)):
+                yield f"{name}: the counter {entry.name} has no named copies. To change its value, use `change`."
         if self.times and not self.roll_on:
             yield "times: this says how often to roll on a table, so it needs `roll_on`."
         for table in filter(None, (library.lookup((TABLES,), name) for name in self.shuffle)):

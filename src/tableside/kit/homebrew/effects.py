@@ -22,10 +22,20 @@ from tableside.kit.homebrew.dangers import warn_of_dangers, warn_of_harm, worst_
 from tableside.kit.homebrew.effect_types import CORE_EFFECTS, Choice, Consequence, CoreEffects, Effects, Result
 from tableside.kit.homebrew.formula_wording import needs_in_words
 from tableside.kit.homebrew.learning import offer_picks
+from tableside.kit.homebrew.named_copies import NamedCopy
+from tableside.kit.homebrew.named_types import plain_name
+from tableside.kit.homebrew.naming import (
+    apply_to_copies,
+    copies_called,
+    start_question,
+    take_trait_or_copy,
+    who_decides,
+)
 from tableside.kit.homebrew.participants import Participants, clamp_amount
 from tableside.kit.homebrew.secrecy import Secrets, library_for_wording
 from tableside.kit.homebrew.trait_types import OwnCounter, Trait
-from tableside.kit.homebrew.wording import choose_in_words, consequence_in_words
+from tableside.kit.homebrew.which_copy import copy_note
+from tableside.kit.homebrew.wording import choose_in_words, consequence_in_words, effects_in_words
 from tableside.kit.random_tables.rolling import table_effects
 from tableside.kit.world import AnyKitWorld
 
@@ -63,7 +73,7 @@ class ApplyEffects(Step[Any], tag="own.affect"):
             if isinstance(amount, int) or rolled:
                 return amount
             by = self.parties.you if play.world.find(self.parties.you) else None
-            what = "something hidden" if Secrets(play.world, recipient).has_counter(name) else name
+            what = "something hidden" if Secrets(play.world, recipient).has_counter(name) else plain_name(name)
             label = f"{self.parties.source or play.action.title}: {what} for {recipient.name}"
             rolled.append(play.roll(Roll(label=label, dice=amount, by=by, hides=self.hiding.get(name, ""))))
             return clamp_amount(play.world, name, rolled[0].total)
@@ -86,6 +96,9 @@ class ApplyEffects(Step[Any], tag="own.affect"):
         core, other = CoreEffects(source=source, **amounts), play.world.find(self.other)
         game = move_rules(play.context)
         steps = game.apply(play, recipient, core, other) if any(amounts.values()) else []
+        effects, unclear = apply_to_copies(play, recipient, effects, self.parties.you)
+        for part in unclear:
+            start_question(play, recipient, source, WhichCopy(self.parties, self.whom, self.other, part))
         for name, by in effects.change.items():
             if recipient.id == self.parties.you and _is_for_heroes_alone(play, recipient, name):
                 continue
@@ -94,7 +107,7 @@ class ApplyEffects(Step[Any], tag="own.affect"):
             elif not game.change_score(play, recipient, name, int(by)):
                 play.say(f"{name} is no longer in any of this table’s packs, so it does not change.", gm_only=True)
         for name in effects.take:
-            changes.lose_trait(play, recipient, name)
+            take_trait_or_copy(play, recipient, name)
         for name in effects.give:
             _give(play, recipient, name)
         if effects.next or "next" in self.hiding:
@@ -102,6 +115,32 @@ class ApplyEffects(Step[Any], tag="own.affect"):
         if effects.learn:
             offer_picks(play, recipient, effects.learn, source)
         return [*steps, *table_effects(play, recipient.id, effects)]
+
+
+class WhichCopy(ApplyEffects, tag="own.which_copy"):
+    """Asks which of a character's named copies some changes or a `take` apply to, and then applies them."""
+
+    is_pressing: ClassVar[bool] = False
+
+    def _copies(self, world: AnyKitWorld) -> list[NamedCopy]:
+        return copies_called(world.character(self.whom), [*self.effects.take, *self.effects.change][0])
+
+    def ask(self, world: Any) -> Ask | None:
+        """Ask which copy, unless there is no longer a choice. A deadline takes the oldest."""
+        owner, copies = world.character(self.whom), self._copies(world)
+        if len(copies) < 2:
+            return None
+        title, who = f"{owner.name}: which {copies[0].kind.name}?", who_decides(world, owner, self.parties.you)
+        return Ask(title=title, who=who, default={"copy": copies[0].id})
+
+    def answer(self, form: Form[Any]) -> Steps:
+        """Read the choice, and return the step that applies the effects to that copy."""
+        owner = form.world.character(self.whom)
+        copy = form.pick("copy", "Which one", self._copies(form.world), note=lambda one: copy_note(owner, one))
+        form.layout.look("list")
+        form.will(f"{copy.title}: {effects_in_words(self.effects, form.library, owner.name)}")
+        form.done()
+        return [ApplyEffects(self.parties, self.whom, self.other, copy.aimed(self.effects))]
 
 
 def _is_for_heroes_alone(play: Play[Any], recipient: KitCharacter, name: str) -> bool:
@@ -388,4 +427,4 @@ def counter_changed(play: Play[Any], character: KitCharacter | None, bound: Boun
         whose, result = character.id, Result(text=text, you=effects)
     is_secret = changes.is_secret(character, counter)
     then = ApplyResult(Participants(whose, source="Something hidden" if is_secret else counter.name), result, is_secret)
-    return [CounterReachedLimit(f"{whose} {counter.name} {edge}", then, everywhere=counter.of == "table")]
+    return [CounterReachedLimit(f"{whose} {bound.reference} {edge}", then, everywhere=counter.of == "table")]

@@ -319,24 +319,28 @@ class EntryForm:
             name = self._form.text(field, label, base[0], suggest=key.extra.get("suggest", ()))
         elif key.of[0] == "counters" and self._depth < MAX_DEPTH - 1:
             own = f"+{path}.new."
-            options = [*(one for one in self._options(key.of) if one.id != own), Option(own, "A new counter")]
+            options = [*(one for one in self._options(key) if one.id != own), Option(own, "A new counter")]
             chosen = self._pick(field, label, options, self._id_of(key.of, base[0]))
             name = self._new_entry("counters", f"{path}.new") if chosen == own else self._name_of(chosen)
         else:
-            name = self._name_of(self._pick(field, label, self._options(key.of), self._id_of(key.of, base[0])))
+            name = self._name_of(self._pick(field, label, self._options(key), self._id_of(key.of, base[0])))
         amount = Key("amount", bare_type(kind.value_type), base[1], True, "", {})
         value_label = key.extra.get("value", ["Change by" if key.extra.get("amount") else "Amount"])[0]
         return name, self._read_scalar(amount, amount.type, base[1], f"{path}.amount", value_label)
 
-    def _options(self, topics: Topics) -> list[Option]:
+    def _options(self, key: Key) -> list[Option]:
         """Return the entries that a key can name: first those on this form, and then those in the library."""
+        topics, fits = key.of, key.extra.get("fits")
         pending = {id: one for id, one in self._pending.items() if set(one.topics()) & set(topics)}
+        pending = {id: one for id, one in pending.items() if not fits or fits(one)}
         new = [Option(id, one.name or f"The new {self._kinds[one.topic][0]}") for id, one in pending.items()]
         taken = {fold(one.name) for one in pending.values()}
         known = (
             name
             for name in self._library.names(topics)
-            if self._id_of(topics, name) == name and fold(name) not in taken
+            if self._id_of(topics, name) == name
+            and fold(name) not in taken
+            and (not fits or fits(self._library.lookup(topics, name)))
         )
         rolls = {ANY: "Any roll", RESIST: "Resisting a move"}
         return [*new, *(Option(name, rolls.get(name) or self._library.called(name)) for name in known)]
@@ -408,7 +412,7 @@ class EntryForm:
         pattern = re.compile(rf"\+{re.escape(path)}\.([1-9][0-9]{{0,3}})\.")
         numbers = list(dict.fromkeys(found[1] for one in rows if can_write and (found := pattern.fullmatch(str(one)))))
         own = [Option(f"+{path}.{number}.", "") for number in numbers]
-        options = [*own, *(one for one in self._options(key.of) if not pattern.fullmatch(one.id))]
+        options = [*own, *(one for one in self._options(key) if not pattern.fullmatch(one.id))]
         if can_write:
             options.append(Option(f"+{path}.{self._next_number(path, numbers)}.", f"A new {self._kinds[key.of[0]][0]}"))
         sent = self._sent(path, options)
@@ -430,7 +434,7 @@ class EntryForm:
         form, nothing = self._form, None if key.required or key.default else key.extra.get("none", "None")
         if key.of:
             value = self._name_of(
-                self._pick(field, label, self._options(key.of), self._id_of(key.of, current or ""), nothing)
+                self._pick(field, label, self._options(key), self._id_of(key.of, current or ""), nothing)
             )
             return value if value or key.required else key.default
         if isinstance(kind, inspect.LiteralType):

@@ -1,5 +1,7 @@
 """Finding which of the packs' moves a character has, and whether they can afford each now."""
 
+from functools import partial
+
 from tableside.engine.keys import within
 from tableside.engine.library import Library
 from tableside.engine.text import fold
@@ -9,9 +11,11 @@ from tableside.kit.homebrew.characters import KitCharacter
 from tableside.kit.homebrew.effect_types import cost_now
 from tableside.kit.homebrew.local_values import with_values
 from tableside.kit.homebrew.move_types import OwnMove
+from tableside.kit.homebrew.named_types import kind_named
 from tableside.kit.homebrew.secrecy import Secrets
 from tableside.kit.homebrew.trait_types import OwnCounter, RuleSource
 from tableside.kit.homebrew.usage_terms import Promised, UsageTerms
+from tableside.kit.homebrew.which_copy import why_not_with_any_copy
 from tableside.kit.world import AnyKitWorld
 
 
@@ -35,9 +39,12 @@ def is_common_move(library: Library, move: OwnMove) -> bool:
 def _has_the_counters(library: Library, own: set[str], move: OwnMove) -> bool:
     """Whether a character has the counters that a move costs. `own` holds the names of their counters.
 
-    Clocks and secret counters are assumed to be there.
+    Clocks, secret counters and the counters of named copies are assumed to be there.
     """
-    return all(one.name in own or one.of != "character" or one.secret for one in library.named(OwnCounter, move.cost))
+    return all(
+        one.name in own or one.of != "character" or one.secret or kind_named(library, one.name)
+        for one in library.named(OwnCounter, move.cost)
+    )
 
 
 def moves_of(library: Library, character: KitCharacter, *, only_own: bool = False) -> list[OwnMove]:
@@ -78,7 +85,13 @@ def why_not_now(world: AnyKitWorld, character: KitCharacter, move: OwnMove, look
     """Return the reason why a character cannot afford or use a move now, or None.
 
     Terms that depend on a secret or on the target are not checked. A number that the move asks for is at its lowest.
+    If the move is about a named copy, any of them will do.
     """
+    return why_not_with_any_copy(world.library, character, move, partial(why_terms_unmet, world, character, look_up))
+
+
+def why_terms_unmet(world: AnyKitWorld, character: KitCharacter, look_up: LookUp, move: OwnMove) -> str | None:
+    """Do the work of `why_not_now`, for a move as it stands."""
     for name in move.ask:
         if not (allowed := range_now(move.ask[name], look_up)):
             return f"{move.name} asks for a number {range_in_words(move.ask[name])}, and there is none."

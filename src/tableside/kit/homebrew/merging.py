@@ -43,7 +43,9 @@ def merge_counters(merged: Any, old: Any, new: Any, later: Any, allow_debt: bool
 def _counters(world: AnyKitWorld) -> dict[_Place, BoundCounter]:
     """Return every counter and clock in all scenes, keyed by its owner and its name."""
     found = {
-        (character.id, one.counter.name): one for character in world.everyone() for one in character.bound_counters()
+        (character.id, one.reference): one
+        for character in world.everyone()
+        for one in (*character.bound_counters(), *character.counters_of_copies())
     }
     for scene in world.scene_ids():
         with world.in_scene(scene):

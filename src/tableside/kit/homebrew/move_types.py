@@ -6,7 +6,7 @@ from typing import Annotated, ClassVar, Self
 
 from msgspec import Meta, structs
 
-from tableside.engine.keys import amounts_in, key, within
+from tableside.engine.keys import amounts_in, key, names_in, within
 from tableside.engine.library import Library
 from tableside.engine.rolls import RESULT, Band, Tone
 from tableside.kit.homebrew.amounts import STAT, LookUp, Needs, names_target, sample
@@ -37,6 +37,7 @@ from tableside.kit.homebrew.effect_types import (
 from tableside.kit.homebrew.learning_types import ANY_TIME, Learning, Tags, learning_faults
 from tableside.kit.homebrew.local_values import without_at_signs
 from tableside.kit.homebrew.named_rolls import could_count_each_die, local_name_faults
+from tableside.kit.homebrew.named_types import RANK, kind_named, ranks_of
 from tableside.kit.homebrew.pack_terms import usual_roll
 from tableside.kit.homebrew.roll_keys import OWN_ROLLS, RollKeys, has_own_rolls
 from tableside.kit.homebrew.wording import condition_in_words, move_in_words
@@ -146,8 +147,12 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
         return structs.replace(self, total="", results=[])
 
     def local_names(self, library: Library) -> Sequence[str]:
-        """Return the names of the move's dice, which can be the game's, and of the numbers that it asks for."""
-        return [*self.as_rolled(library).rolls, *self.ask]
+        """Return the names of the move's dice, which can be the game's, and of the numbers that it asks for.
+
+        If it names something whose copies have ranks, it can also use `@rank`.
+        """
+        named = (kind_named(library, name) for part in within(self) for _, _, name in names_in(part))
+        return [*self.as_rolled(library).rolls, *self.ask, *([RANK] if any(map(ranks_of, named)) else [])]
 
     def is_pure_chance(self, library: Library) -> bool:
         """Whether the roll uses none of the roller's numbers and has no target, like a roll for the weather."""

@@ -1,5 +1,6 @@
 """The form for making a move that a pack has added."""
 
+from functools import partial
 from typing import Any
 
 from tableside.engine.actions import action
@@ -19,7 +20,7 @@ from tableside.kit.homebrew.asking import range_now
 from tableside.kit.homebrew.characters import KitCharacter
 from tableside.kit.homebrew.dangers import warn_of_dangers
 from tableside.kit.homebrew.effects import apply_choices, apply_consequence, read_choices
-from tableside.kit.homebrew.known_moves import move_named, moves_of, terms_of, why_not_now
+from tableside.kit.homebrew.known_moves import move_named, moves_of, terms_of, why_not_now, why_terms_unmet
 from tableside.kit.homebrew.local_values import with_values, without_at_signs
 from tableside.kit.homebrew.move_rolls import MoveRoll, possible_consequences
 from tableside.kit.homebrew.move_rules import MoveRules
@@ -28,6 +29,7 @@ from tableside.kit.homebrew.participants import Participants
 from tableside.kit.homebrew.roll_forms import show_roll
 from tableside.kit.homebrew.secrecy import Secrets, library_for_wording
 from tableside.kit.homebrew.usage_terms import UsageTerms
+from tableside.kit.homebrew.which_copy import read_copies
 from tableside.kit.homebrew.wording import cases_in_words, choose_in_words, unconditional_effects_in_words
 
 _MOST_SUGGESTED = 7
@@ -186,7 +188,9 @@ def make_move(form: Form[Any], mover: KitCharacter, move: OwnMove, rules: MoveRu
     nothing is paid or applied.
     """
     words = library_for_wording(form.library, mover, is_gm=form.seat.gm)
-    move, numbers = _read_numbers(form, rules.read_variant(form, move), mover)
+    why_not = partial(why_terms_unmet, form.world, mover, form.world.look_up(mover))
+    move, copies = read_copies(form, mover, rules.read_variant(form, move), why_not)
+    move, numbers = _read_numbers(form, move, mover)
     target = _read_target(form, move, mover)
     targets = _read_aimed(form, move, mover, "targets") if move.effects_on("targets") else []
     parties = Participants(mover.id, id_of(target), [one.id for one in targets], move.name)
@@ -229,6 +233,8 @@ def make_move(form: Form[Any], mover: KitCharacter, move: OwnMove, rules: MoveRu
     elif whom:
         roll.attempt = f"{roll.label} → {whom}"
         play.say(f"{mover.name} uses {move.name} on {whom}.", attempt=roll.attempt)
+    if copies:
+        play.note(mover, f"This is about {mover.name}’s {listed(one.title for one in copies)}.")
     if numbers:
         play.note(mover, f"{mover.name} chooses {listed(numbers)}.")
     steps = [*apply_consequence(play, parties, move.unconditional_effects()), *apply_choices(play, parties, chosen)]

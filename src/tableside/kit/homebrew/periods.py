@@ -10,6 +10,7 @@ from tableside.kit.homebrew.characters import HeldTrait, KitCharacter
 from tableside.kit.homebrew.events import event_steps
 from tableside.kit.homebrew.maxima import apply_maxima
 from tableside.kit.homebrew.name_swaps import swap_counters
+from tableside.kit.homebrew.naming import end_copy, give_ids_to_copies
 from tableside.kit.homebrew.receipts import close_stale_receipts
 from tableside.kit.homebrew.sheet_updates import update_common_rules
 from tableside.kit.homebrew.trait_types import Event
@@ -28,17 +29,19 @@ _PASSING: dict[str, tuple[tuple[str, ...], Event | None]] = {
 def _reset_for(play: Play[Any], character: KitCharacter, period: str) -> None:
     """Restore the character's limited uses, and reset their counters, for a period that has ended."""
     character.spent = [one for one in character.spent if one.per != period]
-    for bound in [*character.bound_counters(), *character.idle_counters()]:
+    for bound in [*character.bound_counters(), *character.idle_counters(), *character.counters_of_copies()]:
         counter = bound.counter
         if counter.reset == period and bound.value != counter.first:
             bound.set(counter.first)
             character.counters = [one for one in character.counters if one.name != counter.name]
-            log_counter(play, character, bound, f"{character.name}’s {counter.name} resets to {value_in_words(bound)}.")
+            log_counter(play, character, bound, f"{character.name}’s {bound.title} resets to {value_in_words(bound)}.")
 
 
 def _end(play: Play[Any], character: KitCharacter, period: str) -> None:
     """End a period for one character: drop the traits that lasted until now, and reset uses and counters."""
     drop_traits(play, character, lambda one: one.until == period)
+    for copy in [one for one in character.named if one.trait and one.trait.until == period]:
+        end_copy(play, character, copy)
     _reset_for(play, character, period)
 
 
@@ -93,6 +96,7 @@ def catch_up(play: Play[Any]) -> None:
             bound.counter.is_restarted = False
             log_counter(play, None, bound, f"{bound.counter.name} resets to {value_in_words(bound)}.")
     update_common_rules(play)
+    give_ids_to_copies(play.world)
     swap_counters(play)
     close_stale_receipts(play)
     apply_maxima(play)
@@ -116,9 +120,10 @@ def does_rest_matter(world: AnyKitWorld, resting: Iterable[KitCharacter]) -> boo
         event_steps(one, "rest")
         or any(use.per in periods for use in one.spent)
         or any(trait.until in periods for trait in one.traits)
+        or any(copy.trait and copy.trait.until in periods for copy in one.named)
         or any(
             bound.counter.reset in periods and bound.value != bound.counter.first
-            for bound in (*one.bound_counters(), *one.idle_counters())
+            for bound in (*one.bound_counters(), *one.idle_counters(), *one.counters_of_copies())
         )
         for one in resting
     )

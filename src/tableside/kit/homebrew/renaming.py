@@ -59,6 +59,8 @@ def rename_on_sheet(character: KitCharacter, renamed: Renaming) -> None:
     """Apply a renaming to everything on one character's sheet."""
     _rename_copies(character.copies(), renamed)
     _rename_counters(character.counts, renamed)
+    for copy in character.named:
+        _rename_counters(copy.counts, renamed)
     _rename_counters(character.sizes, renamed)
     _rename_counters(character.maxima, renamed)
     _rename_counters(character.calculated_maxima, renamed)

@@ -10,10 +10,11 @@ from tableside.engine.sheets import Counter, Element, Listing, Offer, Panel, Row
 from tableside.engine.text import sentence
 from tableside.kit.game import move_rules
 from tableside.kit.homebrew.characters import HeldTrait, KitCharacter, Numbers, Origin, is_used_up
-from tableside.kit.homebrew.counters import BoundCounter, Clock
+from tableside.kit.homebrew.counters import BoundCounter, Clock, choice_of
 from tableside.kit.homebrew.formula_wording import amount_in_words
 from tableside.kit.homebrew.known_moves import moves_of, why_not_now
 from tableside.kit.homebrew.move_types import OwnMove
+from tableside.kit.homebrew.named_copies import CopyRules, NamedCopy
 from tableside.kit.homebrew.secrecy import library_for_wording
 from tableside.kit.homebrew.trait_types import OwnCounter, RuleSource, Trait
 from tableside.kit.homebrew.wording import (
@@ -35,7 +36,7 @@ def counter_element(bound: BoundCounter, *, is_clock: bool = False, **args: Valu
     `args` are added to the buttons' arguments.
     """
     counter = bound.counter
-    steps = [offer(label, "adjust", counter=counter.name, by=by, **args) for label, by in (("−", -1), ("+", 1))]
+    steps = [offer(label, "adjust", counter=choice_of(bound), by=by, **args) for label, by in (("−", -1), ("+", 1))]
     if counter.least == 0 and counter.top is not None and counter.top <= (MOST_SLICES if is_clock else MOST_BOXES):
         is_reserve = not (is_clock or counter.full)
         return Track(counter.name, bound.value, counter.top, counter.text, is_reserve, True, is_clock, offers=steps)
@@ -107,13 +108,40 @@ def homebrew_parts(context: SeatContext[Any], character: KitCharacter) -> list[E
         if move in character.learned_moves:
             row.offers.append(offer("Remove", "revoke", character=id, trait=move.name))
     traits = []
-    for rule_source in (one for one in rule_sources if not is_used_up(one)):
+    for rule_source in (one for one in rule_sources if not (is_used_up(one) or isinstance(one, CopyRules))):
         if isinstance(rule_source, Trait):
             traits.append(row := trait_row(words, rule_source))
             row.offers = [offer("Remove", "revoke", character=id, trait=rule_source.name)]
         elif isinstance(rule_source, Origin) and (rule_source.bonuses or rule_source.results or rule_source.events):
             traits.append(trait_row(words, rule_source))
+    parts += _named_copies(context, character, words)
     return [*parts, *(Listing(label, rows) for label, rows in (("Moves", moves), ("Traits", traits)) if rows)]
+
+
+def _named_copies(context: SeatContext[Any], character: KitCharacter, words: Library) -> list[Listing]:
+    """Return a list of copies for each kind that a character has or may add."""
+    granted = {one.name: one for one in character.granted_kinds()}
+    kinds = granted | {one.kind.name: one.kind for one in character.named}
+    listings = []
+    for name, kind in kinds.items():
+        rows = [_copy_row(character, one, words) for one in character.named if one.kind.name == name]
+        can_add = name in granted or context.seat.gm
+        offers = [offer("Add", "add_named", character=character.id, kind=name)] if can_add else []
+        listings.append(Listing(name, rows, "" if rows else kind.text, offers=offers))
+    return listings
+
+
+def _copy_row(character: KitCharacter, copy: NamedCopy, words: Library) -> Row:
+    """Return the row for a named copy, with its rank, its own rules and its counters."""
+    row = trait_row(words, copy.trait) if copy.trait else Row("", copy.kind.text)
+    row.label, row.tags = copy.name, [*filter(None, [copy.rank]), *row.tags]
+    row.counters = [
+        counter_element(one, character=character.id) for one in copy.bound_counters(character.full_numbers())
+    ]
+    if copy.counter:
+        row.counters[0].note = ""
+    row.offers = [offer("Edit", "edit_named", character=character.id, copy=copy.id)]
+    return row
 
 
 def _tag_of(trait: HeldTrait) -> str:

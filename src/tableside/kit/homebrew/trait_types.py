@@ -39,6 +39,7 @@ from tableside.kit.homebrew.effect_types import (
 )
 from tableside.kit.homebrew.learning_types import ANY_TIME, Learning, Tags, learning_faults
 from tableside.kit.homebrew.move_types import OwnMove, Requires, Secret
+from tableside.kit.homebrew.named_types import RANK, Many, Ranks, many_faults, many_in_words
 from tableside.kit.homebrew.pack_terms import Number, Value, is_secret_counter, number_named, secret_counters_in
 from tableside.kit.homebrew.roll_keys import has_own_rolls
 from tableside.kit.homebrew.wording import (
@@ -130,9 +131,14 @@ class OwnCounter(Content, kw_only=True, omit_defaults=True):
     everyone: Annotated[bool, key("Every hero and NPC has it")] = False
     secret: Annotated[bool, key("GM-only", use="rare")] = False
     was: Was = []
+    many: Many = False
+    ranks: Ranks = {}
 
     def former_names(self) -> Sequence[str]:
         return self.was
+
+    def local_names(self, library: Library) -> Sequence[str]:
+        return [RANK] if self.ranks else []
 
     @property
     def first(self) -> int:
@@ -183,6 +189,7 @@ class OwnCounter(Content, kw_only=True, omit_defaults=True):
         if self.of != "character" and (self.heroes or self.everyone):
             yield "of: a clock is not on anyone’s sheet, so turn off `heroes` and `everyone`."
         yield from _too_many_common_faults(self, library)
+        yield from many_faults(self, library, {"of": self.of != "character", "secret": self.secret})
         if fold(self.name) in map(fold, [*library.names(("stats", "values")), *library.labels.values()]):
             yield "name: the game already has a stat or a number with this name. Choose another."
 
@@ -200,7 +207,7 @@ class OwnCounter(Content, kw_only=True, omit_defaults=True):
         return self.text
 
     def rules_in_words(self, library: Library) -> Iterable[str]:
-        return counter_in_words(self, library)
+        return [*many_in_words(self), *counter_in_words(self, library)]
 
 
 class Bonus(Struct, kw_only=True, omit_defaults=True):
@@ -376,7 +383,7 @@ class RuleSource(Content, kw_only=True, omit_defaults=True):
             if counter.of != "character":
                 yield f"counters: {counter.name} is a clock, so it cannot go on a sheet."
         for trait in library.named(Trait, self.traits):
-            if trait.until:
+            if trait.until and not trait.many:
                 yield f"traits: {trait.name} is temporary, but traits listed here are permanent. Use an effect."
 
     def warnings(self, library: Library) -> Iterable[str]:
@@ -425,6 +432,11 @@ class Trait(RuleSource, kw_only=True):
     secret: Secret = False
     tags: Tags = []
     to_learn: Learning = ANY_TIME
+    many: Many = False
+    ranks: Ranks = {}
+
+    def local_names(self, library: Library) -> Sequence[str]:
+        return [RANK] if self.ranks else []
 
     @property
     def is_offered(self) -> bool:
@@ -434,12 +446,18 @@ class Trait(RuleSource, kw_only=True):
         """Yield an error for each problem with the trait's rules, and for keys that contradict each other."""
         yield from super().faults(library)
         yield from learning_faults(self, library)
+        yield from many_faults(self, library, {"out": self.out, "replaces": self.replaces, "tags": self.tags})
+        if self.many and self.until in ("roll", "turn"):
+            yield "until: a named copy can last for a scene, for a session or until a rest, but not for less."
+        for counter in library.named(OwnCounter, self.counters) if self.many else ():
+            if counter.many or counter.secret or counter.heroes or counter.everyone:
+                yield f"counters: each copy has its own {counter.name}, so that cannot be secret, everyone’s or `many`."
         yield from _too_many_common_faults(self, library)
         if self.turns > 1 and self.until != "turn":
             yield "turns: this works only if `until` is set to a turn."
         if self.out and (self.heroes or self.everyone or self.until in ("roll", "turn")):
             yield "out: the character could not roll or take a turn, so this trait would never end."
-        if self.until and (self.heroes or self.everyone):
+        if self.until and (self.heroes or self.everyone) and not self.many:
             yield "until: a trait that every hero has cannot be temporary."
         if self.requires and (self.heroes or self.everyone):
             yield "requires: every hero has this trait, so it cannot require another. Use `needs` on its bonuses."
@@ -452,7 +470,7 @@ class Trait(RuleSource, kw_only=True):
 
     def rules_in_words(self, library: Library) -> Iterable[str]:
         """Return sentences for the trait's rules, and for what it requires, what it replaces and how long it lasts."""
-        return [*super().rules_in_words(library), *terms_of_trait(self)]
+        return [*many_in_words(self), *super().rules_in_words(library), *terms_of_trait(self)]
 
 
 class CharacterTemplate(RuleSource, kw_only=True):

@@ -80,7 +80,12 @@ class UsageTerms(NamedTuple):
 
     def _reservation_key(self, world: AnyKitWorld, name: str) -> Hashable:
         """Return the key under which points are reserved from a counter. A clock has one key for all characters."""
-        return (None if world.find_counter(None, name) else self.character.id), "counter", name
+        bound = world.find_counter(self.character, name)
+        return (
+            (None if world.find_counter(None, name) else self.character.id),
+            "counter",
+            bound.reference if bound else name,
+        )
 
     def promise(self, world: AnyKitWorld, promised: Promised) -> None:
         """Reserve the cost and one use in `promised`, so that the rest of the form cannot spend them again."""
@@ -92,7 +97,7 @@ class UsageTerms(NamedTuple):
         for name in self.cost:
             if bound := form.world.find_counter(self.character, name):
                 key = self._reservation_key(form.world, name)
-                form.cost(f"{form.promised[key]} {bound.counter.name} of {bound.value}", key)
+                form.cost(f"{form.promised[key]} {bound.title} of {bound.value}", key)
         if self.uses:
             form.cost(f"{self.name}: {uses_in_words(self.uses)}")
 
@@ -124,7 +129,7 @@ class UsageTerms(NamedTuple):
 
 def _pay_for_roll(play: Play[Any], character: KitCharacter, bound: BoundCounter, amount: int, receipt: Receipt) -> None:
     """Deduct from a counter, and record it on the receipt. Any `empty` effects wait until the roll is made."""
-    name, before = bound.counter.name, bound.value
+    name, before = bound.reference, bound.value
     if bound.counter.secret:
         # The GM is told after the roll. A card that starts with a secret line loses its title, which players would see.
         bound.set(before - amount)

@@ -14,6 +14,7 @@ from tableside.kit.homebrew.amounts import STAT, name_key, refers_to
 from tableside.kit.homebrew.asking import range_in_words
 from tableside.kit.homebrew.effect_types import (
     CORE_EFFECTS,
+    GIVEN,
     PARTIES,
     TABLES,
     Choice,
@@ -34,6 +35,7 @@ from tableside.kit.homebrew.formula_wording import (
 from tableside.kit.homebrew.learning_types import learning_in_words
 from tableside.kit.homebrew.local_values import without_at_signs
 from tableside.kit.homebrew.named_rolls import names_read_by_die
+from tableside.kit.homebrew.named_types import RANK, is_many, plain_name
 from tableside.kit.homebrew.pack_terms import ANY, is_secret_counter, words_of
 from tableside.kit.homebrew.roll_keys import RollKeys
 
@@ -67,7 +69,7 @@ _HOW_MANY = {1: "one", 2: "two", 3: "three"}
 
 def cost_in_words(cost: Mapping[str, int | str]) -> str:
     """Format a cost, such as "1 Omen and 2 Hold"."""
-    return listed(points_in_words(amount, name) for name, amount in cost.items())
+    return listed(points_in_words(amount, plain_name(name)) for name, amount in cost.items())
 
 
 def uses_in_words(uses: Uses) -> str:
@@ -137,8 +139,9 @@ def _is_kept_from_reader(library: Library, name: str) -> bool:
     """Whether a description must hide this name: it is a secret counter, or is missing from the players' library."""
     if is_for_the_gm(library):
         return False
-    found = library.lookup(NAMED_IN_AMOUNTS, name)
-    return is_secret_counter(found) if found else library.find(Feature, SECRETS_LEFT_OUT.name) is not None
+    if found := library.lookup(NAMED_IN_AMOUNTS, plain_name(name)):
+        return is_secret_counter(found)
+    return name_key(name) != RANK and library.find(Feature, SECRETS_LEFT_OUT.name) is not None
 
 
 def without_secret_names(amount: int | str, library: Library) -> int | str:
@@ -158,13 +161,15 @@ def _verb_phrases(effects: Effects, library: Library, whose: str) -> Iterator[st
         if amount := getattr(effects, name):
             verb, _, noun = getattr(words_of(library), name).partition(" {} ")
             yield f"{verb} {quantity_in_words(amount, noun.format(s='' if str(amount) == '1' else 's'))}"
-    for name, change in effects.change.items():
+    new = [name for name in effects.give if is_many(library.lookup(GIVEN, name))]
+    yield from (f"gain a new {name}" for name in new)
+    for name, change in zip(map(plain_name, effects.change), effects.change.values(), strict=True):
         if not (_is_kept_from_reader(library, name) or _is_clock(library, name)):
             is_loss, amount = split_sign(change)
             describe = points_in_words if library.lookup(("counters",), name) else quantity_in_words
             yield f"{'lose' if is_loss else 'gain'} {describe(amount, name)}"
-    yield from (f"gain {name}" for name in effects.give)
-    yield from (f"lose {name}" for name in effects.take)
+    yield from (f"gain {name}" for name in effects.give if name not in new)
+    yield from (f"lose {plain_name(name)}" for name in effects.take)
     if effects.next:
         yield f"get {amount_in_words(effects.next)} on {whose} next roll"
     yield from table_effects_in_words(effects, library)

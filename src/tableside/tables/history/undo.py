@@ -89,7 +89,11 @@ def _restore(command: Command, change: Change) -> None:
     table, meta = command.table, command.table.meta
     merged = _merge_with_later_changes(table, change)
     state = merged.state if merged else state_before(table, change.seq)
-    since = (Renaming(tuple(one.topics), one.old, one.new) for one in meta.renamed if one.seq >= change.seq)
+    since = (
+        Renaming(tuple(one.topics), one.old, one.new).among(table.library)
+        for one in meta.renamed
+        if one.seq >= change.seq
+    )
     table.game.content_rules.refit(
         Play(table.context(runner.TABLE, state), DiceRoller(command.dice, meta.last_roll)), since
     )

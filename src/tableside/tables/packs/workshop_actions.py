@@ -95,7 +95,7 @@ def _renaming(form: TableForm, old: Content | None, new: Content) -> Renaming | 
         if not (_is_same(old, new) or old.is_single):
             form.note(f"This is saved as a new entry, and {old.name} stays as it is.")
         return None
-    return Renaming(old.topics(), old.name, new.name)
+    return Renaming(old.topics(), old.name, new.name).among(form.table.library)
 
 
 def _with_labels(message: str, thing: Struct) -> str:

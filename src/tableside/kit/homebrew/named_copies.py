@@ -1,0 +1,139 @@
+"""A named copy of a trait or a counter on a sheet, such as one vow, and the rules that apply to just that copy."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from msgspec import Struct, structs
+
+from tableside.engine.content import as_entry
+from tableside.engine.text import fold
+from tableside.kit.homebrew.amounts import name_key
+from tableside.kit.homebrew.counters import BoundCounter
+from tableside.kit.homebrew.effect_types import Effects
+from tableside.kit.homebrew.local_values import with_values
+from tableside.kit.homebrew.named_types import RANK, copy_id_in, plain_name, reference
+from tableside.kit.homebrew.trait_types import OwnCounter, Trait
+
+S = TypeVar("S", bound=Struct)
+Kind = Trait | OwnCounter
+"""An entry with `many`."""
+
+
+class NamedCopy(Struct, kw_only=True, omit_defaults=True):
+    """One vow, Aspect, bond or the like. It keeps its own copy of either a trait or a counter."""
+
+    id: str = ""
+    name: str
+    rank: str = ""
+    trait: Trait | None = None
+    counter: OwnCounter | None = None
+    counts: dict[str, int] = {}
+
+    @classmethod
+    def of(cls, kind: Kind, name: str, rank: str = "", id: str = "") -> "NamedCopy":
+        """Return a new copy. Without a `rank`, it has the first, if there are any."""
+        own: dict[str, Any] = {"trait" if isinstance(kind, Trait) else "counter": structs.replace(kind)}
+        return cls(id=id, name=name, rank=rank or next(iter(kind.ranks), ""), **own)
+
+    @property
+    def kind(self) -> Kind:
+        """The trait or counter that it is a copy of."""
+        kind = self.trait or self.counter
+        assert kind is not None
+        return kind
+
+    def __post_init__(self) -> None:
+        if (self.trait is None) == (self.counter is None):
+            raise ValueError("A named copy needs either a trait or a counter.")
+
+    @property
+    def title(self) -> str:
+        """Its kind and its name, such as "Vow (Find the bell)". Until it has been named, only its name."""
+        return self.name if self.name.startswith(self.kind.name) else f"{self.kind.name} ({self.name})"
+
+    @property
+    def counters(self) -> list[OwnCounter]:
+        """The definitions of its counters."""
+        return self.trait.carried.counters if self.trait else [self.counter] if self.counter else []
+
+    def answers_to(self, name: str) -> bool:
+        """Whether a name is that of its kind or of one of its counters, as written in a key or after an @."""
+        return any(name_key(one.name) == name_key(name) for one in (self.kind, *self.counters))
+
+    def _rank_value(self) -> dict[str, int]:
+        """Return its rank's number under the name `RANK`, or nothing if its kind has no ranks."""
+        ranks = self.kind.ranks
+        return {RANK: ranks.get(self.rank, next(iter(ranks.values())))} if ranks else {}
+
+    def bound_counters(self, numbers: Mapping[str, int]) -> list[BoundCounter]:
+        """Return its counters with their values. `numbers` are its owner's, for a maximum that is a formula."""
+        known = Counter({name_key(name): value for name, value in {**numbers, **self._rank_value()}.items()})
+        found = []
+        for written in self.counters:
+            counter = written.sized(lambda name, is_targets: known[name]) if written.differs_by_sheet else written
+            if counter.full or counter.empty:
+                counter = structs.replace(counter, full=self.aimed(counter.full), empty=self.aimed(counter.empty))
+                counter = with_values(counter, self._rank_value())
+            found.append(BoundCounter(counter, self.counts, self.id, self.name))
+        return found
+
+    def aimed(self, effects: Effects) -> Effects:
+        """Return some effects on its owner, with each change to its counters and each `take` of its kind aimed at it.
+
+        Changes are left alone if the effects also give a new copy, since they are meant for that one.
+        """
+        is_new = any(map(self.answers_to, effects.give))
+        take = [self._reference(name) if fold(name) == fold(self.kind.name) else name for name in effects.take]
+        return structs.replace(effects, take=take, change=effects.change if is_new else self.keyed(effects.change))
+
+    def keyed(self, by_counter: Mapping[str, Any]) -> dict[str, Any]:
+        """Return a cost or some changes, with a reference to this copy in the place of each of its counters."""
+        own = {fold(counter.name) for counter in self.counters}
+        return {self._reference(name) if fold(name) in own else name: one for name, one in by_counter.items()}
+
+    def _reference(self, name: str) -> str:
+        return reference(name, self.id)
+
+    def applied_to(self, rules: S, numbers: Mapping[str, int]) -> S:
+        """Return a move or a trait whose costs, amounts and effects on `you` all mean this copy."""
+        values = {bound.counter.name: bound.value for bound in self.bound_counters(numbers)}
+        return with_values(self._aim_all(rules), values | self._rank_value())
+
+    def _aim_all(self, rules: S) -> S:
+        changed: dict[str, Any] = {}
+        for name, value in structs.asdict(rules).items():
+            if name == "cost" and value:
+                changed[name] = self.keyed(value)
+            elif name == "you" and value:
+                changed[name] = self.aimed(value)
+            elif isinstance(value, list) and value and isinstance(value[0], Struct):
+                changed[name] = list(map(self._aim_all, value))
+        return structs.replace(rules, **changed)
+
+    def rule_source(self, numbers: Mapping[str, int]) -> "CopyRules | None":
+        """Return the rules that it gives its owner now, or None if it is a copy of a counter."""
+        if self.trait is None:
+            return None
+        rules = self.applied_to(self.trait, numbers)
+        # Each copy needs a tick box of its own.
+        bonuses = [structs.replace(one, when=one.when and f"{one.when} ({self.name})") for one in rules.bonuses]
+        own: dict[str, Any] = {
+            "name": self.title,
+            "bonuses": bonuses,
+            "carried": structs.replace(rules.carried, counters=[]),
+        }
+        return as_entry(CopyRules, rules, many=False, kind_name=self.trait.name, **own)
+
+
+class CopyRules(Trait, kw_only=True):
+    """The rules of one named copy of a trait. They are worked out when needed, and are never stored."""
+
+    kind_name: str
+
+
+def find_counter_of_copy(bound_counters: list[BoundCounter], name: str) -> BoundCounter | None:
+    """Return the counter that a `reference` points to, or None. For a plain name, return the copy's with the most."""
+    id, wanted = copy_id_in(name), plain_name(name)
+    named = (one for one in bound_counters if one.counter.name[:80] == wanted or one.counter.is_called(wanted))
+    return max((one for one in named if id in ("", one.copy_id)), key=lambda one: one.value, default=None)

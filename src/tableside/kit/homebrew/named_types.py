@@ -1,0 +1,94 @@
+"""The pack keys for things that are named in play, such as vows, and the references that point to one named copy."""
+
+from collections.abc import Iterator, Mapping
+from typing import Annotated
+
+from msgspec import Meta
+
+from tableside.engine.content import Content
+from tableside.engine.keys import NAMED_IN_AMOUNTS, key
+from tableside.engine.library import Library
+from tableside.engine.text import fold, listed
+
+RANK = "rank"
+"""The special `@name` of the number of a copy's rank."""
+MOST_COPIES = 60
+MOST_RANKS = 20
+# Nobody can type this in a name.
+_SEPARATOR = "\x1f"
+
+Many = Annotated[
+    bool,
+    key("Players make and name their own copies", "For vows, Aspects, bonds or injuries.", use="rare"),
+]
+Ranks = Annotated[
+    dict[Annotated[str, Meta(min_length=1, max_length=100)], Annotated[int, Meta(ge=-99, le=99)]],
+    Meta(max_length=MOST_RANKS),
+    key("A rank for its copies", use="rare", one="a rank"),
+]
+
+
+def reference(name: str, copy_id: str) -> str:
+    """Return what stands for a trait or a counter of one copy, in a cost or an effect. It fits where a name does."""
+    return f"{name[:80]}{_SEPARATOR}{copy_id}"
+
+
+def plain_name(name: str) -> str:
+    """Return the trait's or counter's name from a `reference`. Any other name is returned as it is."""
+    return name.partition(_SEPARATOR)[0]
+
+
+def copy_id_in(name: str) -> str:
+    """Return the copy's id from a `reference`, or "" for any other name."""
+    return name.partition(_SEPARATOR)[2]
+
+
+def is_many(entry: object) -> bool:
+    """Whether an entry is a trait or a counter of which players make named copies."""
+    return bool(getattr(entry, "many", False))
+
+
+def can_be_given(entry: Content) -> bool:
+    """Whether the effects `give` and `take` can name an entry. They can name a counter only if it has `many`."""
+    return entry.topic != "counters" or is_many(entry)
+
+
+def ranks_of(entry: object) -> Mapping[str, int]:
+    """Return the number of each rank that an entry's copies can have, by the rank's name."""
+    return getattr(entry, "ranks", {})
+
+
+def _kinds_by_name(library: Library) -> dict[str, Content]:
+    """Return the entry whose copies each name belongs to: its own name, and the names of a trait's counters."""
+    kinds = [entry for entry in library.written if is_many(entry)]
+    inner = {library.name_now(("counters",), name): one for one in kinds for name in getattr(one, "counters", ())}
+    return {fold(name): one for name, one in (inner | {one.name: one for one in kinds}).items()}
+
+
+def kind_named(library: Library, name: str) -> Content | None:
+    """Return the entry with `many` that has this name, or that gives each of its copies a counter with this name."""
+    kinds = library.once(_kinds_by_name)
+    return kinds.get(fold(library.name_now(NAMED_IN_AMOUNTS, name))) or kinds.get(fold(name)) if kinds else None
+
+
+def many_faults(entry: Content, library: Library, unusable: Mapping[str, object]) -> Iterator[str]:
+    """Yield an error for each problem with an entry's `many` or `ranks`.
+
+    `unusable` has the value of each of its keys that cannot be set together with `many`.
+    """
+    if is_many(entry):
+        yield from (f"{name}: this cannot be used together with `many`." for name, value in unusable.items() if value)
+    elif ranks_of(entry):
+        yield "ranks: only named copies have ranks, so set `many` too."
+    if ranks_of(entry) and (other := library.lookup(NAMED_IN_AMOUNTS, RANK)):
+        yield f"ranks: @{RANK} would mean both a copy’s rank and {other.name}. Rename {other.name}."
+    if len(set(map(fold, ranks_of(entry)))) < len(ranks_of(entry)):
+        yield "ranks: two ranks have the same name."
+
+
+def many_in_words(entry: Content) -> Iterator[str]:
+    """Yield sentences that say that an entry has named copies, and what their ranks are."""
+    if is_many(entry):
+        yield "You can have several, each with its own name."
+    if ranks := ranks_of(entry):
+        yield f"Each has a rank: {listed((f'{name} ({number})' for name, number in ranks.items()), 'or')}."
