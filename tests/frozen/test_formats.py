@@ -129,9 +129,14 @@ def test_a_pack_opens_whole(file):
     kinds, library = pack_kinds(registry.game(t.game)), t.opened().library
     pack = read_pack(text, file.name, registry.game(t.game), library)
     library = Library([*library.written, *pack.scenes, *pack.pages])
+    aliases = registry.game(t.game).content_aliases
     for key, entries in written.items():
         for entry in entries if isinstance(entries, list) else ():
-            read = in_full(library.find(kinds[key], entry["name"]))
+            read = in_full(library.find(kinds[aliases.get(key, key)], entry["name"]))
+            if key == "wound_tables":
+                assert read["for_wounds"]
+                # It is now a random table, and an attribute is spelt as the game has it.
+                read["wounds"] = [row | {"attribute": row["attribute"].lower()} for row in read["rows"]]
             missing = lost(entry, read, file.parts[-3], path=f".{key}", same=is_read_as)
             # A stat is respelt as the game has it.
             assert missing <= {".maneuvers.stat"}, entry

@@ -14,9 +14,14 @@ from tests.support.random_play import Filler, refusal_of
 
 SECRET = "Xyzzy"
 # Whatever is done with these, the players are meant to learn of it.
-TELLS = {"show", "save_to_pack", "recover", "advance_plan", "cancel"}
+TELLS = {"show", "save_to_pack", "recover", "advance_plan", "cancel", "reveal_roll", "add_rolled_foes"}
 NEVER = {*TELLS, "scene", "replace_invitation", "spectators"}
 SECRET_PAGE = {"secret": True, "folder": SECRET, "aliases": ["Old Marta"], "tags": [SECRET]}
+OPEN_TABLES = """
+[[random_tables]]
+name = "Weather"
+rows = ["Sun", { text = "Rain for [[1d4]] days", party = { next = -1 } }]
+"""
 
 
 class Twins:
@@ -26,6 +31,10 @@ class Twins:
         self.random, self.hidden, self.secrets_kept = Random(-seed), [], 0
         for t in (self.plain, self.secret):
             t.gm.do("add_enemy", enemy="", name="Lookout", visibility="veiled")
+            t.gm.do("add_pack", text=f'game = "{t.game}"\nname = "Tables"\n{OPEN_TABLES}')
+        for name, is_deck in ((SECRET, False), (f"{SECRET} cards", True)):
+            self.secret.gm.do("add_random_table", name=name, text=f"{SECRET}\n{{Weather}}", deck=is_deck, secret=True)
+        self.skip_the_same_numbers()
         self.lookout = self.plain.character("Lookout").id
         self.pages, self.pushes = TwinPages(self.plain, self.secret), TwinPushes(self.plain, self.secret)
 
@@ -46,6 +55,10 @@ class Twins:
             self.hidden.append(self.secret.world.characters[-1].id)
         elif random.random() < 0.15:
             self._change_hidden_numbers()
+        elif random.random() < 0.25:
+            table = random.choice(["Weather", SECRET, f"{SECRET} cards"])
+            if refusal_of(gm, "roll_on", {"table": table, "secret": True}):
+                refusal_of(gm, "shuffle", {"table": table})
         elif random.random() < 0.3:
             action, args = random.choice(
                 [

@@ -169,6 +169,8 @@ def _entries(
                     validator.fault(place, "remove “name” here. The game uses the name at the top of the file.")
                 table = {key: one for key, one in table.items() if fold(key) != "name"}
                 table["name"] = heading.name if heading else "?"
+            if key in game.implied_keys and isinstance(table, dict):
+                table = {**game.implied_keys[key], **table}
             if entry := validator.validate(table, kind, place):
                 if (kind, fold(entry.name)) in names:
                     again = "there can be only one" if kind.is_single else "an earlier entry has this name"

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 Name = Annotated[str, Meta(min_length=1, max_length=100)]
 Prop = Literal["foe", "loot", "map"]
+TABLES = "random_tables"
+"""The topic of random tables and decks."""
 FOES = "any foe"
 """The topic that every kind of foe has, whatever its game calls it."""
 

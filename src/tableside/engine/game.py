@@ -84,6 +84,8 @@ class Game(Generic[W]):
     content: ClassVar[Mapping[str, type[Content]]] = {}
     # Other TOML names that are read as one of those.
     content_aliases: ClassVar[Mapping[str, str]] = {}
+    # The keys that an entry has under one of those other names, unless it gives them itself.
+    implied_keys: ClassVar[Mapping[str, Mapping[str, object]]] = {}
     # The keys that some of those kinds used to have.
     former_keys: ClassVar[Mapping[type[Content], type[FormerKeys]]] = {}
     # Names that its packs can refer to but cannot define, such as its stats and its kinds of roll.

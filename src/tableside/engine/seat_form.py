@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeVar
 
+from tableside.engine.actions import EntryPreview
 from tableside.engine.base_form import BaseForm
 from tableside.engine.content import Content
 from tableside.engine.fields import Choice, Field, Look
@@ -21,6 +22,8 @@ class SeatForm(BaseForm):
     """A form that a seat fills in at a table. Both a game's forms and the table's own forms build on it."""
 
     context: SeatContext[Any]
+    # How an entry that the form writes would look.
+    entry_preview: EntryPreview | None = None
 
     @property
     def library(self) -> Library:

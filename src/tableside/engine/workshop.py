@@ -1,5 +1,6 @@
 """The hooks through which a game lets the GM write the entries of a pack in forms."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from msgspec import Struct
@@ -22,6 +23,9 @@ class Workshop(Protocol):
 
     def read_entry(self, form: SeatForm, kind: type[Content], base: Content | None, name: str) -> list[Written]:
         """Ask for an entry, starting from `base` and `name`. Return every struct that is written, the entry last."""
+
+    def read_pasted_table(self, form: SeatForm) -> Sequence[Content]:
+        """Ask for a random table as text. Return the entries to save, with the table last, or none if it is faulty."""
 
     def preview(self, library: Library, entry: Content, others: list[Content], *, is_sound: bool) -> EntryPreview:
         """Return how an entry, and `others` written with it, would look on a sheet. It has odds if it `is_sound`."""

@@ -1,11 +1,16 @@
 """The lookups that the card templates make, such as faces, pictures and icons."""
 
 from base64 import b64encode
+from functools import partial
 
+from markupsafe import Markup
+
+from tableside.engine.content import TABLES
 from tableside.engine.faces import Face, colour_for
 from tableside.engine.log import Entry, Line, Post
 from tableside.imaging.formats import MEDIA_TYPE
 from tableside.tables import Card, ImageSize, ImageView, PageSummary, SeatReader
+from tableside.web.table_buttons import with_table_buttons
 
 
 class CardContext:
@@ -21,6 +26,12 @@ class CardContext:
         self.can_write = live and bool(reader.seat.id) and not reader.is_archived
         self._reader = reader
         self._seat_faces = reader.seat_faces()
+
+    def with_table_buttons(self, html: str) -> Markup:
+        """Return a page's HTML with buttons for the random tables that it names, if this seat may roll on them."""
+        if not (self.can_write and "{" in html):
+            return Markup(html)
+        return with_table_buttons(html, partial(self._reader.rules().library.lookup, (TABLES,)), self.is_gm)
 
     def is_own(self, entry: Entry) -> bool:
         """Whether this seat sent an entry."""

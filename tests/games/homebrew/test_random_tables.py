@@ -87,7 +87,7 @@ def unchanged():
         (ranged("1-3", "lots"), "rows 2: on: “lots” is not a range"),
         (ranged("1-6", dice="1d6+@Might"), "cannot have an @name"),
         (ranged("1-6", dice="six"), "dice: “six” cannot be used"),
-        ([{"name": "T", "dice": "d6", "rows": ["a", "b"]}], "d6 has 6 totals, but the table has 2 rows"),
+        ([{"name": "T", "dice": "d6", "rows": ["a", "b"]}], "the table has 2 rows, but d6 has 6 totals"),
         ([{"name": "T", "rows": [{"on": 1, "text": "a"}, "b"]}], "row 2 has no range"),
         ([{"name": "T"}], "write at least one row"),
         ([{"name": "T", "rows": ["a", "{Trinket}"]}], "rows 2: text: “Trinket” is not known. Did you mean “Trinkets”?"),

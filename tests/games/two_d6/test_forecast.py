@@ -13,11 +13,14 @@ from tests.support.real_fight import real_fights
 FIGHTS = 600
 PENALTIES = """game = "2d6"
 name = "Grim"
-[[wound_tables]]
+[[random_tables]]
 name = "Grim"
-wounds = [
-    { name = "Cut" }, { name = "Winded", attribute = "grit", penalty = -3 },
-    { name = "Lame", attribute = "agility", penalty = -3 }, { name = "Weak", attribute = "strength", penalty = -3 },
+for_wounds = true
+dice = "2d6"
+rows = [
+    { on = "2-3", name = "Cut" }, { on = "4-8", name = "Winded", attribute = "grit", penalty = -3 },
+    { on = "9-11", name = "Lame", attribute = "agility", penalty = -3 },
+    { on = 12, name = "Weak", attribute = "strength", penalty = -3 },
 ]
 """
 

@@ -90,9 +90,18 @@ for key in BONUS_FOR_KEY:
     register(a_former_key_is_a_bonus, "2d6", key, Ability=key)
 
 
-@shows("2d6", WoundTable="wounds", Injury="attribute penalty")
+@shows("2d6", RandomTable="wounds")
 def a_wound_comes_from_the_latest_table(bench):
     wounds = [{"name": "A bent nose", "attribute": "strength", "penalty": -bench.n}]
     t = bench.table(wound_tables=[{"name": "Brawls", "wounds": wounds}], moves=[{"name": "Fall", "you": {"harm": 1}}])
+    assert "A bent nose" in t.move("Fall")
+    assert t.total() == 3 + 1 - bench.n
+
+
+@shows("2d6", RandomTable="for_wounds", TableRow="attribute penalty")
+def a_random_table_is_for_wounds(bench):
+    rows = [{"text": "A bent nose", "attribute": "Strength", "penalty": -bench.n}]
+    chart = {"name": "Brawls", "for_wounds": True, "rows": rows}
+    t = bench.table(random_tables=[chart], moves=[{"name": "Fall", "you": {"harm": 1}}])
     assert "A bent nose" in t.move("Fall")
     assert t.total() == 3 + 1 - bench.n

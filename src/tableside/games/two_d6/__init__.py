@@ -25,18 +25,18 @@ from tableside.games.two_d6.content_types import (
     Enemy,
     Gear,
     ReadyCharacter,
-    WoundTable,
 )
 from tableside.games.two_d6.forecast import FightForecaster
 from tableside.games.two_d6.hooks import TwoD6Cast, TwoD6Content, TwoD6Moves, TwoD6Scenes
 from tableside.games.two_d6.state import Adventure
-from tableside.games.two_d6.upgrades import FormerAbility, FormerManeuver, to_version_2
+from tableside.games.two_d6.upgrades import FormerAbility, FormerManeuver, FormerWoundTable, to_version_2
 from tableside.kit import turns as taking_turns
 from tableside.kit.game import KitGame
 from tableside.kit.homebrew import periods
 from tableside.kit.homebrew.chapters import CHAPTERS, CONTENT
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.workshop import HomebrewWorkshop
+from tableside.kit.random_tables.table_types import RandomTable
 
 
 class TwoD6(KitGame[Adventure]):
@@ -74,11 +74,11 @@ class TwoD6(KitGame[Adventure]):
         "gear": Gear,
         "beasts": Beast,
         "enemies": Enemy,
-        "wound_tables": WoundTable,
     }
 
-    content_aliases = {"moves": "maneuvers"}
-    former_keys = {Ability: FormerAbility, OwnMove: FormerManeuver}
+    content_aliases = {"moves": "maneuvers", "wound_tables": "random_tables"}
+    implied_keys = {"wound_tables": {"for_wounds": True}}
+    former_keys = {Ability: FormerAbility, OwnMove: FormerManeuver, RandomTable: FormerWoundTable}
     pack_terms = TERMS
     scene_rules = TwoD6Scenes()
     cast_rules = TwoD6Cast()

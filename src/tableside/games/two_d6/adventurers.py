@@ -66,6 +66,7 @@ class Wound(Struct, kw_only=True):
     """True if care or rest has lifted its penalty. It still counts towards passing out."""
     tried: bool = False
     """Someone has tried to mend it since the last rest."""
+    text: str = ""
 
 
 class Adventurer(FateCharacter, kw_only=True):

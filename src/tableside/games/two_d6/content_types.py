@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Annotated, ClassVar, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta
 
 from tableside.dice.scanner import TIDY
 from tableside.engine import limits
@@ -18,6 +18,7 @@ from tableside.kit.homebrew.effect_types import FATE, Description
 from tableside.kit.homebrew.move_types import Unfound
 from tableside.kit.homebrew.pack_terms import ANY, Number, RollKind, Stat, UsualRoll, Value, Wording
 from tableside.kit.homebrew.trait_types import CharacterTemplate, RuleSource
+from tableside.kit.random_tables.table_types import WOUNDS
 
 Attribute = Literal["strength", "agility", "clarity", "grit", "knowledge"]
 ATTRIBUTES: dict[Attribute, str] = {
@@ -136,31 +137,6 @@ class Ability(RuleSource, kw_only=True):
         return self.text
 
 
-class Injury(Struct, kw_only=True):
-    """One line of a wound table, with any penalty to an attribute."""
-
-    name: Name
-    attribute: Annotated[Attribute | None, key("Attribute with a penalty", options=ATTRIBUTES)] = None
-    penalty: Annotated[int, Meta(ge=-9, le=0)] = 0
-
-
-class WoundTable(Content, kw_only=True):
-    """The injuries that a Wound is rolled among."""
-
-    topic: ClassVar[str] = "wound_tables"
-
-    wounds: Annotated[list[Injury], Meta(min_length=1, max_length=100), key(one="a Wound")]
-
-    def faults(self, library: Library) -> Iterable[str]:
-        """Yield an error for each injury that has an attribute without a penalty, or a penalty without an attribute."""
-        for wound in self.wounds:
-            if bool(wound.attribute) != bool(wound.penalty):
-                yield f"“{wound.name}” needs both an attribute and a penalty, such as -1, or neither."
-
-    def summary(self) -> str:
-        return "; ".join(f"{number} {wound.name}" for number, wound in enumerate(self.wounds, 1))
-
-
 class Profile(CharacterTemplate, kw_only=True):
     """Everything that is needed to make a character. Ready characters and enemies are both profiles."""
 
@@ -226,6 +202,7 @@ class ReadyCharacter(Profile, kw_only=True):
 _ROLLS = ("Check", "Attack", "melee attack", "ranged attack", "Grapple", "Trip", "Shove", "Disarm", "Hide", "Mend")
 TERMS = (
     Feature(name=FATE),
+    Feature(name=WOUNDS),
     UsualRoll(
         name="a check of DC 9",
         dice="2d6",

@@ -91,8 +91,9 @@ class FightForecaster(Forecaster[Adventure]):
     tactic = (
         "Everyone attacks the most wounded opponent who is still standing. They use their first usable weapon, and "
         "any Talent for it. Skilled fighters sunder only shields. The heroes spend Fate whenever one of them would "
-        "pass out or break a weapon. Bonuses that always apply are counted. Optional bonuses, special moves and the "
-        f"reactions of traits are not. A fight that is not won in {MAX_ROUNDS} rounds counts as lost."
+        "pass out or break a weapon. Bonuses that always apply are counted. Optional bonuses, special moves, the "
+        "reactions of traits and the other effects of Wounds are not. "
+        f"A fight that is not won in {MAX_ROUNDS} rounds counts as lost."
     )
     file = FightFile
 
@@ -169,7 +170,7 @@ class _Fights:
         if self._tables.count() > MOST_CONDITIONS:
             self._start_afresh()
         tables, now, fate = self._tables, list(self._start), self._fate
-        targets, faces = [list(side) for side in self._targets], tables.faces
+        targets, faces, wound_chances = [list(side) for side in self._targets], tables.faces, tables.wound_chances
         for round in range(1, MAX_ROUNDS + 1):
             for who, side in self._order if round > 1 else self._first_round:
                 if not (attacker := now[who]).is_up:
@@ -192,7 +193,7 @@ class _Fights:
                 while fate and target.setbacks[wounds]:
                     wounds, fate = bisect(odds.damage, random()), fate - 1
                 while wounds and target.is_up:
-                    face = faces[int(random() * len(faces))]
+                    face = faces[bisect(wound_chances, random())]
                     wounded, is_setback = target.wounded.get(face) or target.wound(face)
                     if is_setback and fate:
                         fate -= 1

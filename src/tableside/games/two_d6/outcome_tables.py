@@ -32,13 +32,14 @@ from tableside.games.two_d6.combat import (
     why_not_wielded,
 )
 from tableside.games.two_d6.state import Adventure
+from tableside.games.two_d6.wound_tables import wound_table
 from tableside.games.two_d6.wounds import (
     WOUNDS,
     NameWound,
+    add_wound,
     setback_from_wounds,
     update_consciousness,
     wound_steps,
-    wound_table,
 )
 from tableside.kit.homebrew.amounts import names_target
 from tableside.kit.homebrew.bonuses import Bonuses
@@ -120,7 +121,7 @@ class Condition:
         (naming,) = wound_steps(fighter, 1, was_out=False)[0].run(play)
         assert isinstance(naming, NameWound)
         is_setback = self.is_hero and naming.setback(play.world, _outcome(total=face)) is not None
-        naming.resolve(play, _outcome(total=face))
+        add_wound(play, fighter, naming.table[face - 1])
         update_consciousness(play, fighter)
         self.wounded[face] = self._tables.condition(fighter), is_setback
         return self.wounded[face]
@@ -142,9 +143,11 @@ class OutcomeTables:
         # True if a bonus depends on its target's numbers, in which case conditions cannot share their odds.
         self.depends_on_target = any(names_target(bonus.add, bonus.needs) for bonus in bonuses)
         self.anyone = self.condition(_ANYONE)
-        effects = [(one.attribute, one.penalty) for one in wound_table(context.library)]
-        # For each face of the wound table's die, the first face that has the same effect.
-        self.faces = [effects.index(one) + 1 for one in effects]
+        table, injuries = wound_table(context.library)
+        effects = [(one.attribute, one.penalty) for one in injuries]
+        # For each row of the wound table, the first total that has the same effect, and the rows' cumulative chances.
+        self.faces = [effects.index(effects[totals[0] - 1]) + 1 for totals in table.totals]
+        self.wound_chances = [ways / sum(table.weights) for ways in accumulate(table.weights[:-1])]
 
     def count(self) -> int:
         """Return how many conditions are cached."""
@@ -158,7 +161,7 @@ class OutcomeTables:
         fighter.origins = [one for one in fighter.origins if one.has_rules]
         for number, item in enumerate(fighter.belongings()):
             item.id = f"i{number}"
-        fighter.wounds = sorted((structs.replace(one, id="", name="") for one in fighter.wounds), key=repr)
+        fighter.wounds = sorted((structs.replace(one, id="", name="", text="") for one in fighter.wounds), key=repr)
         stored = msgspec.json.encode(fighter)
         if stored not in self._conditions:
             self._conditions[stored] = Condition(self, stored, fighter)

@@ -120,6 +120,7 @@ def _wound_list(world: Adventure, character: Adventurer) -> Listing:
         rows.append(
             Row(
                 describe_wound(world, wound, names[wound.id]),
+                wound.text,
                 tags=["already tried"] if wound.tried else [],
                 offers=offers,
             )

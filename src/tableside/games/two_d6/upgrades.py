@@ -8,6 +8,7 @@ from tableside.engine.formats import FormerKeys
 from tableside.games.two_d6.content_types import Ability, Score
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.trait_types import Bonus
+from tableside.kit.random_tables.table_types import RandomTable, TableRow
 
 # What each of an Ability's former keys is a bonus on.
 BONUS_FOR_KEY = {
@@ -65,3 +66,12 @@ class FormerManeuver(FormerKeys, kw_only=True):
 
     def upgrade(self, entry: OwnMove) -> OwnMove:
         return structs.replace(entry, requires=[*entry.requires, self.ability]) if self.ability else entry
+
+
+class FormerWoundTable(FormerKeys, kw_only=True):
+    """A wound table's list of equally likely Wounds, which are now its rows."""
+
+    wounds: Annotated[list[TableRow], Meta(min_length=1, max_length=100)]
+
+    def upgrade(self, entry: RandomTable) -> RandomTable:
+        return structs.replace(entry, rows=[*entry.rows, *self.wounds], for_wounds=True)

@@ -3,23 +3,29 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
+from msgspec import structs
+
+from tableside.engine import limits
 from tableside.engine.actions import action
 from tableside.engine.common_fields import read_modifier
 from tableside.engine.editing import wants_removal
 from tableside.engine.forms import Form
-from tableside.engine.library import Library
 from tableside.engine.play import Play
 from tableside.engine.rolls import Band, Mod, Outcome, Roll
 from tableside.engine.steps import Step, Steps
-from tableside.engine.text import listed, sentence, signed, told_apart, whole_number
+from tableside.engine.text import capital, listed, sentence, signed, told_apart, whole_number
 from tableside.games.two_d6.acting import defence_context
 from tableside.games.two_d6.adventurers import Adventurer, Wound
-from tableside.games.two_d6.content_types import Injury, WoundTable, damage_dice, damage_faults
+from tableside.games.two_d6.content_types import damage_dice, damage_faults
 from tableside.games.two_d6.rerollable_rolls import RerollableRoll, Setback
 from tableside.games.two_d6.state import Adventure
+from tableside.games.two_d6.wound_tables import Injury, wound_table
 from tableside.kit.form_defaults import heroes_first
 from tableside.kit.homebrew.events import event_steps
 from tableside.kit.homebrew.roll_forms import read_bonuses
+from tableside.kit.random_tables.results import RowEffects
+from tableside.kit.random_tables.rolling import ApplyRow, Rolling, RollOnTable
+from tableside.kit.random_tables.table_types import TableRow
 
 WOUNDS = {"Two Wounds": 2, "One Wound": 1, "Graze": 0}
 WOUND_HELP = "Damage must beat Armor by 4 to deal a Wound, or by 8 to deal two."
@@ -121,8 +127,8 @@ class Injure(Step[Adventure], tag="2d6.injure"):
             play.say(f"{target.name} dies.", role="grave")
             return []
         table = wound_table(play.library)
-        roll = Roll(label=f"{target.name}’s Wound", dice=f"1d{len(table)}", table=[wound.name for wound in table])
-        return [NameWound(target.id, table, roll=roll)]
+        roll = Roll(label=f"{target.name}’s Wound", dice=table.dice, table=[one.name for one in table.injuries])
+        return [NameWound(target.id, table.injuries, roll=roll)]
 
 
 class NameWound(RerollableRoll, tag="2d6.name_wound"):
@@ -130,6 +136,7 @@ class NameWound(RerollableRoll, tag="2d6.name_wound"):
 
     target: str
     table: list[Injury]
+    """The injury for each total, from 1 up."""
 
     is_pressing: ClassVar[bool] = True
 
@@ -147,15 +154,32 @@ class NameWound(RerollableRoll, tag="2d6.name_wound"):
 
     def resolve(self, play: Play[Adventure], outcome: Outcome) -> Steps:
         target, injury = play.world.character(self.target), self.table[outcome.total - 1]
-        wound = Wound(id=play.world.new_id("w"), name=injury.name, attribute=injury.attribute, penalty=injury.penalty)
-        target.wounds.append(wound)
-        play.say(f"{target.name} is wounded: {sentence(describe_wound(play.world, wound))}")
+        if not injury.is_plain:
+            return [DescribeWound("", target.id, injury=injury)]
+        add_wound(play, target, injury)
         return []
 
 
-def wound_table(library: Library) -> list[Injury]:
-    """Return the injuries of the last wound table, so that a pack's table replaces the built-in one."""
-    return library.all(WoundTable)[-1].wounds
+class DescribeWound(RollOnTable, tag="2d6.describe_wound", kw_only=True):
+    """Rolls the dice and the tables in an injury's text, writes it on the sheet, and applies its effects."""
+
+    injury: Injury
+
+    def run(self, play: Play[Adventure]) -> Steps:
+        target, injury, rolling = play.world.character(self.character), self.injury, Rolling(play, self)
+        rolled = rolling.read_text(injury.text, is_hidden=False).public[: limits.NOTES]
+        name, text = TableRow(name=injury.name, text=rolled).name_and_text()
+        add_wound(play, target, structs.replace(injury, name=name, text=text))
+        return [ApplyRow(target.id, RowEffects(name, injury.you, injury.party)), *rolling.effect_steps()]
+
+
+def add_wound(play: Play[Adventure], target: Adventurer, injury: Injury) -> None:
+    """Write an injury on a character's sheet, and log it."""
+    id = play.world.new_id("w")
+    wound = Wound(id=id, name=injury.name, attribute=injury.attribute, penalty=injury.penalty, text=injury.text)
+    target.wounds.append(wound)
+    description = f" {sentence(capital(wound.text))}" if wound.text else ""
+    play.say(f"{target.name} is wounded: {sentence(describe_wound(play.world, wound))}{description}")
 
 
 def describe_penalty(world: Adventure, wound: Wound) -> str:
@@ -265,6 +289,7 @@ def wound(form: Form[Adventure]) -> None:
         mend_wound(form.done(), character, old)
         return
     new = Wound(id="", name=form.text("name", "Name", old.name if old else ""), tried=bool(old and old.tried))
+    new.text = form.prose("text", "Description", old.text if old else "")
     new.attribute = form.optional(
         "attribute", "Penalty to", form.world.attributes(), "Nothing", old.attribute if old else None
     )

@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from msgspec import Meta, Struct, structs
 
 from tableside.engine import limits
-from tableside.engine.content import Name
+from tableside.engine.content import TABLES, Name
 from tableside.engine.keys import amounts_in, key
 from tableside.engine.library import Library
 from tableside.engine.rolls import RESULT, Showing, Tone
@@ -34,7 +34,6 @@ MOST_RESULTS = 100
 MOST_CHOICES = 30
 # The most times that one effect or one action rolls on a table.
 MOST_TIMES = 20
-TABLES = "random_tables"
 # The topics of what `give` and `take` can name.
 GIVEN = ("traits", "counters")
 

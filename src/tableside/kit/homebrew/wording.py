@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import structs
 
-from tableside.engine.content import Feature
+from tableside.engine.content import TABLES, Feature
 from tableside.engine.keys import AT_NAME, NAMED_IN_AMOUNTS, at_name
 from tableside.engine.library import Library
 from tableside.engine.secret_entries import SECRETS_LEFT_OUT
@@ -16,7 +16,6 @@ from tableside.kit.homebrew.effect_types import (
     CORE_EFFECTS,
     GIVEN,
     PARTIES,
-    TABLES,
     Choice,
     Consequence,
     Effects,

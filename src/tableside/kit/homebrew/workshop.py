@@ -1,5 +1,7 @@
 """The workshop, in which a GM writes pack entries, for games that are built from the kit."""
 
+from collections.abc import Sequence
+
 from tableside.engine.actions import EntryPreview, fill
 from tableside.engine.base_form import BaseForm
 from tableside.engine.content import Content
@@ -12,6 +14,8 @@ from tableside.kit.homebrew.known_moves import is_common_move
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.trait_types import CharacterTemplate
 from tableside.kit.homebrew.wording import for_the_gm
+from tableside.kit.random_tables.pasting.form import offer_to_paste, read_pasted_table, table_preview
+from tableside.kit.random_tables.table_types import RandomTable
 
 
 class HomebrewWorkshop:
@@ -23,6 +27,8 @@ class HomebrewWorkshop:
         These include its parts and any new entries written inside it. The fields start with `name`, and with the values
         of `base` if it is given.
         """
+        if issubclass(kind, RandomTable):
+            offer_to_paste(form, base)
         # A first pass finds the names of the new entries, so that they can refer to each other in the second.
         game, library = form.context.game, form.library
         first = EntryForm(scratch := BaseForm(form.args, "preview"), game, library, None)
@@ -39,7 +45,12 @@ class HomebrewWorkshop:
                 field.help = "Players can read this once they meet the NPC. Keep secrets in your GM notes instead."
         return second.written
 
+    def read_pasted_table(self, form: SeatForm) -> Sequence[Content]:
+        return read_pasted_table(form)
+
     def preview(self, library: Library, entry: Content, others: list[Content], *, is_sound: bool) -> EntryPreview:
+        if isinstance(entry, RandomTable) and entry.is_usable:
+            return table_preview(library, entry)
         return entry_preview(library, entry, others, is_sound=is_sound)
 
     def is_for_every_hero(self, library: Library, entry: Content) -> bool:

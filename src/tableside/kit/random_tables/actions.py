@@ -65,7 +65,6 @@ def _read_character(form: Form[Any], table: RandomTable) -> str:
     for one in tables:
         named = (table_named(form.library, name) for row in one.rows for name in row.tables_rolled())
         tables += {other.name: other for other in named if other and all(other is not seen for seen in tables)}.values()
-    form.ignore_args("character")
     mine = [one for one in form.world.in_play() if form.plays(one)]
     known = (one for one in tables if form.seat.gm or not one.secret)
     if not (mine and any(row.you for one in known for row in one.rows)):

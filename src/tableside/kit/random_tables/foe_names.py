@@ -13,6 +13,7 @@ _COUNTS = {word: number for number, word in enumerate(_NUMBERS, 1)} | {"a": 1, "
 _IRREGULAR = {"man": "men", "mouse": "mice", "goose": "geese", "child": "children", "f": "ves", "fe": "ves", "y": "ies"}
 # A number counts a foe if at most this many words come between them, as in "3 large, grey wolves".
 _MOST_WORDS_BETWEEN = 3
+_COUNT_AFTER = re.compile(r"(?:[(:] |x ?)([0-9]{1,9})(?: [).,;]|$)")
 _ENDS_A_PHRASE = {*";:.!?()", "and", "or", "with", "the", "by", "on", "in", "from", "to", "for"}
 
 
@@ -40,15 +41,23 @@ class FoeNames:
         self._lengths = sorted({len(words) for words in spelt}, reverse=True)
 
     def mentions(self, text: str) -> Iterator[tuple[str, int | None]]:
-        """Yield each foe that a text names, with the number that stands before the name, or None."""
+        """Yield each foe that a text names, with the number that stands before the name or just after it, or None."""
         words, at, start = _words(text), 0, 0
         while at < len(words):
             length = next((one for one in self._lengths if tuple(words[at : at + one]) in self._names), 0)
             if length:
                 before = words[max(start, at - _MOST_WORDS_BETWEEN - 1) : at]
-                yield self._names[tuple(words[at : at + length])], _count_in(before)
+                after = _COUNT_AFTER.match(" ".join(words[at + length : at + length + 3]))
+                count = int(after[1]) if after else _count_in(before)
+                yield self._names[tuple(words[at : at + length])], count
                 start = at + length
             at += length or 1
+
+    def is_counted_after(self, before: str, after: str) -> bool:
+        """Whether a number between two texts would count a foe whose name comes first, as in "Wolves (3)"."""
+        words = _words(before)
+        is_after_name = any(tuple(words[-length - 1 : -1]) in self._names for length in self._lengths)
+        return is_after_name and bool(_COUNT_AFTER.match(" ".join([words[-1], "1", *_words(after)[:1]])))
 
 
 def _count_in(words: Sequence[str]) -> int | None:

@@ -35,7 +35,9 @@ def table_panels(context: SeatContext[Any]) -> list[Panel]:
     """Return the GM's panel of the newest tables and this scene's results, or no panel if there are none."""
     if not context.seat.gm:
         return []
-    tables = [one for one in reversed(known_tables(context)) if not context.library.is_built_in(one)]
+    tables = [
+        one for one in reversed(known_tables(context)) if not (one.for_wounds or context.library.is_built_in(one))
+    ]
     results = results_here(context)
     if not (tables or results):
         return []

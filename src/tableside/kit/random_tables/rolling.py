@@ -122,15 +122,20 @@ class Rolling:
         """Roll the dice and the tables in a row's text, note its foes and effects, and return the text."""
         if row.you or row.party:
             self._effects.append(RowEffects(UNNAMED if table.secret else table.name, row.you, row.party))
-        parts, end, text = [], 0, row.full_text
+        texts = self.read_text(row.text, is_hidden=is_hidden)
+        words = Words(*(": ".join(filter(None, [row.name, text])) for text in texts))
+        self._foes += count_foes(row.foes, words.whole) if row.foes else Counter()
+        return words
+
+    def read_text(self, text: str, *, is_hidden: bool) -> Words:
+        """Return a text with the dice and the tables in it rolled."""
+        parts, end = [], 0
         for found in _TO_ROLL.finditer(text):
             parts.append(Words(text[end : found.start()], text[end : found.start()]))
             parts.append(self._dice(found, is_hidden) if found[1] else self._nested(found[2], is_hidden))
             end = found.end()
         parts.append(Words(text[end:], text[end:]))
-        words = Words(*("".join(texts)[:_LONGEST_RESULT] for texts in zip(*parts, strict=True)))
-        self._foes += count_foes(row.foes, words.whole) if row.foes else Counter()
-        return words
+        return Words(*("".join(texts)[:_LONGEST_RESULT] for texts in zip(*parts, strict=True)))
 
     def _dice(self, found: re.Match[str], is_hidden: bool) -> Words:
         """Roll some dice that are written in a row, and return their total. Faulty dice stay as they are written."""
@@ -226,7 +231,11 @@ class Rolling:
             character=step.character,
         )
         _keep(play, result)
-        return [] if step.is_held else [ApplyRow(step.character, effects) for effects in self._effects]
+        return [] if step.is_held else self.effect_steps()
+
+    def effect_steps(self) -> Steps:
+        """Return a step for the effects of each row that has come up."""
+        return [ApplyRow(self._step.character, effects) for effects in self._effects]
 
 
 class ApplyRow(Step[Any], tag="own.table_row"):

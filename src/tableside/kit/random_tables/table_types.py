@@ -6,21 +6,20 @@ from fractions import Fraction
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from math import gcd, lcm
-from typing import Annotated, ClassVar, NamedTuple
+from typing import Annotated, ClassVar, NamedTuple, Self
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 from tableside.dice import DiceError
 from tableside.dice.tree import MAX_SIDES
 from tableside.engine import limits
-from tableside.engine.content import FOES, Content, Name
+from tableside.engine.content import FOES, TABLES, Content, Feature, Name
 from tableside.engine.keys import IN_BRACES, key
 from tableside.engine.library import Library
 from tableside.engine.text import counted, fold, quoted
 from tableside.kit.homebrew.amounts import amount_faults, has_dice
 from tableside.kit.homebrew.effect_types import (
     NOTHING,
-    TABLES,
     Consequence,
     Party,
     Was,
@@ -34,6 +33,13 @@ from tableside.kit.random_tables.wording import table_in_words
 MOST_ROWS = 1_000
 # The most dice and cards that one roll on a table can lead to, counting those of the tables that it names.
 MOST_ROLLS = 100
+WOUNDS = "Wounds to roll"
+"""The `Feature` of a game that rolls each Wound on a table."""
+_USUAL_WOUND_TABLE = "wounds"
+# A step keeps a Wound for each total, so these are limited.
+_HIGHEST_WOUND_TOTAL = 100
+_LONGEST_WOUND = 1_000
+_END_OF_NAME = re.compile(r"[:;.!] +| +[-–—] +| +(?=\()")
 INLINE_DICE = re.compile(r"\[\[([^\[\]\n]{1,200})\]\]")
 
 
@@ -57,11 +63,31 @@ class TableRow(Struct, kw_only=True, omit_defaults=True):
     you: You = NOTHING
     party: Party = NOTHING
     again: Annotated[int, Meta(ge=0, le=10), key("Roll this many more times", use="rare")] = 0
+    attribute: Annotated[
+        str,
+        Meta(max_length=limits.NAME),
+        key("Attribute that this Wound lowers", of="stats", use="rare", feature=WOUNDS),
+    ] = ""
+    penalty: Annotated[int, Meta(ge=-9, le=0), key("Penalty", after="attribute", feature=WOUNDS)] = 0
+
+    def name_and_text(self) -> tuple[str, str]:
+        """Return a short name for the row, and the rest of its text. If it has no `name`, its first phrase is used."""
+        if self.name:
+            return self.name, self.text
+        name, *rest = _END_OF_NAME.split(self.text, 1)
+        if not 0 < len(name) <= limits.NAME:
+            return self.text[:60].rsplit(" ", 1)[0] + "…", self.text
+        return name.removesuffix("."), "".join(rest)
 
     @property
     def full_text(self) -> str:
         """Its name and its text together, as in "The Tower: Something falls."."""
         return ": ".join(filter(None, [self.name, self.text]))
+
+    @property
+    def has_rolls(self) -> bool:
+        """Whether its text has dice or tables to roll."""
+        return bool(INLINE_DICE.search(self.text) or IN_BRACES.search(self.text))
 
     @property
     def effects(self) -> Consequence:
@@ -76,6 +102,8 @@ class TableRow(Struct, kw_only=True, omit_defaults=True):
         """Yield an error if the row is empty, or its range, its dice or its effects cannot be used."""
         if not (self.text or self.name or self.again):
             yield "text: write what this row says."
+        if bool(self.attribute) != bool(self.penalty):
+            yield "penalty: a Wound needs both an attribute and a penalty, such as -1, or neither."
         if self.on is not None:
             low, high = read_range(str(self.on)) or (None, None)
             if low is None and high is None:
@@ -104,11 +132,17 @@ class RandomTable(Content, kw_only=True, dict=True):
     ] = ""
     deck: Annotated[bool, key("A deck: a drawn row stays out until you shuffle")] = False
     secret: Annotated[bool, key("GM-only: players cannot read it or roll on it")] = False
+    for_wounds: Annotated[bool, key("Roll Wounds on this table", feature=WOUNDS)] = False
     rows: Annotated[list[TableRow], Meta(max_length=MOST_ROWS), key("Rows", one="a row")] = []
     was: Was = []
 
     def former_names(self) -> Sequence[str]:
         return self.was
+
+    def linked(self, library: Library) -> Self:
+        """Return the table, marked as being for Wounds if it replaces the game's own table of them."""
+        is_usual = fold(self.name) == _USUAL_WOUND_TABLE and not self.for_wounds and library.find(Feature, WOUNDS)
+        return structs.replace(self, for_wounds=True) if is_usual else self
 
     @cached_property
     def rolled_dice(self) -> str:
@@ -147,7 +181,10 @@ class RandomTable(Content, kw_only=True, dict=True):
 
     def faults(self, library: Library) -> Iterable[str]:
         """Yield an error for faulty dice, and for each gap, overlap and loop in the rows."""
-        yield from self._layout_faults()
+        table = self.linked(library)
+        yield from table._layout_faults()
+        if not table.for_wounds and (number := next((at for at, row in enumerate(self.rows, 1) if row.penalty), 0)):
+            yield f"for_wounds: row {number} has a penalty, which works only if Wounds are rolled on this table."
         yield from self._nesting_faults(library.once(_nesting))
 
     def _layout_faults(self) -> Iterator[str]:
@@ -172,11 +209,25 @@ class RandomTable(Content, kw_only=True, dict=True):
             yield from (f"rows: {fault}" for fault in range_faults(self.rolled_dice, ranges))
         elif count != len(self.rows):
             yield (
-                f"dice: {self.dice} has {counted(count, 'total')}, but the table has {counted(len(self.rows), 'row')}. "
+                f"dice: the table has {counted(len(self.rows), 'row')}, but {self.dice} has {counted(count, 'total')}. "
                 "Give each row a range, or leave the dice out to make the rows equally likely."
             )
         if self.deck and sum(self.weights) > MAX_SIDES:
             yield "dice: these dice are too complex for a deck. Leave them out to make the cards equally likely."
+        yield from self._wound_faults() if self.for_wounds else ()
+
+    def _wound_faults(self) -> Iterator[str]:
+        """Yield an error for anything that keeps one roll from giving exactly one Wound."""
+        totals = chances_of(self.rolled_dice)
+        if self.deck:
+            yield "deck: Wounds cannot be drawn from a deck."
+        if min(totals) < 1 or max(totals) > _HIGHEST_WOUND_TOTAL or "!" in self.rolled_dice:
+            yield f"dice: a table of Wounds needs dice whose totals are all from 1 to {_HIGHEST_WOUND_TOTAL}."
+        for number, row in enumerate(self.rows, 1):
+            if row.again:
+                yield f"rows: row {number} rolls again, but each Wound is one roll. Give it the effect `harm` instead."
+            elif len(row.text) > _LONGEST_WOUND:
+                yield f"rows: row {number} is too long. A Wound’s text can have {_LONGEST_WOUND:,} characters."
 
     def _nesting_faults(self, nesting: "_Nesting") -> Iterator[str]:
         """Yield an error for the first row that leads back to this table, or to too many rolls."""

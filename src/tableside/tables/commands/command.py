@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from tableside.dice import Source
-from tableside.engine.actions import ActionSpec, EntryPreview
+from tableside.engine.actions import ActionSpec
 from tableside.engine.audience import EVERYONE, Audience
 from tableside.engine.base_form import AS_SENT
 from tableside.engine.fields import Args, Mode
@@ -129,7 +129,6 @@ class TableForm(SeatForm):
         self._command = command
         # The thread that the command will be logged in, if the form chooses one.
         self.thread: Thread | None = None
-        self.entry_preview: EntryPreview | None = None
 
     @cached_property
     def context(self) -> SeatContext[Any]:  # type: ignore[override]
