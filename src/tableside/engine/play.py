@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Generic
 
+from msgspec import structs
+
 from tableside.engine import limits, private_text
 from tableside.engine.audience import EVERYONE, GM_ONLY, Audience
 from tableside.engine.log import Line, Role
@@ -165,8 +167,33 @@ class Play(Generic[W]):
         assert rerolls is not None
         rerolls.pay(payer)
         self.pay(rerolls.announcement(payer, earlier.label))
-        self.replaced.append(earlier.number)
+        self.strike(earlier)
         return self.roll(roll.remade_by(payer.id), again=True)
+
+    def strike(self, earlier: Outcome) -> None:
+        """Strike an earlier roll on this card through, because another replaces it."""
+        if own := [line for line in self.lines if line.roll and line.roll.number == earlier.number]:
+            own[0].struck_by = self.context.seq
+        else:
+            self.replaced.append(earlier.number)
+
+    def restate(self, roll: Roll, outcome: Outcome, opposing: Outcome | None) -> tuple[Outcome, Outcome | None]:
+        """Log the changed outcome of a roll, and that of its `versus`, and return them. No dice are thrown.
+
+        One that has just been rolled keeps its number, and any other gets a new one.
+        """
+
+        def logged(side: Roll, changed: Outcome) -> Outcome:
+            fresh = [one for one in self.lines if one.roll and one.roll.number == changed.number and not one.struck_by]
+            for line in fresh:
+                self.lines.remove(line)
+            if not fresh:
+                self.dice_roller.last_number += 1
+            new = structs.replace(changed, number=changed.number if fresh else self.dice_roller.last_number)
+            self._tell_roll(side, new).attempt = self._attempt(roll) or (roll.label if roll.versus else "")
+            return new
+
+        return logged(roll, outcome), logged(roll.versus, opposing) if roll.versus and opposing else None
 
     def throw(self, roll: Roll, again: bool) -> Outcome:
         """Throw a roll's dice, log them and return the outcome, without reading its bands. Rules call `roll` instead.
@@ -197,6 +224,11 @@ class Play(Generic[W]):
         throw.ahead = list(action.typed)
         roller = self.world.find(roll.first_by or roll.by)
         outcome.hides = most_hidden(roll.hidden_part, "sum" if roller and roller.visibility != "shown" else "")
+        self._tell_roll(roll, outcome)
+        return outcome
+
+    def _tell_roll(self, roll: Roll, outcome: Outcome) -> Line:
+        """Add a roll's outcome to the log, and return its line."""
         line = Line(
             roll=outcome,
             to=self._audience(False),
@@ -206,7 +238,7 @@ class Play(Generic[W]):
         # What a table's entry means is told in the line that follows.
         line.role = "working" if roll.table else ""
         self._tell(line)
-        return outcome
+        return line
 
     def _attempt(self, roll: Roll) -> str:
         """Return a roll's title on its card, which is usually its own `attempt`.

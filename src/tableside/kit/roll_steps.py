@@ -1,6 +1,7 @@
 """The base steps for a roll that has consequences: throw the dice, pause if someone can react, and apply the result."""
 
-from typing import TYPE_CHECKING, Self
+from collections.abc import Hashable, Iterator
+from typing import TYPE_CHECKING, Any, Self
 
 from msgspec import structs
 
@@ -10,19 +11,44 @@ from tableside.engine.rolls import Outcome, Roll
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.world import W
 from tableside.kit.homebrew.events import after_roll
+from tableside.kit.homebrew.reactions import Change, reacts_to
+from tableside.kit.homebrew.roll_reactions import AfterDice, Thrown, change_roll
 
 
-class RollStep(Step[W]):
+class RollStep(Step[W], kw_only=True):
     """Throws the dice, waits for any question about them, and then applies the result.
 
-    `ask_after_dice` is the one place where play pauses between the dice and their consequences. 2D6 offers a Fate
-    reroll there, and Moonlands offers more tags. Most rolls subclass `OutcomeStep`, which also stores the dice.
+    This is the one place where play pauses between the dice and their consequences. Reactions from packs come first.
+    Then `ask_after_dice` lets 2D6 offer a Fate reroll, and Moonlands more tags. Most rolls subclass `OutcomeStep`.
     """
+
+    # None until the dice have been thrown. In an opposed roll, the opponent's outcome is kept too.
+    outcome: Outcome | None = None
+    opposing_outcome: Outcome | None = None
+    # The marks of the reactions that have been used or passed up. See `Opening`.
+    reacted: list[str] = []
+    # A reaction that has been paid for and not made yet, and whether it is the opponent's.
+    change: tuple[Change, bool] | None = None
 
     @property
     def is_thrown(self) -> bool:
         """Whether the dice have been thrown."""
+        return self.outcome is not None
+
+    def whole_roll(self, world: W) -> Roll:
+        """Return the roll to make, with its bands and any opponent's roll."""
         raise NotImplementedError
+
+    def on_outcome(self, play: Play[W], outcome: Outcome) -> None:
+        """Called with each outcome that has just been logged, so that a game can put its verdict in its own words."""
+
+    def upshot(self, outcome: Outcome) -> Hashable:
+        """Return all that makes a difference about an outcome. A reaction is offered only if it could change this."""
+        return outcome.band or outcome.total
+
+    def could_put_out(self, world: W) -> bool:
+        """Whether the present outcome could put someone out of play, so that no deadline may let it stand."""
+        return False
 
     def call_off_if_moot(self, play: Play[W]) -> bool:
         """Return True, after telling the table why, if the roll should go no further. May raise `Gone` instead.
@@ -32,8 +58,36 @@ class RollStep(Step[W]):
         return False
 
     def throw(self, play: Play[W]) -> None:
-        """Throw the dice, and store what they show on this step."""
-        raise NotImplementedError
+        """Throw the dice, log them, and store the outcome on this step."""
+        roll = self.whole_roll(play.world)
+        self.keep(play, play.roll(roll), play.lines[-1].roll if roll.versus else None)
+
+    def keep(self, play: Play[W], outcome: Outcome, opposing: Outcome | None) -> None:
+        """Store an outcome that has just been logged, and the opponent's."""
+        self.outcome, self.opposing_outcome = outcome, opposing
+        self.on_outcome(play, outcome)
+
+    def _thrown(self, world: W) -> Thrown | None:
+        """Return the roll with both sides' outcomes, or None if they are not all stored."""
+        roll = self.whole_roll(world)
+        is_whole = self.outcome and (self.opposing_outcome or not roll.versus)
+        return Thrown(roll, self.outcome, self.opposing_outcome) if self.outcome and is_whole else None
+
+    def _openings(self, world: Any) -> Iterator[tuple[AfterDice, Ask]]:
+        """Yield the question for each side that can react to the dice now, the roller's first."""
+        if not (thrown := self._thrown(world)):
+            return
+        for is_opponent, side in enumerate(filter(None, [thrown.roll, thrown.roll.versus])):
+            if (character := world.find(side.by)) and reacts_to(character, "rolled"):
+                opening = AfterDice(
+                    *(world, character, world.find(side.target), "rolled", self.reacted),
+                    thrown=thrown,
+                    is_opponent=bool(is_opponent),
+                    upshot=self.upshot,
+                    could_put_out=lambda: self.could_put_out(world),
+                )
+                if ask := opening.ask():
+                    yield opening, ask
 
     def ask_after_dice(self, world: W) -> Ask | None:
         """Return the question that must be answered before the result is final, if there is one."""
@@ -64,36 +118,42 @@ class RollStep(Step[W]):
         return self.apply_result(play)
 
     def ask(self, world: W) -> Ask | None:
-        """Return the question from `ask_after_dice` once the dice are thrown. Before that there is no question."""
-        return self.ask_after_dice(world) if self.is_thrown else None
+        """Once the dice are thrown, ask for any reaction, and then return the question from `ask_after_dice`."""
+        if not self.is_thrown or self.change:
+            return None
+        return next((ask for _, ask in self._openings(world)), None) or self.ask_after_dice(world)
 
     def answer(self, form: Form[W]) -> Steps:
-        """Pass the answer to `answer_after_dice`."""
+        """Pay for a reaction or pass, and return this step to go on. Any other answer goes to `answer_after_dice`."""
+        for opening, _ in self._openings(form.world):
+            done, change, steps = opening.answer(form)
+            pending = (change, opening.is_opponent) if change else None
+            return [*steps, structs.replace(self, reacted=[*self.reacted, done], change=pending)]
         return self.answer_after_dice(form)
 
     def run(self, play: Play[W]) -> Steps:
-        """Throw the dice and apply the result, or return a paused copy of this step if a question must come between.
+        """Throw the dice or make a reaction's change, and apply the result unless a question must come first.
 
-        When the step runs again after that pause, it calls `on_resume` and applies the result. In both cases it stops
-        first if `call_off_if_moot` returns True, and gives back what was paid for it.
+        In that case this returns a paused copy of the step, which calls `on_resume` and applies the result when it
+        runs. The step stops first if `call_off_if_moot` returns True, and gives back what was paid for it.
         """
         if self.call_off_if_moot(play):
             self.on_cancel(play)
             return []
-        if self.is_thrown:
-            self.on_resume(play)
-        else:
+        if self.change and (thrown := self._thrown(play.world)):
+            change, is_opponent = self.change
+            self.keep(play, *change_roll(play, thrown, is_opponent, change)[1:])
+            self.change = None
+        elif not self.is_thrown:
             self.throw(play)
-            if self.ask_after_dice(play.world):
-                return [self.paused()]
-        return self.finish(play)
+        else:
+            self.on_resume(play)
+            return self.finish(play)
+        return [self.paused()] if self.ask(play.world) else self.finish(play)
 
 
 class OutcomeStep(RollStep[W], kw_only=True):
     """A `RollStep` whose result is the `Outcome` of one roll. A subclass provides `roll` and implements `resolve`."""
-
-    # None until the dice have been thrown.
-    outcome: Outcome | None = None
 
     if TYPE_CHECKING:
 
@@ -105,13 +165,8 @@ class OutcomeStep(RollStep[W], kw_only=True):
         """Apply the consequences of the final outcome, and return the steps that follow."""
         raise NotImplementedError
 
-    @property
-    def is_thrown(self) -> bool:
-        return self.outcome is not None
-
-    def throw(self, play: Play[W]) -> None:
-        """Make `roll`, log it, and store its `outcome`."""
-        self.outcome = play.roll(self.roll)
+    def whole_roll(self, world: W) -> Roll:
+        return self.roll
 
     def trigger_traits(self, play: Play[W]) -> None:
         """Let the roller's traits respond to the outcome, which counts as a miss if its tone is "bad"."""

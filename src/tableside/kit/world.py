@@ -104,6 +104,13 @@ class KitWorld(World[H], kw_only=True):
         """
         return []
 
+    def is_deadly_harm(self, character: H, harm: int) -> bool:
+        """Whether this much harm could put the character out of play, so that no deadline may let it happen.
+
+        A game whose traits decide that leaves this False, and overrides `effects_of_harm` instead.
+        """
+        return False
+
     def effects_of_change(self, character: H, name: str, by: int) -> list[Effects]:
         """Return the effects that would fire if a `change` effect moved the named stat or number by `by`.
 

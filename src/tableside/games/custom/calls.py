@@ -8,17 +8,14 @@ from tableside.engine.endings import why_behind
 from tableside.engine.forms import Form
 from tableside.engine.keys import key
 from tableside.engine.library import Library
-from tableside.engine.rolls import RESULT
 from tableside.engine.steps import Ask, Steps
 from tableside.engine.text import fold
 from tableside.games.custom.move_rules import CustomMoves
 from tableside.games.custom.rolling import Call, read_difficulty, stats_for
 from tableside.games.custom.state import CustomCharacter, CustomWorld
 from tableside.kit.called_rolls import CalledRoll, call_for_roll
-from tableside.kit.homebrew.amounts import MOST
-from tableside.kit.homebrew.dangers import who_could_go_out
+from tableside.kit.homebrew.dangers import could_put_out, possible_from
 from tableside.kit.homebrew.known_moves import move_named, moves_of, why_not_now
-from tableside.kit.homebrew.local_values import with_values
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.moves import make_move
 from tableside.kit.homebrew.participants import Participants
@@ -43,17 +40,6 @@ def _why_cannot_make_move(world: CustomWorld, character: CustomCharacter, name: 
 def _can_be_called(library: Library, move: OwnMove) -> bool:
     """Whether the GM can call for a move: it must be rolled, and must need no target."""
     return bool(move.results) and not (move.as_rolled(library).has_target() or move.effects_on("targets"))
-
-
-def _could_go_out(world: CustomWorld, character: CustomCharacter, move: OwnMove) -> bool:
-    """Whether making the move could give `character`, or anyone else whom it affects, a trait that puts them out."""
-    possible = [move.unconditional_effects()]
-    for result in move.results:
-        # The total is not known yet, so try both extremes. They differ only if the result uses @result.
-        lowest, highest = with_values(result, {RESULT: -MOST}), with_values(result, {RESULT: MOST})
-        possible += lowest.consequences()
-        possible += highest.consequences() if highest != lowest else []
-    return any(who_could_go_out(world, Participants(character.id), possible))
 
 
 class CalledMove(CalledRoll[CustomWorld], tag="own.called"):
@@ -87,7 +73,9 @@ class CalledMove(CalledRoll[CustomWorld], tag="own.called"):
         return Ask(
             title=f"{character.name}: {move.name}",
             text=move.text,
-            default={} if is_free and not _could_go_out(world, character, move) else None,
+            default={}
+            if is_free and not could_put_out(world, Participants(character.id), possible_from(world, move))
+            else None,
             rule="Moves",
         )
 

@@ -1,5 +1,7 @@
 """Harm, healing and rest."""
 
+from msgspec import structs
+
 from tableside.engine.actions import action
 from tableside.engine.endings import why_behind, why_harm_pending
 from tableside.engine.forms import Form
@@ -17,8 +19,10 @@ from tableside.kit.homebrew.dangers import warn_of_dangers
 from tableside.kit.homebrew.effect_types import Consequence, CoreEffects, Effects
 from tableside.kit.homebrew.effects import ApplyEffects, change_counter, counter_changed
 from tableside.kit.homebrew.events import event_steps
+from tableside.kit.homebrew.harm_reactions import HarmComing
 from tableside.kit.homebrew.participants import Participants
 from tableside.kit.homebrew.periods import does_rest_matter, take_rest
+from tableside.kit.homebrew.reactions import reacts_to
 from tableside.kit.homebrew.trait_types import OwnCounter, Trait
 
 
@@ -35,10 +39,29 @@ def _change_track(play: Play[CustomWorld], character: CustomCharacter, track: Ha
 def apply(
     play: Play[CustomWorld], character: CustomCharacter, effects: CoreEffects, other: CustomCharacter | None
 ) -> Steps:
+    """Apply healing and then harm to a character, and return the steps that follow. `other` deals the harm.
+
+    If the character can react to harm, it waits in the step that is returned.
+    """
+    if not (effects.harm and reacts_to(character, "harm")):
+        return _heal_and_harm(play, character, effects, id_of(other))
+    if effects.heal:
+        _heal_and_harm(play, character, structs.replace(effects, harm=0), None)
+    return [TakeHarm(victim=character.id, harm=effects.harm, by=id_of(other))]
+
+
+class TakeHarm(HarmComing[CustomWorld], tag="own.harm_coming"):
+    """Lets a character react to harm, and then marks what is left on their harm tracks."""
+
+    def deal(self, play: Play[CustomWorld], victim: CustomCharacter) -> Steps:
+        return _heal_and_harm(play, victim, CoreEffects(source="", harm=self.harm), self.by)
+
+
+def _heal_and_harm(play: Play[CustomWorld], character: CustomCharacter, effects: CoreEffects, by: str | None) -> Steps:
     """Apply healing and then harm to a character, and return the steps of any traits that the harm triggers.
 
     Harm fills the character's harm tracks from the first to the last, and healing works from the last to the first.
-    Harm that finds no room is only logged. `other` is whoever deals the harm, or None.
+    Harm that finds no room is only logged.
     """
     harm_tracks, harm, heal = play.world.harm_tracks(character), effects.harm, effects.heal
     is_secret = character.visibility != "shown" or any(track.bound.counter.secret for track in harm_tracks)
@@ -63,7 +86,7 @@ def apply(
         play.say(f"Any more harm goes to {character.name}’s {name}.", gm_only=is_secret)
     if harm_tracks and harm:
         play.say(f"{character.name} cannot take any more harm, so the remaining {harm} is ignored.", gm_only=is_secret)
-    return event_steps(character, "harmed", id_of(other)) if effects.harm else []
+    return event_steps(character, "harmed", by) if effects.harm else []
 
 
 def update_down_traits(play: Play[CustomWorld]) -> None:

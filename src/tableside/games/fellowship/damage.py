@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
+from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import bare, counted
 from tableside.engine.world import id_of
@@ -24,6 +25,8 @@ from tableside.games.fellowship.npc_damage import (
 from tableside.games.fellowship.prices import mark, next_to_mark, warn_of_offer, will_mark
 from tableside.games.fellowship.state import Campaign
 from tableside.kit.homebrew.bonuses import CandidateBonus
+from tableside.kit.homebrew.harm_reactions import HarmComing
+from tableside.kit.homebrew.reactions import reacts_to
 
 TAKEN_OUT = "taken_out"
 
@@ -133,6 +136,16 @@ class HarmHero(Step[Campaign], tag="fellowship.harm"):
         return []
 
 
+class DamageComing(HarmComing[Campaign], tag="fellowship.damage_coming", kw_only=True):
+    """Lets a hero or an NPC react to some points of damage, and then deals those that are left."""
+
+    stat_name: str | None = None
+    piercing: bool = False
+
+    def deal(self, play: Play[Campaign], victim: AnyCharacter) -> Steps:
+        return _points_of_damage(victim, play.world.find(self.by), self.stat_name, self.piercing, self.harm)
+
+
 def damage_to(
     target: AnyCharacter,
     by: AnyCharacter | None = None,
@@ -140,14 +153,23 @@ def damage_to(
     piercing: bool = False,
     count: int = 1,
 ) -> list[Step[Campaign]]:
-    """Return the steps that deal `count` points of damage to a hero or an NPC, one step for each point.
+    """Return the steps that deal `count` points of damage to a hero or an NPC, who may react first.
 
-    `by` is the attacker, and `stat_name` is the stat that an NPC should mark. A hero who damages the Overlord is first
-    asked to pay for each point.
+    `by` is the attacker, and `stat_name` is the stat that the target should mark.
     """
+    if count > 0 and reacts_to(target, "harm"):
+        return [DamageComing(victim=target.id, harm=count, by=id_of(by), stat_name=stat_name, piercing=piercing)]
+    return _points_of_damage(target, by, stat_name, piercing, count)
+
+
+def _points_of_damage(
+    target: AnyCharacter, by: AnyCharacter | None, stat_name: str | None, piercing: bool, count: int
+) -> list[Step[Campaign]]:
+    """Return one step for each point of damage. A hero who damages the Overlord is first asked to pay for each."""
     each = range(1, count + 1)
     if isinstance(target, Hero):
-        return [HarmHero(target.id, None, piercing, id_of(by), f"{at} of {count}" if count > 1 else "") for at in each]
+        stat = next((one for one in STATS if one == stat_name), None)
+        return [HarmHero(target.id, stat, piercing, id_of(by), f"{at} of {count}" if count > 1 else "") for at in each]
     if target.role == "overlord" and isinstance(by, Hero):
         return [WoundOverlord(by.id, target.id, stat_name, piercing) for _ in each]
     return [HarmOutsider(target.id, stat_name, id_of(by), piercing) for _ in each]

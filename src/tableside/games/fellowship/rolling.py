@@ -11,7 +11,7 @@ from msgspec import Struct
 from tableside.engine.common_fields import read_modifier
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
-from tableside.engine.rolls import Band, Mod, Roll
+from tableside.engine.rolls import Band, Mod, Outcome, Roll
 from tableside.engine.text import bare, fold, signed
 from tableside.games.fellowship.characters import AnyCharacter, Hero, Item, Outsider, Target
 from tableside.games.fellowship.content_types import DESPAIR, HOPE, MOVES, STAT_NAMED, STATS, Stat
@@ -58,11 +58,10 @@ class AttemptStep(OutcomeStep[Campaign]):
         """Return the words that the roll's card shows for a 10+, a 7–9 and a 6−, in that order."""
         raise NotImplementedError
 
-    def throw(self, play: Play[Campaign]) -> None:
-        """Roll the dice, and store the outcome with this Move's words for the result as its verdict."""
+    def on_outcome(self, play: Play[Campaign], outcome: Outcome) -> None:
+        """Give the outcome this Move's words for its result, as its verdict."""
         verdicts = dict(zip((STRONG, WEAK, MISS), self.verdicts(play.world), strict=True))
-        self.outcome = play.roll(self.roll)
-        self.outcome.verdict = f"{self.outcome.band}: {verdicts[self.outcome.band]}"
+        outcome.verdict = f"{outcome.band}: {verdicts[outcome.band]}"
 
 
 def why_no_move(form: Form[Campaign], hero: Hero) -> str | None:

@@ -265,6 +265,10 @@ class Campaign(KitWorld[AnyCharacter], kw_only=True):
             return super().foes_of(character)
         return [one for one in self.outsiders() if self.is_foe(one) and self.is_here(one)]
 
+    def is_deadly_harm(self, character: AnyCharacter, harm: int) -> bool:
+        """Whether the character has too few unmarked stats for this much damage."""
+        return harm > len(character.unmarked)
+
     def lost_in(self, hero: AnyCharacter) -> int | None:
         """Return the session in which the hero died, or 0 if that is not recorded yet. Return None for anyone else."""
         return (hero.died_in_session or 0) if isinstance(hero, Hero) and hero.status == "dead" else None

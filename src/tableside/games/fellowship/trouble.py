@@ -17,7 +17,7 @@ from tableside.engine.text import listed, sentence
 from tableside.games.fellowship.armor import automatic_armor, has_armor_bonus, usable_armor_bonuses
 from tableside.games.fellowship.characters import AnyCharacter, Hero, Outsider
 from tableside.games.fellowship.content_types import STATS, Stat
-from tableside.games.fellowship.damage import HarmHero
+from tableside.games.fellowship.damage import damage_to
 from tableside.games.fellowship.npc_damage import harm_outsider, read_stat_to_mark, warn_of_bond_cost
 from tableside.games.fellowship.prices import Price, helpers_of, warn_of_take_out
 from tableside.games.fellowship.state import Campaign
@@ -58,7 +58,7 @@ class Trouble(Struct, kw_only=True):
         """Return the steps that deal the damage or ask for the price. Narration needs none."""
         if self.kind == "price":
             return [Price(hero.id, self.text, helpers_of(world, hero))]
-        return [HarmHero(hero.id, self.stat, self.piercing)] if self.kind == "damage" else []
+        return damage_to(hero, None, self.stat, self.piercing) if self.kind == "damage" else []
 
 
 def read_trouble(form: Form[Campaign], hero: Hero | None, kind: Kind) -> Trouble:

@@ -4,7 +4,7 @@ A Challenge adds a skill and 2 for each tagged Aspect to four Fate dice, and mus
 roll. The margin is counted in shifts, and 3 or more either way is notable.
 """
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any, ClassVar
 
 from msgspec import Struct, field, structs
@@ -14,7 +14,7 @@ from tableside.engine.forms import Form
 from tableside.engine.library import Library
 from tableside.engine.play import Play
 from tableside.engine.real_dice import not_needed
-from tableside.engine.rolls import Band, Mod, Roll
+from tableside.engine.rolls import Band, Mod, Outcome, Roll
 from tableside.engine.steps import Ask, Steps
 from tableside.engine.text import fold, listed, sentence, signed
 from tableside.games.moonlands.characters import MoonlandsCharacter, Tag
@@ -325,6 +325,8 @@ class Challenge(RollStep[Story], tag="moonlands.challenge"):
     def _adjust_for_tags(self, effort: TaggedRoll, tags: int) -> None:
         """Adjust a result that is already rolled for a number of added tags, or removed ones if `tags` is negative."""
         if self.shifts is not None:
+            # The logged outcome no longer holds the total, so nobody can react to it after this.
+            self.outcome = None if tags else self.outcome
             self.shifts += TAG * tags * (1 if effort is self.effort else -1)
         if effort.total is not None:
             effort.total += TAG * tags
@@ -365,17 +367,27 @@ class Challenge(RollStep[Story], tag="moonlands.challenge"):
             return []
         return [structs.replace(self.then, shifts=self.shifts, succeeded=self._succeeds(play.world))]
 
-    def throw(self, play: Play[Story]) -> None:
-        """Roll against the defence or the difficulty, store the totals and `shifts`, and log the verdict."""
-        roll = opposed(self.effort.roll, play.world, self.defence.roll) if self.defence else self.effort.roll
-        outcome = play.roll(roll)
+    def whole_roll(self, world: Story) -> Roll:
+        return opposed(self.effort.roll, world, self.defence.roll) if self.defence else self.effort.roll
+
+    def upshot(self, outcome: Outcome) -> Hashable:
+        """Return the band, or against a defence the margin too, since every point of it can be stress."""
+        return outcome.band, max(0, outcome.margin or 0) if self.defence else 0
+
+    def could_put_out(self, world: Story) -> bool:
+        """Whether the defender has lost by more than they have Energy for."""
+        defender = world.find(self.defence.who) if self.defence else None
+        return bool(defender and world.is_deadly_harm(defender, self.shifts or 0))
+
+    def on_outcome(self, play: Play[Story], outcome: Outcome) -> None:
+        """Store the totals and `shifts`, and put the verdict in the ladder's words."""
         shifts = outcome.total - self.difficulty if outcome.margin is None else outcome.margin
-        result = outcome.band.lower() if roll.veiled and not self.defence else verdict(shifts, outcome.tone == "good")
+        is_veiled = self.effort.roll.veiled and not self.defence
+        result = outcome.band.lower() if is_veiled else verdict(shifts, outcome.tone == "good")
         outcome.verdict = f"A roll of {rung(outcome.total)} {result}"
-        self.effort.total = outcome.total
-        if self.defence and (defence := play.lines[-1].roll):
+        self.effort.total, self.shifts = outcome.total, shifts
+        if self.defence and (defence := self.opposing_outcome):
             defence.verdict, self.defence.total = word(defence.total), defence.total
-        self.shifts = shifts
 
 
 class TaggedMove(Challenge, tag="moonlands.tagged_move", kw_only=True):

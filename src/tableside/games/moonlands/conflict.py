@@ -16,7 +16,7 @@ from tableside.engine.text import listed, who_is
 from tableside.games.moonlands.challenges import Challenge, TaggedRoll, read_skill, set_against
 from tableside.games.moonlands.characters import MoonlandsCharacter, Ward
 from tableside.games.moonlands.defending import MELEE_DEFENCES, RANGED_DEFENCES, likely_contest, oppose
-from tableside.games.moonlands.energy import Stress, overflow
+from tableside.games.moonlands.energy import overflow, stress_steps
 from tableside.games.moonlands.ladder import read_difficulty, tie_rule
 from tableside.games.moonlands.outcomes import AnyResultStep, Hit, PlaceAspect, harms
 from tableside.games.moonlands.state import Story, Zone
@@ -329,4 +329,4 @@ def harm(form: Form[Story]) -> Steps:
     play = form.done()
     amount = f" for {stress} stress" if all(one.visibility == "shown" for one in targets) else ""
     play.say(f"{who_is([one.name for one in targets])} hurt{amount}.")
-    return play.each("Deal stress", [[Stress(target.id, stress)] for target in targets])
+    return play.each("Deal stress", [stress_steps(target, stress) for target in targets])

@@ -18,6 +18,8 @@ from tableside.games.moonlands.characters import SEVERITIES, Aspect, MoonlandsCh
 from tableside.games.moonlands.state import Story
 from tableside.kit.homebrew.characters import Spent
 from tableside.kit.homebrew.events import event_steps
+from tableside.kit.homebrew.harm_reactions import HarmComing
+from tableside.kit.homebrew.reactions import reacts_to
 
 PERMANENT_KINDS = ("High Concept", "Trouble", "Past", "Extreme")
 
@@ -282,6 +284,22 @@ class Stress(Step[Story], tag="moonlands.stress"):
             consequence.take(play, magi)
         add_stress(play, magi, left, is_paid=self.is_cost)
         return self._harm_reactions(magi)
+
+
+class StressComing(HarmComing[Story], tag="moonlands.stress_coming", kw_only=True):
+    """Lets a character react to some stress, and then deals what is left."""
+
+    winner: str = ""
+
+    def deal(self, play: Play[Story], victim: MoonlandsCharacter) -> Steps:
+        return [Stress(victim.id, self.harm, self.winner, self.by)]
+
+
+def stress_steps(character: MoonlandsCharacter, stress: int, winner: str = "", by: str | None = None) -> Steps:
+    """Return the step that harms a character, who may react first. The arguments are those of `Stress`."""
+    if stress and character.is_active and reacts_to(character, "harm"):
+        return [StressComing(victim=character.id, harm=stress, by=by, winner=winner)]
+    return [Stress(character.id, stress, winner, by)]
 
 
 def update_tracks(play: Play[Story]) -> None:

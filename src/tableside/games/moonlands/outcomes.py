@@ -11,7 +11,7 @@ from tableside.engine.steps import Step, Steps
 from tableside.engine.text import counted, sentence
 from tableside.engine.world import by_id, id_of
 from tableside.games.moonlands.characters import Aspect, MoonlandsCharacter, PostponedEndings, Tag
-from tableside.games.moonlands.energy import Consequence, Stress, absorbed, recover
+from tableside.games.moonlands.energy import Consequence, Stress, absorbed, recover, stress_steps
 from tableside.games.moonlands.state import Story
 from tableside.games.moonlands.zones import Journey, routes, travel
 from tableside.kit.fate import gain_fate
@@ -78,7 +78,7 @@ class Hit(ResultStep, tag="moonlands.hit"):
             play.note(target, f"{shifts} + {weapon} weapon − {armor} armor = {stress} stress.", "working")
         if self.drains and striker and striker.is_active:
             recover(play, striker, stress)
-        return [Stress(target.id, stress, self.attacker, self.by)]
+        return stress_steps(target, stress, self.attacker, self.by)
 
 
 class ApplySpellEffects(ResultStep, tag="moonlands.touched"):

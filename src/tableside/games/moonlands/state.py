@@ -89,6 +89,10 @@ class Story(KitWorld[MoonlandsCharacter], kw_only=True):
         )
         return f"{character.name} {_OUT[character.status]}{back}."
 
+    def is_deadly_harm(self, character: MoonlandsCharacter, harm: int) -> bool:
+        """Whether the character has too little Energy for this much stress."""
+        return harm > self.energy_left(character)
+
     def lost_in(self, hero: MoonlandsCharacter) -> int | None:
         """Return 0 for a magi who has left the story, and None for any other. Being taken out does not lose a magi."""
         # Session 0 is earlier than any other, so the player can bring in a new magi at once.

@@ -1,10 +1,11 @@
 """The Actions in a fight that are not attacks, such as tripping, hiding and aiding."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import ClassVar, Literal
 
 from tableside.engine.actions import action
 from tableside.engine.common_fields import read_modifier
+from tableside.engine.encoding import to_json
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.rolls import Outcome, Roll
@@ -145,6 +146,9 @@ class SpecialManeuver(RerollableRoll, tag="2d6.special"):
                     setback.what = "risk death" if setback.fatal else "risk passing out"
                 return setback
         return None
+
+    def upshot(self, outcome: Outcome) -> Hashable:
+        return to_json(result_of(self.roll, self.results, outcome))
 
     def resolve(self, play: Play[Adventure], outcome: Outcome) -> Steps:
         return apply_pack_result(play, self._parties(), result_of(self.roll, self.results, outcome))

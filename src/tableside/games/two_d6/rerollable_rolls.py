@@ -52,6 +52,11 @@ class RerollableRoll(OutcomeStep[Adventure], kw_only=True):
         self.participants(play.world)
         return False
 
+    def could_put_out(self, world: Adventure) -> bool:
+        """Whether the outcome would kill someone."""
+        setback = self.outcome and self.setback(world, self.outcome)
+        return bool(setback and setback.fatal)
+
     def paused(self) -> Self:
         """Return a copy of this step with `has_paused` set, to wait for the answer about Fate."""
         return structs.replace(self, has_paused=True)
@@ -132,6 +137,9 @@ class RerollableRoll(OutcomeStep[Adventure], kw_only=True):
         show_fate_cost(form, payer)
         form.odds(structs.replace(self.roll.remade_by(payer.id), dice=dice_of(self.roll, again=True)))
         play = form.done()
-        rerolled = structs.replace(self, outcome=play.reroll(self.roll, self.outcome, payer), has_paused=False)
+        # Whoever has passed up a reaction can use it on the new dice.
+        rerolled = structs.replace(self, has_paused=False, reacted=[*self.reacted, "Fate"])
+        outcome = play.reroll(self.roll, self.outcome, payer)
+        rerolled.keep(play, outcome, play.lines[-1].roll if self.roll.versus else None)
         rerolled.has_paused = rerolled.ask(play.world) is not None
         return [rerolled]

@@ -66,6 +66,11 @@ class Adventure(KitWorld[Adventurer], kw_only=True):
         """Return every item in this scene, wherever it is."""
         return [item for pile in self.piles() for item in pile]
 
+    def is_deadly_harm(self, character: Adventurer, harm: int) -> bool:
+        """Whether this many Wounds could kill the character."""
+        past = len(character.wounds) + harm - character.can_bear
+        return harm > 0 and past > 0 and (character.unconscious or (self.house_rules.overkill and past > 1))
+
     def lost_in(self, hero: Adventurer) -> int | None:
         """Return the session in which the hero died or left, or 0 if that is not recorded yet.
 

@@ -22,6 +22,8 @@ from tableside.games.two_d6.state import Adventure
 from tableside.games.two_d6.wound_tables import Injury, wound_table
 from tableside.kit.form_defaults import heroes_first
 from tableside.kit.homebrew.events import event_steps
+from tableside.kit.homebrew.harm_reactions import HarmComing
+from tableside.kit.homebrew.reactions import reacts_to
 from tableside.kit.homebrew.roll_forms import read_bonuses
 from tableside.kit.random_tables.results import RowEffects
 from tableside.kit.random_tables.rolling import ApplyRow, Rolling, RollOnTable
@@ -59,8 +61,23 @@ def damage_roll(by: str | None, target: Adventurer, damage: str, armor: int) -> 
 def wound_steps(target: Adventurer, wounds: int, was_out: bool, by: str | None = None) -> Steps:
     """Return the steps that deal some Wounds and then trigger the target's traits.
 
-    `was_out` says whether the target was already unconscious when the blow was aimed.
+    `was_out` says whether the target was already unconscious when the blow was aimed. The target may react first.
     """
+    if wounds and target.is_active and reacts_to(target, "harm"):
+        return [WoundsComing(victim=target.id, harm=wounds, by=by, was_out=was_out)]
+    return _injure_steps(target, wounds, was_out, by)
+
+
+class WoundsComing(HarmComing[Adventure], tag="2d6.wounds_coming", kw_only=True):
+    """Lets a character react to some Wounds, and then deals those that are left."""
+
+    was_out: bool
+
+    def deal(self, play: Play[Adventure], victim: Adventurer) -> Steps:
+        return _injure_steps(victim, self.harm, self.was_out, self.by)
+
+
+def _injure_steps(target: Adventurer, wounds: int, was_out: bool, by: str | None) -> Steps:
     return [
         *(Injure(target.id, was_out) for _ in range(wounds)),
         *(event_steps(target, "harmed", by) if wounds else ()),

@@ -1,11 +1,37 @@
 """The modules of actions and steps, and the kinds of pack entry, that a game lists in order to support homebrew."""
 
 from tableside.engine.content import Content
-from tableside.kit.homebrew import actions, effects, events, learning, move_rolls, moves, naming, receipts
+from tableside.kit.homebrew import (
+    actions,
+    chains,
+    effects,
+    events,
+    following_moves,
+    learning,
+    move_rolls,
+    moves,
+    naming,
+    reaction_orders,
+    receipts,
+)
 from tableside.kit.homebrew.trait_types import OwnCounter, Trait
 from tableside.kit.random_tables import actions as table_actions
 from tableside.kit.random_tables import rolling as table_rolls
 from tableside.kit.random_tables.table_types import RandomTable
 
-CHAPTERS = (moves, move_rolls, effects, events, receipts, learning, naming, actions, table_rolls, table_actions)
+CHAPTERS = (
+    moves,
+    move_rolls,
+    effects,
+    events,
+    receipts,
+    chains,
+    following_moves,
+    reaction_orders,
+    learning,
+    naming,
+    actions,
+    table_rolls,
+    table_actions,
+)
 CONTENT: dict[str, type[Content]] = {"traits": Trait, "counters": OwnCounter, "random_tables": RandomTable}

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -136,6 +136,8 @@ class KitCharacter(Character, kw_only=True):
     """One record for each limited use that they have spent, and that has not come back yet."""
     receipts: list[Receipt] = []
     """What they have paid for each roll that is not over yet, so that it can be refunded."""
+    reaction_orders: dict[str, Literal["always", "never"]] = {}
+    """The standing order for each reaction that they are not to be asked about, by the text that offers it."""
     passed: list[str] = []
     """Events that have happened, but that `periods.catch_up` has not applied to this character yet.
 

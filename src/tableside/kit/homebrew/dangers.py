@@ -6,13 +6,20 @@ from typing import Any
 
 from tableside.engine.forms import Form
 from tableside.engine.library import Library
+from tableside.engine.rolls import RESULT
+from tableside.engine.world import id_of
 from tableside.kit.game import move_rules
-from tableside.kit.homebrew.amounts import value_range
+from tableside.kit.homebrew.amounts import MOST, value_range
 from tableside.kit.homebrew.characters import KitCharacter
 from tableside.kit.homebrew.effect_types import Consequence
-from tableside.kit.homebrew.participants import Participants
+from tableside.kit.homebrew.local_values import with_values
+from tableside.kit.homebrew.move_types import OwnMove
+from tableside.kit.homebrew.participants import EffectsOnCharacter, Participants
 from tableside.kit.homebrew.trait_types import Trait
 from tableside.kit.world import AnyKitWorld
+
+# How many moves ahead a warning looks.
+_MOST_FORESEEN = 2
 
 
 def worst_harm(world: AnyKitWorld, parties: Participants, what: Consequence) -> dict[str, int]:
@@ -26,7 +33,7 @@ def worst_harm(world: AnyKitWorld, parties: Participants, what: Consequence) -> 
 def worst_known_harm(world: AnyKitWorld, parties: Participants, together: Sequence[Consequence]) -> dict[str, int]:
     """Return the most harm that some consequences together can do to each character, as far as players know."""
     harm = Counter[str]()
-    for applied in (applied for what in together for applied in parties.each(world, what, at_worst=True)):
+    for applied in (applied for what in together for applied in _at_worst(world, parties, what)):
         harm[applied.recipient.id] += max(0, *applied.known_ranges(world)["harm"])
     return harm
 
@@ -48,7 +55,7 @@ def who_could_go_out(
     The trait may be given directly, or by a counter or a stat that runs out.
     """
     library = world.library
-    affected = (one for what in possible for one in parties.each(world, what, at_worst=True))
+    affected = (one for what in possible for one in _at_worst(world, parties, what))
     for applied in affected if library.once(_has_outs) else ():
         recipient, ranges = applied.recipient, applied.known_ranges(world)
         following = [applied.effects, *world.effects_of_harm(recipient, ranges["harm"][1])]
@@ -60,6 +67,39 @@ def who_could_go_out(
                 following += map(bound.counter.at, ends)
         given = recipient.missing_traits([name for one in following for name in one.give])
         yield from ((recipient, one.name) for one in library.named(Trait, given) if one.out)
+
+
+def possible_from(world: AnyKitWorld, move: OwnMove) -> list[Consequence]:
+    """Return every consequence that a move could have, before its roll has been built."""
+    possible = [move.unconditional_effects()]
+    for result in move.results:
+        # The dice are not known yet, so try both extremes. They differ only if the result uses them.
+        names = [RESULT, *move.local_names(world.library)]
+        lowest, highest = (with_values(result, dict.fromkeys(names, end)) for end in (-MOST, MOST))
+        possible += lowest.consequences()
+        possible += highest.consequences() if highest != lowest else []
+    return possible
+
+
+def could_put_out(world: AnyKitWorld, parties: Participants, possible: Sequence[Consequence]) -> bool:
+    """Whether any one of the `possible` consequences could put `parties.you`, or one of the party, out of play."""
+    harm = (worst_known_harm(world, parties, [what]) for what in possible)
+    harmed = [(world.character(id), most) for each in harm for id, most in each.items()]
+    at_risk = [one for one, most in harmed if world.is_deadly_harm(one, most)]
+    at_risk += [one for one, _ in who_could_go_out(world, parties, possible)]
+    return any(one.id == parties.you or world.is_party(one) for one in at_risk)
+
+
+def _at_worst(
+    world: AnyKitWorld, parties: Participants, what: Consequence, seen: tuple[str, ...] = ()
+) -> Iterator[EffectsOnCharacter]:
+    """Yield all the effects that a consequence could have, with those of the moves that it leads to without a roll."""
+    for applied in parties.each(world, what, at_worst=True):
+        yield applied
+        for move in world.library.named(OwnMove, applied.effects.then if len(seen) < _MOST_FORESEEN else ()):
+            if not (move.results or move.name in seen):
+                following = Participants(applied.recipient.id, id_of(applied.other))
+                yield from _at_worst(world, following, move.unconditional_effects(), (*seen, move.name))
 
 
 def _has_outs(library: Library) -> bool:

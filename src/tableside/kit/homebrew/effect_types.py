@@ -102,6 +102,7 @@ class Effects(Struct, kw_only=True, omit_defaults=True, frozen=True):
         ),
     ] = None
     shuffle: Annotated[Names, key("Shuffle decks", of=TABLES, use="rare")] = []
+    then: Annotated[Names, key("Then make these moves", of="moves", new=True)] = []
     learn: Annotated[Learn | None, key("Pick from a tag")] = None
     needs: Needs = ""
 

@@ -16,6 +16,7 @@ from tableside.engine.world import id_of
 from tableside.kit.game import move_rules
 from tableside.kit.homebrew import changes
 from tableside.kit.homebrew.amounts import names_target
+from tableside.kit.homebrew.chains import LeadTo
 from tableside.kit.homebrew.characters import KitCharacter
 from tableside.kit.homebrew.counters import BoundCounter, Clock
 from tableside.kit.homebrew.dangers import warn_of_dangers, warn_of_harm, worst_known_harm
@@ -112,6 +113,7 @@ class ApplyEffects(Step[Any], tag="own.affect"):
             _give(play, recipient, name)
         if effects.next or "next" in self.hiding:
             changes.give_next_roll_bonus(play, recipient, int(effects.next), source, is_secret="next" in self.hiding)
+        steps = [*steps, *(LeadTo(recipient.id, name, self.other) for name in effects.then)]
         if effects.learn:
             offer_picks(play, recipient, effects.learn, source)
         return [*steps, *table_effects(play, recipient.id, effects)]

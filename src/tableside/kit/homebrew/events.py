@@ -1,24 +1,25 @@
 """Triggering traits when an event happens, and when a roll earns one of their added results."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from tableside.engine import limits
+from msgspec import structs
+
+from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.rolls import RESULT, Outcome, Roll
-from tableside.engine.steps import Step, Steps
+from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import fold
 from tableside.engine.world import id_of
 from tableside.kit.homebrew.characters import KitCharacter, Numbers, is_used_up
-from tableside.kit.homebrew.effect_types import Result
-from tableside.kit.homebrew.effects import ApplyResult, trigger_once
+from tableside.kit.homebrew.effects import trigger_once
 from tableside.kit.homebrew.local_values import with_values
 from tableside.kit.homebrew.pack_terms import ANY
-from tableside.kit.homebrew.participants import Participants
+from tableside.kit.homebrew.reactions import Opening, reactions_to, reacts_to, use_trait
 from tableside.kit.homebrew.receipts import keep_payments
-from tableside.kit.homebrew.trait_types import AddedResult, Event, Reaction
+from tableside.kit.homebrew.trait_types import AddedResult, Event
 from tableside.kit.homebrew.usage_terms import UsageTerms
 from tableside.kit.world import AnyKitWorld
 
@@ -26,24 +27,6 @@ from tableside.kit.world import AnyKitWorld
 def _usable(world: AnyKitWorld, terms: UsageTerms, target: KitCharacter | None) -> bool:
     """Whether the character meets a trait's condition and has a use of it left."""
     return not terms.why_not(world, Numbers(terms.character, terms.character.rule_sources(), world, target), Counter())
-
-
-def _use_trait(
-    play: Play[Any], terms: UsageTerms, result_rule: Reaction | AddedResult, target: str | None
-) -> ApplyResult:
-    """Spend one use of a trait's event or added result, and return the step that applies its effects."""
-    terms.pay(play)
-    name = terms.character.name
-    text = f"{name}’s {terms.name}: {result_rule.text}" if result_rule.text else f"Because {name} has {terms.name}…"
-    result = Result(
-        text=text[: limits.NOTES],
-        you=result_rule.you,
-        target=result_rule.target,
-        party=result_rule.party,
-        choices=result_rule.choices,
-        pick=result_rule.pick,
-    )
-    return ApplyResult(Participants(terms.character.id, target, source=terms.name), result)
 
 
 class TriggerEvent(Step[Any], tag="own.answering"):
@@ -64,21 +47,43 @@ class TriggerEvent(Step[Any], tag="own.answering"):
             return []
         other = world.find(self.other)
         other = other if other and not other.is_hidden and world.scene_of(other) == world.thread_id else None
-        triggers = {}
-        for rule_source in character.rule_sources():
-            for at, one in enumerate(rule_source.events):
-                terms = UsageTerms(
-                    character, rule_source.name, f"{rule_source.name} event {at}", one.needs, {}, one.uses
+        triggers: dict[str, Callable[[], Step[Any]]] = {}
+        for held in reactions_to(character, self.event):
+            if held.reaction.offer:
+                triggers[f"{character.id} offers on {self.event}"] = partial(
+                    OfferReactions, character.id, self.event, id_of(other)
                 )
-                if one.on == self.event and _usable(world, terms, other):
-                    triggers[f"{character.id} {terms.key}"] = partial(_use_trait, play, terms, one, id_of(other))
-        return trigger_once(play, {**triggers})
+            elif _usable(world, terms := held.terms(character, world.look_up(character, other)), other):
+                triggers[f"{character.id} {held.id}"] = partial(use_trait, play, terms, held.reaction, id_of(other))
+        return trigger_once(play, triggers)
+
+
+class OfferReactions(Step[Any], tag="own.offering"):
+    """Offers a character their reactions to an event that has happened, until they pass or have none left."""
+
+    character: str
+    event: Event
+    other: str | None = None
+    done: list[str] = []
+
+    def involves(self) -> Sequence[str]:
+        return [self.character]
+
+    def _opening(self, world: AnyKitWorld) -> Opening:
+        return Opening(world, world.character(self.character), world.find(self.other), self.event, self.done)
+
+    def ask(self, world: AnyKitWorld) -> Ask | None:
+        return self._opening(world).ask()
+
+    def answer(self, form: Form[Any]) -> Steps:
+        """Pay for a reaction, or pass. Return the reaction's effects, and then this step to go on."""
+        reacted = self._opening(form.world).answer(form)
+        return [*reacted.steps, structs.replace(self, done=[*self.done, reacted.done])]
 
 
 def event_steps(character: KitCharacter, event: Event, other: str | None = None) -> Steps:
     """Return the step that triggers a character's traits for an event, or no step if none responds to it."""
-    is_heeded = any(one.on == event for rule_source in character.rule_sources() for one in rule_source.events)
-    return [TriggerEvent(character.id, event, other)] if is_heeded else []
+    return [TriggerEvent(character.id, event, other)] if reacts_to(character, event) else []
 
 
 def added_results(character: KitCharacter, roll: Roll) -> Iterator[tuple[UsageTerms, AddedResult]]:
@@ -123,6 +128,6 @@ def after_roll(
             has_come = one.covers(total)
         if has_come:
             result_rule = with_values(one, {RESULT: result_number(roll, outcome) if outcome else total})
-            play.first.append(_use_trait(play, terms, result_rule, roll.target))
+            play.first.append(use_trait(play, terms, result_rule, roll.target))
     if is_miss is not None and ANY in roll.kinds:
         play.first += event_steps(character, "miss" if is_miss else "success", roll.target)

@@ -81,20 +81,28 @@ def terms_of(character: KitCharacter, move: OwnMove, look_up: LookUp) -> UsageTe
     return UsageTerms(character, move.name, f"{move.name} move", move.needs, cost_now(move.cost, look_up), move.uses)
 
 
-def why_not_now(world: AnyKitWorld, character: KitCharacter, move: OwnMove, look_up: LookUp) -> str | None:
+def why_not_now(
+    world: AnyKitWorld, character: KitCharacter, move: OwnMove, look_up: LookUp, target: KitCharacter | None = None
+) -> str | None:
     """Return the reason why a character cannot afford or use a move now, or None.
 
-    Terms that depend on a secret or on the target are not checked. A number that the move asks for is at its lowest.
-    If the move is about a named copy, any of them will do.
+    Terms that depend on a secret are not checked, and nor are those about a target unless one is given.
+    A number that the move asks for is at its lowest. If the move is about a named copy, any of them will do.
     """
-    return why_not_with_any_copy(world.library, character, move, partial(why_terms_unmet, world, character, look_up))
+    return why_not_with_any_copy(
+        world.library, character, move, partial(why_terms_unmet, world, character, look_up, target=target)
+    )
 
 
-def why_terms_unmet(world: AnyKitWorld, character: KitCharacter, look_up: LookUp, move: OwnMove) -> str | None:
+def why_terms_unmet(
+    world: AnyKitWorld, character: KitCharacter, look_up: LookUp, move: OwnMove, target: KitCharacter | None = None
+) -> str | None:
     """Do the work of `why_not_now`, for a move as it stands."""
     for name in move.ask:
         if not (allowed := range_now(move.ask[name], look_up)):
             return f"{move.name} asks for a number {range_in_words(move.ask[name])}, and there is none."
         move = with_values(move, {name: allowed.start})
-    terms = terms_of(character, move, look_up)._replace(needs="" if names_target(move.needs) else move.needs)
-    return terms.split(Secrets(world, character))[0].why_not(world, look_up, Promised())
+    terms = terms_of(character, move, look_up)._replace(
+        needs="" if target is None and names_target(move.needs) else move.needs
+    )
+    return terms.split(Secrets(world, character, target))[0].why_not(world, look_up, Promised())

@@ -1,15 +1,17 @@
 """Rolling a pack's move, and finding its result."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any, ClassVar
 
 from msgspec import structs
 
+from tableside.engine.encoding import to_json
 from tableside.engine.errors import Gone
 from tableside.engine.play import Play
 from tableside.engine.rolls import RESULT, Outcome, Roll
 from tableside.engine.steps import Steps
 from tableside.kit.homebrew.amounts import MOST
+from tableside.kit.homebrew.dangers import could_put_out
 from tableside.kit.homebrew.effect_types import Consequence, Result
 from tableside.kit.homebrew.effects import apply_pack_result
 from tableside.kit.homebrew.events import after_roll, result_number
@@ -27,8 +29,6 @@ class MoveRoll(OutcomeStep[Any], tag="own.roll"):
     roll: Roll
     results: list[Result]
     targets: list[str] = []
-    # The target's dice in an opposed roll, once they have been thrown.
-    opposing_outcome: Outcome | None = None
 
     is_pressing: ClassVar[bool] = True
 
@@ -45,13 +45,18 @@ class MoveRoll(OutcomeStep[Any], tag="own.roll"):
         return possible_consequences(self.roll, self.results)
 
     def throw(self, play: Play[Any]) -> None:
-        """Throw the dice, and also store the target's outcome if the roll is opposed.
-
-        Raises `Gone` first if the move's targets have left.
-        """
+        """Throw the dice. Raises `Gone` first if the move's targets have left."""
         check_targets(play.world, self.target, self.targets)
         super().throw(play)
-        self.opposing_outcome = play.lines[-1].roll if self.roll.versus else None
+
+    def upshot(self, outcome: Outcome) -> Hashable:
+        """Return the result with its amounts filled in, since they may depend on how well the roll went."""
+        return to_json(result_of(self.roll, self.results, outcome))
+
+    def could_put_out(self, world: AnyKitWorld) -> bool:
+        assert self.outcome is not None
+        result = result_of(self.roll, self.results, self.outcome)
+        return could_put_out(world, self.parties, result.consequences())
 
     def trigger_traits(self, play: Play[Any]) -> None:
         """Make the roll's payments final, and let the mover's traits respond. In an opposed roll, the target's do too.

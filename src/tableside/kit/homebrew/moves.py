@@ -118,22 +118,26 @@ def _show_results(form: Form[Any], move: OwnMove, mover: KitCharacter, roll: Rol
     show_roll(form, roll)
 
 
-def _read_target(form: Form[Any], move: OwnMove, mover: KitCharacter) -> KitCharacter | None:
+def _read_target(
+    form: Form[Any], move: OwnMove, mover: KitCharacter, given: KitCharacter | None
+) -> KitCharacter | None:
     """Ask for a move's one target, and return them, or return None if it has none.
 
-    The target is required if the move needs one, and optional if only a bonus on the move does. Otherwise nothing is
-    asked.
+    The target is required if the move needs one, and optional if only a bonus on the move or a move that it leads to
+    does. Otherwise nothing is asked. A target that is `given` is used without asking.
     """
-    if move_rules(form.context).needs_target(move):
-        return _read_aimed(form, move, mover, "target")[0]
+    needs_target = move_rules(form.context).needs_target
+    if needs_target(move):
+        return given or _read_aimed(form, move, mover, "target")[0]
     bonuses = (
         one
         for rule_source in mover.rule_sources()
         for one in rule_source.bonuses
         if fold(move.name) in map(fold, one.on)
     )
-    if any(names_target(bonus.add, bonus.needs) for bonus in bonuses):
-        return read_optional_target(form, mover, list(form.world.foes_of(mover)))
+    following = form.library.named(OwnMove, [name for effects in move.effects_on("you") for name in effects.then])
+    if any(names_target(bonus.add, bonus.needs) for bonus in bonuses) or any(map(needs_target, following)):
+        return given or read_optional_target(form, mover, list(form.world.foes_of(mover)))
     return None
 
 
@@ -180,18 +184,20 @@ def _read_numbers(form: Form[Any], move: OwnMove, mover: KitCharacter) -> tuple[
     return move, chosen
 
 
-def make_move(form: Form[Any], mover: KitCharacter, move: OwnMove, rules: MoveRules[Any]) -> Steps:
+def make_move(
+    form: Form[Any], mover: KitCharacter, move: OwnMove, rules: MoveRules[Any], target: KitCharacter | None = None
+) -> Steps:
     """Read the rest of a move's form under a game's `rules`, make the move, and return the steps that follow.
 
     This pays its cost, uses the turn unless it is free, and applies its unconditional effects and choices. Any roll is
     the last step returned. If a secret condition or cost is not met, the attempt is logged and still uses the turn, but
-    nothing is paid or applied.
+    nothing is paid or applied. If a `target` is given, the form does not ask for one.
     """
     words = library_for_wording(form.library, mover, is_gm=form.seat.gm)
     why_not = partial(why_terms_unmet, form.world, mover, form.world.look_up(mover))
     move, copies = read_copies(form, mover, rules.read_variant(form, move), why_not)
     move, numbers = _read_numbers(form, move, mover)
-    target = _read_target(form, move, mover)
+    target = _read_target(form, move, mover, target)
     targets = _read_aimed(form, move, mover, "targets") if move.effects_on("targets") else []
     parties = Participants(mover.id, id_of(target), [one.id for one in targets], move.name)
     owed, obstacle = _read_terms(form, move, mover, target)

@@ -15,6 +15,7 @@ from tableside.kit.homebrew.formula_wording import amount_in_words
 from tableside.kit.homebrew.known_moves import moves_of, why_not_now
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.named_copies import CopyRules, NamedCopy
+from tableside.kit.homebrew.reaction_orders import orders_parts
 from tableside.kit.homebrew.secrecy import library_for_wording
 from tableside.kit.homebrew.trait_types import OwnCounter, RuleSource, Trait
 from tableside.kit.homebrew.wording import (
@@ -115,7 +116,11 @@ def homebrew_parts(context: SeatContext[Any], character: KitCharacter) -> list[E
         elif isinstance(rule_source, Origin) and (rule_source.bonuses or rule_source.results or rule_source.events):
             traits.append(trait_row(words, rule_source))
     parts += _named_copies(context, character, words)
-    return [*parts, *(Listing(label, rows) for label, rows in (("Moves", moves), ("Traits", traits)) if rows)]
+    return [
+        *parts,
+        *(Listing(label, rows) for label, rows in (("Moves", moves), ("Traits", traits)) if rows),
+        *orders_parts(character),
+    ]
 
 
 def _named_copies(context: SeatContext[Any], character: KitCharacter, words: Library) -> list[Listing]:

@@ -5,11 +5,12 @@ from typing import Annotated, ClassVar, Literal, Self
 
 from msgspec import Meta, Struct, structs
 
+from tableside.engine import limits
 from tableside.engine.content import Content, Name
 from tableside.engine.faces import Emblem, Face, colour_for
 from tableside.engine.keys import AT_NAME, NAMED_IN_AMOUNTS, key
 from tableside.engine.library import Library
-from tableside.engine.rolls import Tone
+from tableside.engine.rolls import RESULT, Tone
 from tableside.engine.text import fold
 from tableside.kit.homebrew.amounts import (
     MAX_COUNTER,
@@ -40,7 +41,14 @@ from tableside.kit.homebrew.effect_types import (
 from tableside.kit.homebrew.learning_types import ANY_TIME, Learning, Tags, learning_faults
 from tableside.kit.homebrew.move_types import OwnMove, Requires, Secret
 from tableside.kit.homebrew.named_types import RANK, Many, Ranks, many_faults, many_in_words
-from tableside.kit.homebrew.pack_terms import Number, Value, is_secret_counter, number_named, secret_counters_in
+from tableside.kit.homebrew.pack_terms import (
+    Number,
+    Value,
+    is_secret_counter,
+    number_named,
+    secret_counters_in,
+    usual_roll,
+)
 from tableside.kit.homebrew.roll_keys import has_own_rolls
 from tableside.kit.homebrew.wording import (
     EVENTS,
@@ -51,7 +59,7 @@ from tableside.kit.homebrew.wording import (
     terms_of_trait,
 )
 
-Event = Literal["miss", "success", "harmed", "turn", "scene", "session", "rest"]
+Event = Literal["rolled", "miss", "success", "harm", "harmed", "turn", "scene", "session", "rest"]
 Until = Literal["roll", "turn", "scene", "session", "rest"]
 OUT = "traits that take a character out of action"
 """The `Feature` of a game in which a pack's traits decide when a character is out of action."""
@@ -84,11 +92,11 @@ def _moves_named(library: Library, names: Iterable[str]) -> list[OwnMove]:
     return [move for name in names if isinstance(move := library.lookup(ROLLS, name), OwnMove)]
 
 
-def _unrolled_move_faults(library: Library, on: Iterable[str], what: str) -> Iterable[str]:
+def _unrolled_move_faults(library: Library, on: Iterable[str], what: str, key: str = "on") -> Iterable[str]:
     """Yield an error for each move named in an `on` key that is never rolled."""
     for move in _moves_named(library, on):
         if not move.results:
-            yield f"on: {move.name} has no results and is not rolled, so {what} on it would do nothing."
+            yield f"{key}: {move.name} has no results and is not rolled, so {what} on it would do nothing."
 
 
 def _several_targets_faults(result: Result) -> Iterable[str]:
@@ -289,16 +297,42 @@ class Reaction(Result, kw_only=True):
     showing: Annotated[int | str | None, key(use="derived")] = None
     alike: Annotated[int | None, key(use="derived")] = None
     targets: Annotated[Targets, key(use="derived")] = NOTHING
+    offer: Annotated[
+        str,
+        Meta(max_length=limits.NAME),
+        key(
+            "Offer it to the player as", "Such as “Raise your shield”. Leave it empty if it always happens.", first=True
+        ),
+    ] = ""
+    add: Annotated[Amount, key("Add to the roll or the harm", "Such as 2, -1d4 or -@Armor.")] = 0
+    reroll: Annotated[bool, key("Roll the dice again")] = False
+    to: Annotated[Names, key("Only after these rolls", of=ROLLS, use="rare")] = []
+    cost: Cost = {}
     uses: Limited = None
 
-    condition_knows: ClassVar[str] = ""
+    @property
+    def comes_first(self) -> bool:
+        """Whether it comes before a roll's result counts, or before harm is taken, and can change that."""
+        return self.on in ("rolled", "harm")
 
     def faults(self, library: Library) -> Iterable[str]:
         """Yield an error for each problem with the reaction, such as using `@result` or a target where it has none."""
         yield from super().faults(library)
-        yield from unrolled_faults("on", *self.effects(), *self.choices)
+        yield from cost_faults(self.cost, library)
+        yield from amount_faults("add", self.add, knows=RESULT)
         yield from _several_targets_faults(self)
-        if self.on not in ("miss", "success", "harmed"):
+        yield from _unrolled_move_faults(library, self.to, "a reaction", key="to")
+        if self.offer and any(is_secret_counter(library.lookup(("counters",), name)) for name in self.cost):
+            yield "cost: a player is asked only if they can pay, which would give away a secret counter."
+        if self.on != "rolled" and (self.reroll or self.to):
+            yield f'{"reroll" if self.reroll else "to"}: this works only with on = "rolled".'
+        if self.comes_first and not (self.add or self.reroll):
+            later = '"miss" or "success"' if self.on == "rolled" else '"harmed"'
+            yield f"add: this reaction changes nothing. If it only has effects, use on = {later}."
+        if not self.comes_first:
+            yield from unrolled_faults("on", self)
+            yield from ['add: this works only with on = "rolled" or on = "harm".'] if self.add else []
+        if not (self.comes_first or self.on in ("miss", "success", "harmed")):
             yield from self._targetless_faults(library)
 
     def _targetless_faults(self, library: Library) -> Iterable[str]:
@@ -393,6 +427,13 @@ class RuleSource(Content, kw_only=True, omit_defaults=True):
             one.caution for one in library.named(Number, always_on) if one.caution and not getattr(self, "until", None)
         ]
 
+    def local_names(self, library: Library) -> Sequence[str]:
+        """Return the names that its reactions can use: the dice of the game's roll and of the moves in `to`."""
+        if not (reactions := [one for one in self.events if one.on == "rolled"]):
+            return ()
+        moves = _moves_named(library, (name for one in reactions for name in one.to))
+        return list(dict.fromkeys(name for keys in [usual_roll(library), *moves] for name in keys.rolls))
+
     def follow_entry(self, old: Content, new: Content) -> None:
         """Called on a sheet's copy when its entry changes. Update any field that was copied under another name."""
 
@@ -436,7 +477,7 @@ class Trait(RuleSource, kw_only=True):
     ranks: Ranks = {}
 
     def local_names(self, library: Library) -> Sequence[str]:
-        return [RANK] if self.ranks else []
+        return [*super().local_names(library), *([RANK] if self.ranks else [])]
 
     @property
     def is_offered(self) -> bool:

@@ -40,11 +40,13 @@ from tableside.kit.homebrew.roll_keys import RollKeys
 
 if TYPE_CHECKING:
     from tableside.kit.homebrew.move_types import OwnMove
-    from tableside.kit.homebrew.trait_types import AddedResult, Bonus, OwnCounter, RuleSource, Trait, Until
+    from tableside.kit.homebrew.trait_types import AddedResult, Bonus, OwnCounter, Reaction, RuleSource, Trait, Until
 
 EVENTS = {
+    "rolled": "You have rolled, and the result does not count yet",
     "miss": "You roll a miss",
     "success": "You roll anything but a miss",
+    "harm": "You are about to be harmed",
     "harmed": "You are harmed",
     "turn": "Your turn begins",
     "scene": "A scene begins",
@@ -172,6 +174,7 @@ def _verb_phrases(effects: Effects, library: Library, whose: str) -> Iterator[st
     if effects.next:
         yield f"get {amount_in_words(effects.next)} on {whose} next roll"
     yield from table_effects_in_words(effects, library)
+    yield from (f"make the move {name}" for name in effects.then)
     if effects.learn:
         yield effects.learn.in_words()
 
@@ -420,11 +423,30 @@ def own_rules_in_words(rule_source: "RuleSource", library: Library) -> Iterator[
         yield consequence_in_words(
             result, library, lead=with_terms(f"When you get {totals_in_words(result)} on {on}", terms)
         )
-    for event in rule_source.events:
-        when = "On a miss" if event.on == "miss" else f"When {EVENTS[event.on].lower()}"
-        yield consequence_in_words(
-            event, library, lead=with_terms(when, terms_in_words(event.needs, {}, event.uses, library))
-        )
+    own_names = rule_source.local_names(library)
+    yield from (reaction_in_words(without_at_signs(one, own_names), library) for one in rule_source.events)
+
+
+def change_by_reaction_in_words(reaction: "Reaction", library: Library) -> str:
+    """Describe what a reaction does to a roll or to harm, such as "add 2" or "reduce the harm by 1d4"."""
+    is_less, amount = split_sign(without_secret_names(reaction.add, library))
+    if reaction.on == "harm":
+        return f"{'reduce' if is_less else 'increase'} the harm by {plain_amount(amount)}"
+    adding = [f"{'subtract' if is_less else 'add'} {plain_amount(amount)}"] if reaction.add else []
+    return listed(["roll again"] * reaction.reroll + adding)
+
+
+def reaction_in_words(reaction: "Reaction", library: Library) -> str:
+    """Describe a trait's reaction or triggered effect in sentences."""
+    after = f"After you roll {listed(reaction.to, 'or')}".strip()
+    when = {"miss": "On a miss", "rolled": after}.get(reaction.on) or f"When {EVENTS[reaction.on].lower()}"
+    terms = terms_in_words(reaction.needs, reaction.cost, reaction.uses, library)
+    if not reaction.comes_first:
+        when += f", if you choose “{reaction.offer}”" if reaction.offer else ""
+        return consequence_in_words(reaction, library, lead=with_terms(when, terms))
+    change = f"{when}, {'you may ' * bool(reaction.offer)}{change_by_reaction_in_words(reaction, library)}"
+    parts = [reaction.offer and f"{reaction.offer}:", sentence(with_terms(change, terms))]
+    return " ".join(filter(None, [*parts, consequence_in_words(reaction, library)]))
 
 
 def rules_of_source_in_words(rule_source: "RuleSource", library: Library) -> Iterator[str]:

@@ -1,0 +1,113 @@
+"""Letting a character react to harm before they take it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+from msgspec import structs
+
+from tableside.engine.forms import Form
+from tableside.engine.play import Play
+from tableside.engine.rolls import RESULT, Roll
+from tableside.engine.steps import Ask, Step, Steps
+from tableside.engine.world import W
+from tableside.kit.homebrew.amounts import value_range
+from tableside.kit.homebrew.dangers import could_put_out, warn_of_dangers
+from tableside.kit.homebrew.effect_types import Consequence, Effects
+from tableside.kit.homebrew.local_values import Values
+from tableside.kit.homebrew.participants import Participants, clamp_amount
+from tableside.kit.homebrew.reactions import Change, HeldReaction, Opening
+
+
+class HarmComing(Step[W], kw_only=True):
+    """Holds some harm while its victim can react to it. Each game's subclass then deals what is left.
+
+    A game returns this step instead of dealing harm to a character who `reacts_to` "harm".
+    """
+
+    victim: str
+    harm: int
+    # The id of whoever deals the harm.
+    by: str | None = None
+    done: list[str] = []
+    # A reaction that has been paid for, and has not changed the harm yet.
+    change: Change | None = None
+
+    is_pressing: ClassVar[bool] = True
+
+    def deal(self, play: Play[W], victim: Any, /) -> Steps:
+        """Deal the harm, which is at least 1, and return the steps that follow."""
+        raise NotImplementedError
+
+    def involves(self) -> Sequence[str]:
+        return [self.victim]
+
+    def relies_on(self) -> Sequence[str]:
+        return [self.by] if self.by else []
+
+    def _opening(self, world: Any) -> "BeforeHarm":
+        return BeforeHarm(world, world.character(self.victim), world.find(self.by), "harm", self.done, self)
+
+    def ask(self, world: W) -> Ask | None:
+        """Ask for a reaction, as long as there is harm left and the victim has one."""
+        return self._opening(world).ask() if self.harm and not self.change else None
+
+    def answer(self, form: Form[W]) -> Steps:
+        """Pay for a reaction, or pass. Return the reaction's effects, and then this step to go on."""
+        reacted = self._opening(form.world).answer(form)
+        return [*reacted.steps, structs.replace(self, done=[*self.done, reacted.done], change=reacted.change)]
+
+    def run(self, play: Play[W]) -> Steps:
+        """Change the harm by the reaction that was just paid for, or deal it once nobody is left to react."""
+        victim = play.world.character(self.victim)
+        if self.change:
+            return [self._changed(play, self.change)]
+        return self.deal(play, victim) if self.harm else []
+
+    def _changed(self, play: Play[Any], change: Change) -> Self:
+        """Roll any dice in a change, log what is left of the harm, and return the step that holds it."""
+        victim, add = play.world.character(self.victim), change.add
+        if isinstance(add, str):
+            add = play.roll(Roll(label=change.reason, dice=add, by=victim.id, hides=change.hides)).total
+        harm = clamp_amount(play.world, "harm", self.harm + add)
+        news = f"The harm to {victim.name} is now {harm}, not {self.harm}." if harm else f"{victim.name} is unharmed."
+        play.say(news, gm_only=bool(harm and (change.hides or victim.visibility != "shown")))
+        return structs.replace(self, harm=harm, change=None)
+
+
+@dataclass
+class BeforeHarm(Opening):
+    """The moment before a character takes harm."""
+
+    step: HarmComing[Any]
+
+    declining: ClassVar[str] = "Take the harm"
+
+    def title(self) -> str:
+        amount = f" {self.step.harm}" if self.character.visibility == "shown" else ""
+        return f"{self.character.name} is about to take{amount} harm"
+
+    def values(self) -> Values:
+        return {RESULT: self.step.harm}
+
+    def fits(self, held: HeldReaction) -> bool:
+        return True
+
+    def could_matter(self, change: Change) -> bool:
+        return bool(change.add or change.hides)
+
+    def is_deadly(self) -> bool:
+        return could_put_out(
+            self.world, Participants(self.character.id), [Consequence(text="", you=Effects(harm=self.step.harm))]
+        )
+
+    def show(self, form: Form[Any], change: Change | None) -> None:
+        """Say how much harm will be left, and warn if that could put the character out of play."""
+        name, harm = self.character.name, self.step.harm
+        if change and change.hides and not form.seat.gm:
+            form.will(f"The harm to {name} changes by a hidden amount")
+            return
+        least, most = (clamp_amount(self.world, "harm", harm + by) for by in value_range(change.add if change else 0))
+        left = f"{least} to {most}" if least < most else most or "no"
+        form.will(f"{name} takes {left} harm{f' instead of {harm}' if change else ''}")
+        warn_of_dangers(form, Participants(self.character.id), [Consequence(text="", you=Effects(harm=most))])

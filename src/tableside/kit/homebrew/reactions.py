@@ -1,0 +1,279 @@
+"""The moments at which a character can react: which reactions are open, who is asked, and the form that asks."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple
+
+from tableside.engine import limits
+from tableside.engine.forms import Form
+from tableside.engine.play import Play
+from tableside.engine.rolls import Hiding
+from tableside.engine.steps import Ask, Steps
+from tableside.engine.text import capital, sentence
+from tableside.engine.world import id_of
+from tableside.kit.homebrew.amounts import LookUp, evaluate, value_range
+from tableside.kit.homebrew.characters import KitCharacter
+from tableside.kit.homebrew.dangers import warn_of_dangers
+from tableside.kit.homebrew.effect_types import Result, cost_now
+from tableside.kit.homebrew.effects import ApplyResult
+from tableside.kit.homebrew.local_values import Values, with_values
+from tableside.kit.homebrew.participants import Participants
+from tableside.kit.homebrew.secrecy import Secrets, library_for_wording
+from tableside.kit.homebrew.trait_types import AddedResult, Event, Reaction, RuleSource
+from tableside.kit.homebrew.usage_terms import Promised, UsageTerms
+from tableside.kit.homebrew.wording import (
+    change_by_reaction_in_words,
+    consequence_in_words,
+    terms_in_words,
+    with_terms,
+)
+from tableside.kit.world import AnyKitWorld
+
+RULE = "Traits and counters"
+
+
+class HeldReaction(NamedTuple):
+    """One reaction on a sheet. `id` is the key under which its uses are counted."""
+
+    id: str
+    source: RuleSource
+    reaction: Reaction
+
+    @property
+    def name(self) -> str:
+        """The text that offers it, or else the name of the trait that gives it."""
+        return self.reaction.offer or self.source.name
+
+    def terms(self, character: KitCharacter, look_up: LookUp) -> UsageTerms:
+        """Return the condition, cost and limit on uses that the character must meet to use it."""
+        one = self.reaction
+        return UsageTerms(character, self.source.name, self.id, one.needs, cost_now(one.cost, look_up), one.uses)
+
+
+def reactions_to(character: KitCharacter, event: Event | None = None) -> Iterator[HeldReaction]:
+    """Yield the character's reactions to an event, or with None, to every event."""
+    for source in character.rule_sources():
+        for at, one in enumerate(source.events):
+            if event in (one.on, None):
+                yield HeldReaction(f"{source.name} event {at}", source, one)
+
+
+def reacts_to(character: KitCharacter, event: Event) -> bool:
+    """Whether the character holds any reaction to an event."""
+    return any(one.on == event for source in character.rule_sources() for one in source.events)
+
+
+def use_trait(play: Play[Any], terms: UsageTerms, rule: Reaction | AddedResult, target: str | None) -> ApplyResult:
+    """Pay for a trait's reaction or added result, and return the step that logs it and applies its effects."""
+    terms.pay(play)
+    name, offer = terms.character.name, rule.offer if isinstance(rule, Reaction) else ""
+    if offer:
+        text = f"{name} chooses “{offer}”. {rule.text}".strip()
+    else:
+        text = f"{name}’s {terms.name}: {rule.text}" if rule.text else f"{name}’s {terms.name} takes effect."
+    result = Result(
+        text=text[: limits.NOTES],
+        you=rule.you,
+        target=rule.target,
+        party=rule.party,
+        choices=rule.choices,
+        pick=rule.pick,
+    )
+    return ApplyResult(Participants(terms.character.id, target, source=terms.name), result)
+
+
+class Change(NamedTuple):
+    """What a reaction does to a roll or to harm. `add` is a number or plain dice, and `reason` is its label."""
+
+    reason: str
+    add: int | str
+    reroll: bool
+    hides: Hiding
+
+
+class Reacted(NamedTuple):
+    """The answer to an `Opening`: what to add to its `done`, any change to make, and the steps of any effects."""
+
+    done: str
+    change: Change | None = None
+    steps: Steps = ()
+
+
+@dataclass
+class Opening:
+    """A moment at which one character may react. A subclass says what is at stake, and what a reaction would change.
+
+    `other` is the other character involved. `done` holds a mark for each reaction that has been used, and for each
+    pass. Each reaction can be used once, so that an exchange always ends.
+    """
+
+    world: AnyKitWorld
+    character: KitCharacter
+    other: KitCharacter | None
+    event: Event
+    done: Sequence[str]
+
+    declining: ClassVar[str] = "Do nothing"
+
+    def title(self) -> str:
+        """Return the question's title, which everyone in the scene can read."""
+        return f"{self.character.name} can react"
+
+    def values(self) -> Values:
+        """Return the values of `@result` and of any named dice."""
+        return {}
+
+    def fits(self, held: HeldReaction) -> bool:
+        """Whether a reaction to this event is meant for this moment."""
+        return bool(held.reaction.offer)
+
+    def could_matter(self, change: Change) -> bool:
+        """Whether a change could make any difference."""
+        return True
+
+    def is_deadly(self) -> bool:
+        """Whether doing nothing could put someone out of play, so that a deadline must not choose it."""
+        return False
+
+    def show(self, form: Form[Any], change: Change | None) -> None:
+        """Say on the form what will happen with a change, or without one."""
+        form.will(f"{self.character.name} uses {change.reason}" if change else f"{self.character.name} does nothing")
+
+    @property
+    def _pass_mark(self) -> str:
+        """The mark for passing now. Once anyone reacts, whoever has passed may be asked again."""
+        return f"{self.character.id} passes after {sum(' passes after ' not in mark for mark in self.done)}"
+
+    @cached_property
+    def _look_up(self) -> LookUp:
+        return self.world.look_up(self.character, self.other)
+
+    @cached_property
+    def _held(self) -> list[HeldReaction]:
+        """The reactions that fit and are not used yet or ruled out by a standing order, with `@result` filled in."""
+        character = self.character
+        if character.is_hidden or self._pass_mark in self.done:
+            return []
+        return [
+            one
+            for one in reactions_to(character, self.event)
+            if f"{character.id} {one.id}" not in self.done
+            and character.reaction_orders.get(one.reaction.offer) != "never"
+            and self.fits(one)
+        ]
+
+    def _filled_in(self, held: HeldReaction) -> HeldReaction:
+        return held._replace(reaction=with_values(held.reaction, self.values()))
+
+    def _change(self, held: HeldReaction) -> Change:
+        """Work out what a reaction would change."""
+        add = held.reaction.add
+        if isinstance(add, int):
+            return Change(held.name, add, held.reaction.reroll, "")
+        add = self._filled_in(held).reaction.add
+        number, dice = evaluate(add, self._look_up)
+        hides = Secrets(self.world, self.character, self.other).hiding(add)
+        return Change(held.name, dice or number, held.reaction.reroll, hides)
+
+    def _terms(self, held: HeldReaction) -> UsageTerms:
+        return self._filled_in(held).terms(self.character, self._look_up)
+
+    @cached_property
+    def _bonuses(self) -> list[tuple[int, HeldReaction]]:
+        """Each offered reaction that can raise a roll, with the most that it adds, the largest first."""
+        changes = ((self._change(one), one) for one in self._held if one.reaction.offer and self.event == "rolled")
+        most = ((value_range(change.add)[1], one) for change, one in changes if not (change.reroll or change.hides))
+        return sorted((pair for pair in most if pair[0] > 0), key=lambda pair: -pair[0])
+
+    def _could_help(self, held: HeldReaction) -> bool:
+        """Whether a reaction could matter, alone or with the other bonuses that the character can afford after it."""
+        change = self._change(held)
+        if self.could_matter(change):
+            return True
+        others, add = [pair for pair in self._bonuses if pair[1].id != held.id], value_range(change.add)[1]
+        if not (
+            others and held.reaction.offer and self.could_matter(change._replace(add=add + sum(n for n, _ in others)))
+        ):
+            return False
+        promised = Promised()
+        self._terms(held).promise(self.world, promised)
+        for most, other in others:
+            if not (terms := self._terms(other)).why_not(self.world, self._look_up, promised):
+                terms.promise(self.world, promised)
+                add += most
+        return self.could_matter(change._replace(add=add))
+
+    def _why_not(self, held: HeldReaction) -> str | None:
+        """Return the reason why a reaction is not open, or None."""
+        if not self._could_help(held):
+            return "It could not change the result."
+        return self._terms(held).why_not(self.world, self._look_up, Promised())
+
+    def _is_automatic(self, held: HeldReaction) -> bool:
+        return not held.reaction.offer or self.character.reaction_orders.get(held.reaction.offer) == "always"
+
+    def ask(self) -> Ask | None:
+        """Return the question, or None if the character has no reaction that they can pay for and that could matter.
+
+        An automatic reaction or a standing order answers it. The GM is asked about a character whose numbers are hidden
+        either way, because the pause would give those numbers away.
+        """
+        character = self.character
+        automatic = next((one for one in self._held if self._is_automatic(one) and not self._why_not(one)), None)
+        offered = (one for one in self._held if not self._is_automatic(one))
+        if not (automatic or any(character.visibility != "shown" or not self._why_not(one) for one in offered)):
+            return None
+        return Ask(
+            title=self.title(),
+            who=[character.id],
+            default=None if automatic or self.is_deadly() else {"reaction": ""},
+            auto_answer={"reaction": automatic.id} if automatic else None,
+            holds=[character.id],
+            rule=RULE,
+        )
+
+    def _in_words(self, form: Form[Any], held: HeldReaction) -> str:
+        """Describe a reaction for its place in the form's list."""
+        one, words = (
+            self._filled_in(held).reaction,
+            library_for_wording(form.library, self.character, is_gm=form.seat.gm),
+        )
+        change = change_by_reaction_in_words(one, words) if one.comes_first else held.source.name
+        lead = with_terms(capital(change), terms_in_words("", one.cost, one.uses, words))
+        return f"{sentence(lead)} {consequence_in_words(one, words)}".strip()
+
+    def answer(self, form: Form[Any]) -> Reacted:
+        """Ask which reaction is used, if any, finish the form, and pay for it."""
+        character, is_shown = self.character, self.character.visibility == "shown"
+        listed = [one for one in self._held if not (is_shown and self._why_not(one))]
+        names = Counter(one.name for one in listed)
+        held = form.maybe(
+            "reaction",
+            "What do you do?",
+            listed,
+            nothing=self.declining,
+            called=lambda one: one.name if names[one.name] == 1 else f"{one.name}: {one.source.name}",
+            note=lambda one: self._in_words(form, one),
+            why_not=None if is_shown else self._why_not,
+        )
+        is_order = form.flag("remember", "Do this every time, without asking me")
+        form.button = held.name if held else self.declining
+        if held is None:
+            self.show(form, None)
+            play = form.done()
+            if is_order:
+                character.reaction_orders.update({one.reaction.offer: "never" for one in listed if one.reaction.offer})
+            play.say(f"{character.name} does not react.")
+            return Reacted(self._pass_mark)
+        change, held = self._change(held), self._filled_in(held)
+        terms = held.terms(character, self._look_up)
+        terms.promise(self.world, form.promised)
+        terms.show(form)
+        self.show(form, change)
+        warn_of_dangers(form, Participants(character.id, id_of(self.other)), held.reaction.consequences())
+        play = form.done()
+        if is_order and held.reaction.offer:
+            character.reaction_orders[held.reaction.offer] = "always"
+        return Reacted(f"{character.id} {held.id}", change, [use_trait(play, terms, held.reaction, id_of(self.other))])

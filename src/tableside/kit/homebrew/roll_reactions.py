@@ -1,0 +1,194 @@
+"""Letting a character react to a roll after seeing the dice, by adding to it or by rolling again."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple, get_args
+
+from msgspec import structs
+
+from tableside.engine.forms import Form
+from tableside.engine.keys import amounts_in
+from tableside.engine.play import Play
+from tableside.engine.rolls import RESULT, Mod, Outcome, Roll, Tone, most_hidden
+from tableside.engine.spreads import totals_of
+from tableside.engine.text import fold
+from tableside.kit.homebrew.amounts import name_key, refers_to
+from tableside.kit.homebrew.events import result_number
+from tableside.kit.homebrew.local_values import Values
+from tableside.kit.homebrew.pack_terms import ANY
+from tableside.kit.homebrew.reactions import Change, HeldReaction, Opening
+
+
+class Thrown(NamedTuple):
+    """A roll whose dice have been thrown. `opposing` is the outcome of its `versus`, if it has one.
+
+    Where a method takes `is_opponent`, that chooses the opponent's side of the roll instead of the roller's.
+    """
+
+    roll: Roll
+    outcome: Outcome
+    opposing: Outcome | None = None
+
+    def side(self, is_opponent: bool) -> tuple[Roll, Outcome]:
+        """Return one side's roll and outcome."""
+        if is_opponent and self.roll.versus and self.opposing:
+            return self.roll.versus, self.opposing
+        return self.roll, self.outcome
+
+    def with_side(self, is_opponent: bool, new: Outcome) -> "Thrown":
+        """Return a copy with a new outcome for one side, and with the result read again."""
+        outcome, opposing = (self.outcome, new) if is_opponent else (new, self.opposing)
+        outcome = structs.replace(outcome, hides=most_hidden(outcome.hides, "margin" if new.hides else ""))
+        self.roll.judge(outcome, opposing)
+        return Thrown(self.roll, outcome, opposing)
+
+    def with_mod(self, is_opponent: bool, mod: Mod) -> "Thrown":
+        """Return a copy in which a modifier is added to one side's outcome."""
+        old = self.side(is_opponent)[1]
+        hides = most_hidden(old.hides, mod.hides)
+        new = structs.replace(
+            old, mods=[*old.mods, Mod(mod.value, mod.reason)], total=old.total + mod.value, hides=hides
+        )
+        return self.with_side(is_opponent, new)
+
+
+def _in_favour(roll: Roll, add: int) -> int:
+    """Return what to add to a roll's total for a bonus of `add`. When rolling under a number, lower is better."""
+    return -add if roll.is_under else add
+
+
+def change_roll(play: Play[Any], thrown: Thrown, is_opponent: bool, change: Change) -> Thrown:
+    """Make a reaction's change to one side of a roll, and log the new result in place of the old.
+
+    A bonus stays on the roll, so that it also counts if the dice are rolled again.
+    """
+    roll, _ = thrown.side(is_opponent)
+    whole, changed, add = thrown.roll, thrown, change.add
+    bonus = Mod(_in_favour(roll, add), change.reason, hides=change.hides) if isinstance(add, int) else None
+    if change.reroll:
+        bonus = bonus or Mod(0, change.reason, f"-({add})" if roll.is_under else str(add), change.hides)
+        again = structs.replace(roll, versus=None, faces=[], mods=[*roll.mods, *([bonus] if add else [])])
+        changed = thrown.with_side(is_opponent, play.roll(again))
+    else:
+        if bonus is None:
+            rolled = play.roll(Roll(label=change.reason, dice=str(add), by=roll.by, hides=change.hides))
+            bonus = Mod(_in_favour(roll, rolled.total), change.reason, hides=change.hides)
+        changed = thrown.with_mod(is_opponent, bonus)
+    if add or change.hides:
+        roll.mods.append(bonus)
+    play.strike(thrown.outcome)
+    if thrown.opposing:
+        play.strike(thrown.opposing)
+    return Thrown(whole, *play.restate(whole, changed.outcome, changed.opposing))
+
+
+@dataclass
+class AfterDice(Opening):
+    """The moment between one side's dice and the roll's result."""
+
+    thrown: Thrown
+    is_opponent: bool
+    # Returns everything about an outcome that makes a difference in play, such as its band.
+    upshot: Callable[[Outcome], Hashable]
+    could_put_out: Callable[[], bool]
+
+    declining: ClassVar[str] = "Keep the roll"
+
+    def title(self) -> str:
+        outcome = self.thrown.outcome
+        return f"{self.character.name} can change the result of {outcome.label}{outcome.band and ': '}{outcome.band}"
+
+    def values(self) -> Values:
+        roll, outcome, opposing = self.thrown
+        if self.is_opponent and opposing:
+            return {RESULT: opposing.total - outcome.total}
+        return {RESULT: result_number(roll, outcome), **dict(roll.groups_in(outcome))}
+
+    @cached_property
+    def _kinds(self) -> set[str]:
+        return set(map(fold, self.thrown.side(self.is_opponent)[0].kinds))
+
+    def fits(self, held: HeldReaction) -> bool:
+        """Whether the reaction is for this kind of roll, and uses no named dice that the roll lacks."""
+        if self._kinds.isdisjoint(map(fold, held.reaction.to or [ANY])):
+            return False
+        lacking = {*map(name_key, held.source.local_names(self.world.library))} - {*map(name_key, self.values())}
+        return not any(refers_to(amount, name) for name in lacking for amount in amounts_in(held.reaction))
+
+    def is_deadly(self) -> bool:
+        return self.could_put_out()
+
+    def _with(self, add: int) -> Outcome:
+        """Return the roll's outcome if this side had a further bonus."""
+        return self.thrown.with_mod(self.is_opponent, Mod(_in_favour(self.thrown.roll, add), "")).outcome
+
+    def _again(self, add: int | str) -> Roll:
+        """Return the whole roll as it would be if only this side rolled again, with a further bonus."""
+        roll, outcome, opposing = self.thrown
+        side = self.thrown.side(self.is_opponent)[0]
+        bonus = (
+            Mod(_in_favour(roll, add), "")
+            if isinstance(add, int)
+            else Mod(0, "", f"-({add})" if roll.is_under else add)
+        )
+        again = structs.replace(side, mods=[*side.mods, bonus])
+        if self.is_opponent:
+            return structs.replace(roll, dice=str(outcome.total), mods=[], fumble=None, chain=False, versus=again)
+        return structs.replace(again, versus=opposing and Roll(label="", dice=str(opposing.total)))
+
+    def could_matter(self, change: Change) -> bool:
+        """Whether a change could alter what comes of the roll. Rolling again matters only if it could be better.
+
+        If the roll depends on a secret, this tells only whether the result is already the best for this side.
+        """
+        roll, outcome, _ = self.thrown
+        if roll.hides_odds or change.hides:
+            return outcome.tone != ("bad" if self.is_opponent else "good")
+        key = change.add, change.reroll
+        if key not in self._answers:
+            self._answers[key] = self._could_be_better(change.add) if change.reroll else self._could_differ(change.add)
+        return self._answers[key]
+
+    @cached_property
+    def _answers(self) -> dict[tuple[int | str, bool], bool]:
+        return {}
+
+    def _could_differ(self, add: int | str) -> bool:
+        now = self.upshot(self.thrown.outcome)
+        return any(
+            self.upshot(self._with(one)) != now for one in ([add] if isinstance(add, int) else totals_of(add).chances)
+        )
+
+    def _could_be_better(self, add: int | str) -> bool:
+        """Whether rolling again, with a further bonus, could give a better band or a total that makes a difference."""
+        roll, outcome = self.thrown.side(self.is_opponent)
+        again, ranks = self._again(add), get_args(Tone)
+        if not self.is_opponent:
+            reached = again.best_results()
+            if any(ranks.index(one.tone) < ranks.index(outcome.tone) for one in roll.bands if one.name in reached):
+                return True
+        own = again.versus if self.is_opponent and again.versus else again
+        totals = structs.replace(own, bands=[], versus=None, mark=None, named=None).results().chances
+        gain = outcome.total - min(totals) if roll.is_under else max(totals) - outcome.total
+        return gain > 0 and self._could_differ(gain)
+
+    def show(self, form: Form[Any], change: Change | None) -> None:
+        """Say what the result will be, or show the odds if more dice are rolled."""
+        roll, outcome, _ = self.thrown
+        is_known = form.seat.gm or not (roll.hides_odds or (change and change.hides))
+        if change is None:
+            form.will(f"The roll stands{outcome.band and ': '}{outcome.band}")
+        elif change.reroll:
+            form.will("The dice are rolled again, and the new result counts even if it is worse")
+            # The opponent's odds would have to show the roller's faces, which are already thrown.
+            if is_known and not (self.is_opponent and roll.showings()):
+                form.odds(
+                    structs.replace(self._again(change.add), at=self.character.id if self.is_opponent else roll.at)
+                )
+        elif not is_known:
+            form.will("The roll changes, which may or may not be enough")
+        else:
+            adds = [change.add] if isinstance(change.add, int) else sorted(totals_of(change.add).chances)
+            results = dict.fromkeys(one.band or str(one.total) for one in map(self._with, adds))
+            form.will(f"The result becomes {' or '.join(results)}")

@@ -1,0 +1,39 @@
+"""Reactions, and moves that lead to others."""
+
+from tests.properties.pack_keys.demos import shows
+from tests.support.workbench import rolled_move
+
+
+def _holding(**event):
+    return [{"name": "Ready", "heroes": True, "events": [event]}]
+
+
+@shows(Reaction="offer add cost to")
+def a_reaction_is_offered_after_some_rolls_and_adds_to_them(bench):
+    push = {"on": "rolled", "offer": "Push", "add": bench.n, "cost": {"Luck": 2}, "to": "Try"}
+    t = bench.table(traits=_holding(**push), moves=[rolled_move(bench.game, "Other")])
+    t.face = 1
+    t.move("Other", by="Bo")
+    assert not t.ben.asked()
+    t.move()
+    t.ann.answer("can change the result", reaction="Push")
+    assert (t.last_roll().total, t.count()) == (2 + bench.n, 1)
+
+
+@shows(Reaction="reroll")
+def a_reaction_rolls_again(bench):
+    t = bench.table(traits=_holding(on="rolled", offer="Again", reroll=True, add=1))
+    t.face = 1
+    t.move(modifier=1)
+    t.face = 5
+    t.ann.answer(reaction="Again")
+    assert t.last_roll().total == 8
+
+
+@shows(Effects="then")
+def a_move_leads_to_another(bench):
+    t = bench.table(
+        moves=[{"name": "Act", "target": {"then": "Gain"}}, {"name": "Gain", "you": {"change": {"Luck": bench.n}}}]
+    )
+    t.move("Act", target="Bo")
+    assert [t.count(), t.count(of="Bo")] == [3, 3 + bench.n]
