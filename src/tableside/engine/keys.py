@@ -19,7 +19,9 @@ AT_NAME = re.compile(r"@(target\.)?(\w+)", re.IGNORECASE)
 """Matches a name in dice notation, such as `@Grit` or `@target.Armor`."""
 IN_BRACES = re.compile(r"\{([^{}\n]{1,100})\}")
 """Matches the name of an entry in a text, such as `{Trinkets}`."""
-NAMED_IN_AMOUNTS: Topics = ("stats", "values", "counters", "traits")
+GEAR = "gear"
+"""The topic of gear. As the last of a key's topics, it is tried only if the name means nothing else in any way."""
+NAMED_IN_AMOUNTS: Topics = ("stats", "values", "counters", "traits", GEAR)
 
 
 def key(label: str = "", help: str = "", *, of: str | Topics = (), use: Use = "usual", **more: object) -> Meta:

@@ -10,7 +10,17 @@ from msgspec import Struct
 
 from tableside.engine.content import Content, E, Feature, Label, Prop, entries_around
 from tableside.engine.encoding import to_json
-from tableside.engine.keys import NAMED_IN_AMOUNTS, Key, Topics, at_name, keys_of, names_in, with_names_replaced, within
+from tableside.engine.keys import (
+    GEAR,
+    NAMED_IN_AMOUNTS,
+    Key,
+    Topics,
+    at_name,
+    keys_of,
+    names_in,
+    with_names_replaced,
+    within,
+)
 from tableside.engine.layers import Layer, Lookup, Memo
 from tableside.engine.text import fold, nearest, quoted, sentence
 
@@ -119,14 +129,22 @@ class Library:
 
     def _written_as(self, topics: Topics, name: str) -> Content | None:
         """Find a written entry in some topics by its name, its label, its @name or a former name."""
-        wanted = fold(name)
-        for topic in topics:
+        wanted, is_amount = fold(name), topics == NAMED_IN_AMOUNTS
+        gear_is_last = topics[-1:] == (GEAR,)
+        for topic in topics[:-1] if gear_is_last else topics:
             if entry := self._one_written(topic, wanted):
                 return entry
-        is_amount = topics == NAMED_IN_AMOUNTS
         found = self._by_label.get(wanted) if "stats" in topics else None
         found = found or (self._by_at_name.get(wanted) if is_amount else None)
-        return found or next(filter(None, (self._former_names.get((topic, wanted)) for topic in topics)), None)
+        found = found or next(filter(None, (self._former_names.get((topic, wanted)) for topic in topics)), None)
+        if found or not gear_is_last:
+            return found
+        return self._one_written(GEAR, wanted) or (self._gear_by_at_name.get(wanted) if is_amount else None)
+
+    @cached_property
+    def _gear_by_at_name(self) -> dict[str, Content]:
+        """The gear, as it was written, by its normalized @name."""
+        return {fold(at_name(one.name)): one for one in self._all_written(GEAR)}
 
     @cached_property
     def _former_names(self) -> dict[tuple[str, str], Content]:
@@ -141,11 +159,11 @@ class Library:
 
     @cached_property
     def _by_at_name(self) -> dict[str, Content | None]:
-        """The entries that dice notation can name, by their normalized @names.
+        """The entries other than gear that dice notation can name, by their normalized @names.
 
         A renamed stat is also under its label.
         """
-        named = [(one.name, one) for topic in NAMED_IN_AMOUNTS[::-1] for one in self._all_written(topic)]
+        named = [(one.name, one) for topic in reversed(NAMED_IN_AMOUNTS[:-1]) for one in self._all_written(topic)]
         labelled = [(label, self._by_label[fold(label)]) for label in self.labels.values()]
         return {fold(at_name(name)): one for name, one in [*named, *labelled]}
 

@@ -11,6 +11,7 @@ from tableside.kit.fights import Fight, Turns
 from tableside.kit.homebrew.characters import H, Numbers
 from tableside.kit.homebrew.counters import BoundCounter, Clock
 from tableside.kit.homebrew.effect_types import Effects
+from tableside.kit.homebrew.gear_counts import GearCount, gear_named
 from tableside.kit.homebrew.named_copies import find_counter_of_copy
 from tableside.kit.random_tables.results import TableResult
 
@@ -137,11 +138,22 @@ class KitWorld(World[H], kw_only=True):
     def find_counter(self, character: H | None, name: str) -> BoundCounter | None:
         """Return the character's counter with this name, or else the clock with this name, or else None.
 
-        Failing those, it looks among the character's named copies. See `find_counter_of_copy`.
+        Failing those, it looks among the character's named copies, and then at their quantity of some gear.
         """
         bound_counters = [*(character.bound_counters() if character else ()), *self.bound_clocks()]
         found = next((one for one in bound_counters if fold(one.counter.name) == fold(name)), None)
-        return found or (find_counter_of_copy(character.counters_of_copies(), name) if character else None)
+        if found or character is None:
+            return found
+        if gear := gear_named(self.library, name):
+            return GearCount.of(self, character, gear)
+        return find_counter_of_copy(character.counters_of_copies(), name)
+
+    def add_gear(self, character: H, gear: Any, quantity: int) -> int:
+        """Give a character some gear from the library, as far as they can carry it. Nothing is logged.
+
+        Return how much went on the ground instead. A game with gear overrides this.
+        """
+        return 0
 
     def on_period_end(self, *what: str) -> None:
         """Record that some periods have ended in this scene, such as "scene" or "session".

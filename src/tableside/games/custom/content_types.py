@@ -8,10 +8,10 @@ from msgspec import Meta, Struct
 
 from tableside.engine import limits
 from tableside.engine.content import Content, Name, Prop
-from tableside.engine.keys import AT_NAME, NAMED_IN_AMOUNTS, Topics, at_name, key
+from tableside.engine.keys import AT_NAME, GEAR, NAMED_IN_AMOUNTS, Topics, at_name, key
 from tableside.engine.library import Library
 from tableside.engine.text import fold, listed, mid_sentence, nearest, quoted
-from tableside.kit.homebrew.amounts import Formula, amount_faults, name_key
+from tableside.kit.homebrew.amounts import MAX_COUNTER, Formula, amount_faults, name_key
 from tableside.kit.homebrew.effect_types import (
     NOTHING,
     Description,
@@ -57,7 +57,7 @@ def _slot_faults(slot: "Slot", library: Library) -> Iterable[str]:
         yield "name: this name is reserved for a kind of roll. Choose another."
     if not re.search(r"[^\W_]", slot.name):
         yield "name: it needs a letter or a digit."
-    topics = ("fields",) if isinstance(slot, SheetField) else NAMED_IN_AMOUNTS
+    topics = ("fields",) if isinstance(slot, SheetField) else [one for one in NAMED_IN_AMOUNTS if one != GEAR]
     named = (library.lookup((topic,), name) for topic in topics for name in library.names((topic,)))
     others = (one for one in named if one and (type(one), one.name) != (type(slot), slot.name))
     if other := next((one for one in others if name_key(one.name) == name_key(slot.name)), None):
@@ -154,9 +154,40 @@ class Gear(RuleSource, kw_only=True):
 
     text: Annotated[Description, key("Description")] = ""
     secret: Unfound = False
+    quantity: Annotated[
+        int, Meta(ge=1, le=MAX_COUNTER), key("How many come together", "Such as 20 for arrows.", use="rare")
+    ] = 1
+    numbers: Annotated[
+        dict[str, Score],
+        key(
+            "Adds to a number, such as Weight",
+            "It adds this for each bundle.",
+            of="numbers",
+            one="a number",
+            use="rare",
+        ),
+    ] = {}
+
+    def faults(self, library: Library) -> Iterable[str]:
+        """Yield the usual faults of a rule source, and any in its quantity or its numbers."""
+        yield from super().faults(library)
+        if self.quantity > 1 and self.counters:
+            yield "quantity: gear with counters of its own comes one at a time. Leave out one of the two keys."
+        for number in filter(None, (library.lookup(("numbers",), name) for name in self.numbers)):
+            if not isinstance(number, OwnNumber):
+                yield f"numbers: {number.name} is not one of the sheet’s numbers. Use a bonus instead."
 
     def summary(self) -> str:
         return self.text
+
+    def numbers_in_words(self) -> list[str]:
+        """Describe each of its numbers, such as "Weight 1" or "Weight 1 for every 20"."""
+        each = f" for every {self.quantity}" if self.quantity > 1 else ""
+        return [f"{name} {value}{each}".replace(" -", " −") for name, value in self.numbers.items()]
+
+    def rules_in_words(self, library: Library) -> Iterable[str]:
+        bundle = [f"Comes {self.quantity} at a time."] if self.quantity > 1 else []
+        return [*bundle, *(f"{one}." for one in self.numbers_in_words()), *super().rules_in_words(library)]
 
 
 class Pick(Struct, kw_only=True, omit_defaults=True):

@@ -9,7 +9,6 @@ from tableside.engine.actions import action
 from tableside.engine.base_form import BaseForm
 from tableside.engine.cast import add_hero, new_face
 from tableside.engine.common_fields import read_likeness
-from tableside.engine.content import as_entry
 from tableside.engine.forms import Form
 from tableside.engine.keys import at_name
 from tableside.engine.library import Library
@@ -33,7 +32,7 @@ from tableside.games.custom.content_types import (
 )
 from tableside.games.custom.layout import add_slots, field_name, layout_of, start_of
 from tableside.games.custom.rules import rules_of
-from tableside.games.custom.state import CustomCharacter, CustomWorld, Item
+from tableside.games.custom.state import CustomCharacter, CustomWorld, Item, put_with
 from tableside.kit.characters import add_enemies, read_ready_character, seat_for_newcomer
 from tableside.kit.experienced import read_builder, read_made_up, read_traits_and_counters
 from tableside.kit.homebrew.amounts import as_notation, evaluate, sample
@@ -64,7 +63,8 @@ def add_to_score(character: CustomCharacter, name: str, by: int) -> int | None:
 
 def _equip(character: CustomCharacter, library: Library, gear: Iterable[str]) -> None:
     """Give the character a copy of each piece of gear that is named and in the library. The items have no ids yet."""
-    character.items += [as_entry(Item, found) for found in library.named(Gear, gear)]
+    for found in library.named(Gear, gear):
+        put_with(character.items, Item.of(found))
 
 
 def _apply_playbook(character: CustomCharacter, library: Library, playbook: Playbook) -> None:
@@ -248,7 +248,7 @@ def read_and_apply_pick(form: Form[CustomWorld], character: CustomCharacter, pic
         chosen = form.picks(name, label, options, least=count, most=count, note=note, why_not=why_not)
     character.traits += [HeldTrait.of(trait) for trait in chosen if isinstance(trait, Trait)]
     character.learned_moves += [move for move in chosen if isinstance(move, OwnMove)]
-    character.items += [as_entry(Item, gear) for gear in chosen if isinstance(gear, Gear)]
+    _equip(character, library, [gear.name for gear in chosen if isinstance(gear, Gear)])
 
 
 class RollScore(Step[CustomWorld], tag="custom.roll_score"):
@@ -307,7 +307,7 @@ def _read_experienced(form: Form[CustomWorld], one: CustomCharacter, playbook: P
     usual = library.named(Gear, dict.fromkeys(playbook.gear if playbook else ()))
     gear = form.picks("gear", "Gear", library.all(Gear), default=usual, note=library.describe)
     gear += read_made_up(form, "own_gear", "Gear of their own", Gear)
-    one.items = [as_entry(Item, each) for each in gear]
+    one.items = [Item.of(each) for each in gear]
     read_traits_and_counters(form, one)
 
 

@@ -1,19 +1,22 @@
 """The actions for giving out gear and moving it between characters."""
 
+from collections import Counter
+
+from msgspec import structs
+
 from tableside.engine.actions import action
-from tableside.engine.content import as_entry
 from tableside.engine.forms import Form
 from tableside.engine.text import listed, mid_sentence
 from tableside.games.custom.content_types import Gear
-from tableside.games.custom.state import CustomCharacter, CustomWorld, Item
+from tableside.games.custom.state import MOST_ITEMS, CustomCharacter, CustomWorld, Item, put_with
+from tableside.kit.homebrew.amounts import MAX_COUNTER
 
-MOST_ITEMS = 100
 GROUND, GONE = "ground", "gone"
 
 
 def drop_loot(world: CustomWorld, name: str, gear: Gear | None) -> None:
     """Put a piece of gear on the ground. If there is no `gear` entry, the item has only a name."""
-    world.ground.append(as_entry(Item, gear or Gear(name=name), id=world.new_id("i")))
+    world.ground.append(Item.of(gear or Gear(name=name), world.new_id("i")))
 
 
 def _why_full(character: CustomCharacter) -> str | None:
@@ -33,14 +36,40 @@ def give(form: Form[CustomWorld]) -> None:
     gear = gear or Gear(
         name=form.text("name", "Name") or "?", text=form.sentence("text", "Description", required=False)
     )
+    left = form.number("quantity", "How many", gear.quantity, least=1, most=MAX_COUNTER) if gear.quantity > 1 else 1
     form.gm_only = bool(recipient and recipient.is_hidden)
     play = form.done()
+    item = Item.of(gear, play.world.new_id("i"), left)
+    put_with(recipient.items if recipient else play.world.ground, item)
     if recipient:
-        recipient.items.append(as_entry(Item, gear, id=play.world.new_id("i")))
-        play.note(recipient, f"{recipient.name} gets {mid_sentence(gear.name)}.")
+        play.note(recipient, f"{recipient.name} gets {mid_sentence(item.title)}.")
     else:
-        drop_loot(play.world, gear.name, gear)
-        play.say(f"On the ground: {gear.name}.")
+        play.say(f"On the ground: {item.title}.")
+
+
+def _read_quantity(form: Form[CustomWorld], item: Item, *, is_one_likely: bool = False) -> int:
+    """Ask how much of a pile to move, unless it has only one piece."""
+    start = 1 if is_one_likely else item.left
+    return form.number("quantity", "How many", start, least=1, most=item.left) if item.left > 1 else 1
+
+
+def _take_from(world: CustomWorld, items: list[Item], item: Item, quantity: int) -> Item:
+    """Take an item out of a list and return it, or split off part of it as a new pile."""
+    if quantity == item.left:
+        items.remove(item)
+        return item
+    item.left -= quantity
+    return structs.replace(item, id=world.new_id("i"), left=quantity, counts=dict(item.counts))
+
+
+def gear_totals(world: CustomWorld) -> Counter[str]:
+    """Return how much there is of each kind of gear, on all sheets and on the ground of every scene, by its name."""
+    totals = Counter[str]()
+    for scene in world.scene_ids():
+        with world.in_scene(scene):
+            for item in (*world.ground, *(item for one in world.characters for item in one.items)):
+                totals[item.name] += item.left
+    return totals
 
 
 @action("Take, pass or drop gear", group="Characters", rule="Gear", icon="hand", minor=True)
@@ -56,26 +85,28 @@ def move_item(form: Form[CustomWorld]) -> None:
     if item in world.ground:
         if reason := _why_full(one):
             form.refuse(reason, "item", "Limits")
-        form.button, form.is_routine = "Pick up", True
-        form.done().say(f"{one.name} picks up {mid_sentence(item.name)}.")
-        world.ground.remove(item)
-        one.items.append(item)
+        quantity = _read_quantity(form, item)
+        form.button, form.is_routine = "Pick up", item.left == 1
+        play = form.done()
+        item = _take_from(world, world.ground, item, quantity)
+        play.say(f"{one.name} picks up {mid_sentence(item.title)}.")
+        put_with(one.items, item)
         return
     friends = {other.id: other for other in world.in_play() if other is not one and not _why_full(other)}
     places = {GROUND: "The ground", **{id: other.name for id, other in friends.items()}, GONE: "Nowhere (used up)"}
     to = form.choose("to", "Move to", places)
-    form.button = "Use up" if to == GONE else "Move item"
+    quantity = _read_quantity(form, item, is_one_likely=to == GONE)
+    form.button, left = "Use up" if to == GONE else "Move item", item.left - quantity
     play = form.done()
-    one.items.remove(item)
+    item = _take_from(world, one.items, item, quantity)
+    what = mid_sentence(item.title)
     if to == GONE:
-        play.note(one, f"{one.name} no longer has {mid_sentence(item.name)}.")
-    else:
-        (world.ground if to == GROUND else friends[to].items).append(item)
-        play.say(
-            f"{one.name} drops {mid_sentence(item.name)}."
-            if to == GROUND
-            else f"{one.name} gives {mid_sentence(item.name)} to {friends[to].name}."
+        play.note(
+            one, f"{one.name} uses up {what}, and has {left} left." if left else f"{one.name} no longer has {what}."
         )
+    else:
+        put_with(world.ground if to == GROUND else friends[to].items, item)
+        play.say(f"{one.name} drops {what}." if to == GROUND else f"{one.name} gives {what} to {friends[to].name}.")
 
 
 @action("Clear the ground", who="gm", rule="Gear", minor=True)

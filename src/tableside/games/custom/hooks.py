@@ -5,7 +5,10 @@ from typing import Any
 
 from tableside.engine.cast_rules import Possession
 from tableside.engine.content import Content, as_entry
+from tableside.engine.content_rules import Consequence
+from tableside.engine.errors import TooLate
 from tableside.engine.library import Library
+from tableside.engine.merging import MOVED_ON
 from tableside.engine.play import Play
 from tableside.games.custom import creation, gear, layout
 from tableside.games.custom.content_types import (
@@ -59,6 +62,16 @@ class CustomContent(HomebrewContent[CustomWorld]):
     drop_loot = staticmethod(gear.drop_loot)
     fit_sheets = staticmethod(layout.fit_sheets)
     follow_profile = staticmethod(creation.follow_profile)
+
+    def merge_counters(
+        self, merged: CustomWorld, old: CustomWorld, new: CustomWorld, later: CustomWorld, allow_debt: bool, /
+    ) -> list[Consequence]:
+        """Also raise `TooLate` if the merge would make or lose gear, as when a pile has since been split or spent."""
+        totals, was, becomes, now = map(gear.gear_totals, (merged, old, new, later))
+        names = totals | was | becomes | now
+        if not allow_debt and any(totals[name] != now[name] + becomes[name] - was[name] for name in names):
+            raise TooLate(MOVED_ON)
+        return super().merge_counters(merged, old, new, later, allow_debt)
 
     def make_bystander(self, world: CustomWorld, library: Library, name: str) -> CustomCharacter:
         """Return an NPC whose stats and numbers are all at their starting values."""

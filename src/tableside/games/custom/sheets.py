@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec import structs
+
 from tableside.engine.keys import at_name
 from tableside.engine.library import Library
 from tableside.engine.seat_context import SeatContext
@@ -106,7 +108,9 @@ def _text_fields(library: Library, character: CustomCharacter) -> list[Element]:
 
 def _item_row(library: Library, item: Item, move: Offer | None) -> Row:
     """Return an item's row, with its text and rules. `move` is the button that takes or passes it, if it has one."""
-    return Row(item.name, with_rules(library, item, item.text), offers=[move] if move else [])
+    tags = [*([f"×{item.left}"] if item.left > 1 or item.quantity > 1 else []), *item.numbers_in_words()]
+    rules = structs.replace(item, quantity=1, numbers={})
+    return Row(item.name, with_rules(library, rules, item.text), tags, offers=[move] if move else [])
 
 
 def sheet(context: SeatContext[CustomWorld], character: CustomCharacter) -> Sheet:

@@ -1,22 +1,27 @@
 """The stored state of a custom game."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from math import ceil
 from typing import Annotated, ClassVar, NamedTuple
 
 from msgspec import Meta
 
-from tableside.engine.content import Content
+from tableside.engine.content import Content, as_entry
 from tableside.engine.library import Library
 from tableside.engine.merging import ADDITIVE
 from tableside.engine.text import fold
 from tableside.games.custom.content_types import LEAST, MOST, Gear, OwnNumber, OwnStat, Playbook, Score
 from tableside.games.custom.rules import rules_of
 from tableside.kit.fights import Fight
+from tableside.kit.homebrew.amounts import MAX_COUNTER
 from tableside.kit.homebrew.characters import KitCharacter
 from tableside.kit.homebrew.counters import BoundCounter
 from tableside.kit.homebrew.effect_types import Effects
 from tableside.kit.homebrew.trait_types import OwnCounter, RuleSource
 from tableside.kit.world import KitWorld
+
+MOST_ITEMS = 100
 
 
 class Item(Gear, kw_only=True):
@@ -24,6 +29,27 @@ class Item(Gear, kw_only=True):
 
     id: str = ""
     counts: dict[str, int] = {}
+    # How many there are in this pile.
+    left: Annotated[int, Meta(ge=1), ADDITIVE] = 1
+
+    @classmethod
+    def of(cls, gear: Gear, id: str = "", left: int = 0) -> "Item":
+        """Return a new pile of some gear. By default it holds one bundle."""
+        return as_entry(cls, gear, id=id, left=left or gear.quantity)
+
+    @property
+    def title(self) -> str:
+        """Its name, with its quantity if it is more than one."""
+        return f"{self.name} ×{self.left}" if self.left > 1 else self.name
+
+
+def put_with(items: list[Item], item: Item) -> None:
+    """Add an item to a list. Gear that comes in bundles joins any pile of it that is there."""
+    same = (one for one in items if one.quantity > 1 and one.name == item.name and one.left + item.left <= MAX_COUNTER)
+    if item.quantity > 1 and (pile := next(same, None)):
+        pile.left += item.left
+    else:
+        items.append(item)
 
 
 class CustomCharacter(KitCharacter, kw_only=True):
@@ -67,6 +93,26 @@ class CustomCharacter(KitCharacter, kw_only=True):
     def copies(self) -> Iterable[Content]:
         """Return the kit's copies of pack entries, plus the character's gear."""
         return [*super().copies(), *self.items]
+
+    def quantity_of(self, gear: str) -> int:
+        return sum(item.left for item in self.items if item.is_called(gear))
+
+    def remove_gear(self, gear: str, quantity: int) -> None:
+        for item in [one for one in self.items if one.is_called(gear)]:
+            if quantity >= item.left:
+                self.items = [one for one in self.items if one is not item]
+                quantity -= item.left
+            else:
+                item.left -= quantity
+                return
+
+    def numbers_from_gear(self) -> dict[str, int]:
+        """Return the total of each of their gear's numbers. Part of a bundle counts as a whole one."""
+        totals = Counter[str]()
+        for item in (one for one in self.items if one.numbers):
+            bundles = ceil(item.left / item.quantity)
+            totals.update({fold(name): value * bundles for name, value in item.numbers.items()})
+        return dict(totals)
 
     def stat_names(self) -> Sequence[str]:
         """Return the names of the character's stats.
@@ -141,6 +187,17 @@ class CustomWorld(KitWorld[CustomCharacter], kw_only=True):
         numbers, added = character.own_numbers(), character.passive_bonuses() if character.numbers else {}
         numbers |= {name: numbers[name] + added.get(fold(name), 0) for name in character.numbers}
         return {old: numbers[new] for old, new in self.library.once(_current_names).items() if new in numbers} | numbers
+
+    def add_gear(self, character: CustomCharacter, gear: Gear, quantity: int) -> int:
+        """Add to the character's pile of the gear. Gear with rules that comes singly is an item for each piece."""
+        is_piled = gear.quantity > 1 or not gear.has_rules
+        if is_piled and (pile := next((one for one in character.items if one.is_called(gear.name)), None)):
+            pile.left += quantity
+            return 0
+        piles = [quantity] if is_piled else [1] * quantity
+        room = max(0, MOST_ITEMS - len(character.items))
+        character.items += [Item.of(gear, self.new_id("i"), left) for left in piles[:room] if left]
+        return 0
 
     def harm_tracks(self, character: CustomCharacter) -> list[HarmTrack]:
         """Return the character's harm tracks, in the order that harm fills them.

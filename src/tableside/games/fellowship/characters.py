@@ -45,6 +45,11 @@ class Item(Gear, kw_only=True):
     # The current values of the item's counters.
     counts: dict[str, int] = {}
 
+    @property
+    def has_uses(self) -> bool:
+        """Whether it is Gear that is spent, even if none of its Uses is left."""
+        return bool(self.uses or self.starting_uses)
+
     def follow_entry(self, old: Content, new: Content) -> None:
         """Update the starting Uses after the item's pack entry has changed, unless the GM has edited them.
 
@@ -156,6 +161,22 @@ class Hero(KitCharacter, tag="hero", kw_only=True):
     def gear(self) -> list[Item]:
         """The hero's items, except those that are lost."""
         return [item for item in self.items if not item.lost]
+
+    def quantity_of(self, gear: str) -> int:
+        """Return the Uses that are left in the named Gear, or for Gear without Uses, the number of items."""
+        return sum(item.uses if item.has_uses else 1 for item in self.gear if item.is_called(gear))
+
+    def remove_gear(self, gear: str, quantity: int) -> None:
+        """Spend Uses of the named Gear. Gear without Uses is lost, until the heroes Recover if it is their own."""
+        for item in [one for one in self.gear if one.is_called(gear)]:
+            taken = min(quantity, item.uses if item.has_uses else 1)
+            quantity -= taken
+            if item.has_uses:
+                item.uses -= taken
+            elif taken and item.found:
+                self.items.remove(item)
+            elif taken:
+                item.lost = True
 
     def active_rule_sources(self) -> Iterable[RuleSource]:
         """Return the hero's taken Advancements, their Fellowship Moves, and their Gear that has rules and is not lost.

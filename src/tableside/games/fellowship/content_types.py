@@ -55,6 +55,11 @@ class Gear(RuleSource, kw_only=True):
     text: Annotated[str, Meta(title="Description", max_length=limits.NOTES, extra={"long": True})] = ""
     secret: Unfound = False
 
+    @property
+    def quantity(self) -> int:
+        """How much of it an effect gives: its Uses, or one piece if it has none."""
+        return self.uses or 1
+
     def has(self, tag: str) -> bool:
         """Whether the Gear has the tag, ignoring case."""
         return any(fold(own) == fold(tag) for own in self.tags)

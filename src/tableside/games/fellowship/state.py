@@ -5,12 +5,14 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from msgspec import Meta, Struct, field
 
-from tableside.engine.content import Content
+from tableside.engine.content import Content, as_entry
 from tableside.engine.errors import Gone
 from tableside.games.fellowship.characters import AnyCharacter, Bond, Hero, Item, Outsider, Target
 from tableside.games.fellowship.content_types import STAT_NAMED, STATS, FellowshipMove, Gear, Playbook, Stat
 from tableside.games.fellowship.house_rules import HouseRules
 from tableside.kit.world import KitWorld
+
+MOST_USES = 99
 
 MAX_BONDS = 3
 OUT_OF_SIGHT = "someone out of sight"
@@ -151,6 +153,23 @@ class Campaign(KitWorld[AnyCharacter], kw_only=True):
         """
         is_marked = isinstance(character, Hero) and STAT_NAMED.get(stat) in character.marks
         return super().stat_score(character, stat) - (2 if is_marked else 0)
+
+    def add_gear(self, character: AnyCharacter, gear: Gear, quantity: int) -> int:
+        """Give a hero more Uses of some Gear, or more items if it has no Uses. New items count as found on the way."""
+        if not isinstance(character, Hero):
+            return 0
+        same = [item for item in character.items if item.is_called(gear.name)]
+        if gear.uses and (item := next((one for one in same if not one.lost), None)):
+            item.uses = min(MOST_USES, item.uses + quantity)
+            return 0
+        lost = [] if gear.uses else [one for one in same if one.lost][:quantity]
+        for item in lost:
+            item.lost = False
+        for _ in range(1 if gear.uses else min(quantity - len(lost), self.most_at_once)):
+            uses = min(MOST_USES, quantity) if gear.uses else 0
+            own = {"tags": list(gear.tags), "uses": uses, "starting_uses": gear.uses, "found": True}
+            character.items.append(as_entry(Item, gear, id=self.new_id("i"), **own))
+        return 0
 
     def loose_copies(self) -> Iterable[Content]:
         """Return the Gear that lies in this scene, and the Fellowship Moves that communities have granted."""

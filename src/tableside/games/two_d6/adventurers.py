@@ -166,6 +166,17 @@ class Adventurer(FateCharacter, kw_only=True):
         """Return all the character's items, including the contents of their packs."""
         return unpacked(self.items)
 
+    def quantity_of(self, gear: str) -> int:
+        """Return how many unbroken items with this name the character has, counting those in their pack."""
+        return sum(item.is_called(gear) and not item.broken for item in self.belongings())
+
+    def remove_gear(self, gear: str, quantity: int) -> None:
+        """Remove unbroken items with this name, starting with those in a pack. A pack goes with its contents."""
+        packed = [(item.contents, one) for item in self.items for one in item.contents]
+        places = [*packed, *((self.items, item) for item in self.items)]
+        for place, item in [pair for pair in places if pair[1].is_called(gear) and not pair[1].broken][:quantity]:
+            place.remove(item)
+
     def active_rule_sources(self) -> Iterable[RuleSource]:
         """Return the character's Abilities, and their items that have rules and are in use.
 

@@ -1,10 +1,14 @@
 """Where a character can carry items, and how much fits in each place."""
 
+from typing import TYPE_CHECKING
+
 from msgspec import Struct
 
 from tableside.engine.text import bare, counted, listed
 from tableside.games.two_d6.adventurers import ATTACHED_HANDS, PACK_HANDS, Adventurer, Item, Place, bulk_of
-from tableside.games.two_d6.state import Adventure
+
+if TYPE_CHECKING:
+    from tableside.games.two_d6.state import Adventure
 
 
 class Spot(Struct):
@@ -16,7 +20,7 @@ class Spot(Struct):
     place: Place = "held"
 
 
-def give_ids(world: Adventure, character: Adventurer) -> None:
+def give_ids(world: "Adventure", character: Adventurer) -> None:
     """Give each of a character's items a new id."""
     for item in character.belongings():
         item.id = world.new_id("i")

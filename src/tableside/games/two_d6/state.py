@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from msgspec import field
 
-from tableside.engine.content import Content
+from tableside.engine.content import Content, as_entry
 from tableside.engine.play import Play
 from tableside.games.two_d6.adventurers import (
     Adventurer,
@@ -13,7 +13,8 @@ from tableside.games.two_d6.adventurers import (
     Item,
     unpacked,
 )
-from tableside.games.two_d6.content_types import ATTRIBUTES, Attribute
+from tableside.games.two_d6.carrying import stow
+from tableside.games.two_d6.content_types import ATTRIBUTES, Attribute, Gear
 from tableside.games.two_d6.house_rules import HouseRules
 from tableside.kit.fights import Fight
 from tableside.kit.world import KitWorld
@@ -52,6 +53,13 @@ class Adventure(KitWorld[Adventurer], kw_only=True):
         """Return the numbers that formulas can name: the attributes after penalties, Wounds, Fate, Avoid and Armor."""
         scores = {name: character.score(attribute, self.house_rules) for attribute, name in ATTRIBUTES.items()}
         return character.own_numbers() | scores | {"Avoid": character.avoid(self.house_rules), "Armor": character.armor}
+
+    def add_gear(self, character: Adventurer, gear: Gear, quantity: int) -> int:
+        """Stow each new item, and put those that do not fit on the ground, unless the character is hidden."""
+        items = (as_entry(Item, gear, id=self.new_id("i")) for _ in range(min(quantity, self.most_at_once)))
+        spare = [item for item in items if not stow(character, item) and not character.is_hidden]
+        self.ground += spare
+        return len(spare)
 
     def loose_copies(self) -> Iterable[Content]:
         """Return the items on the ground and on beasts and carts, including the contents of packs."""

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tableside.engine.content import Content, as_entry
-from tableside.engine.keys import Topics
+from tableside.engine.keys import GEAR, NAMED_IN_AMOUNTS, Topics
 from tableside.engine.library import Library
 from tableside.engine.text import fold
 from tableside.engine.world import Character, cached_while_read_only
@@ -176,6 +176,17 @@ class KitCharacter(Character, kw_only=True):
         """Whether a bonus on the named number raises the number itself, and not only rolls of it."""
         return False
 
+    def quantity_of(self, gear: str) -> int:
+        """Return how much of the named gear the character has. A game with gear overrides this."""
+        return 0
+
+    def remove_gear(self, gear: str, quantity: int) -> None:
+        """Take away this much of the named gear, or as much as the character has. Nothing is logged."""
+
+    def numbers_from_gear(self) -> dict[str, int]:
+        """Return what their gear adds to numbers such as Weight, by the number's folded name."""
+        return {}
+
     def stat_names(self) -> Sequence[str]:
         """Return the names of the stats that the character can roll. Only custom games use this."""
         return ()
@@ -331,11 +342,11 @@ class KitCharacter(Character, kw_only=True):
         If `sizes_with_bonuses` is false, bonuses see counters that are sized without bonuses, which avoids a loop.
         """
         rule_sources = self.rule_sources()
+        plain = {} if only else self.numbers_from_gear()
         if not (with_bonuses := [one for one in rule_sources if one.bonuses]):
-            return {}
+            return plain
         look_up, wanted = None, [fold(name) for name in only]
         names = set(wanted)
-        plain: dict[str, int] = {}
         capped: dict[str, int] = {}
         for rule_source in with_bonuses:
             for bonus in rule_source.bonuses:
@@ -360,7 +371,7 @@ class Numbers:
 
     A name is tried as a counter, then as a stat or number, and then as a trait, which is 1 if held and 0 if not.
     With named copies, a counter gives its highest value and a trait gives the number of copies.
-    Without a `world`, clocks and secret counters are left out.
+    Gear gives its quantity. Without a `world`, gear, clocks and secret counters are left out.
     """
 
     def __init__(
@@ -382,6 +393,8 @@ class Numbers:
             return self._counted[name]
         if name in self._own:
             return self._own[name]
+        if self._world and (gear := self._world.library.lookup(NAMED_IN_AMOUNTS, name)) and gear.topic == GEAR:
+            return self._character.quantity_of(gear.name)
         traits = (one for one in self._rule_sources if isinstance(one, Trait) and not is_forward(one))
         is_held = any(name_key(one.name) == name for one in traits if not isinstance(one, CopyRules))
         return is_held + sum(name_key(one.kind.name) == name for one in self._character.named)

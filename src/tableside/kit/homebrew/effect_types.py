@@ -6,8 +6,8 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from msgspec import Meta, Struct, structs
 
 from tableside.engine import limits
-from tableside.engine.content import TABLES, Name
-from tableside.engine.keys import amounts_in, key
+from tableside.engine.content import TABLES, Content, Name
+from tableside.engine.keys import GEAR, amounts_in, key
 from tableside.engine.library import Library
 from tableside.engine.rolls import RESULT, Showing, Tone
 from tableside.engine.text import counted
@@ -35,7 +35,7 @@ MOST_CHOICES = 30
 # The most times that one effect or one action rolls on a table.
 MOST_TIMES = 20
 # The topics of what `give` and `take` can name.
-GIVEN = ("traits", "counters")
+GIVEN = ("traits", "counters", GEAR)
 
 Description = Annotated[str, Meta(max_length=limits.NOTES)]
 """Text that can have paragraphs, with the same length limit as the notes on a sheet."""
@@ -43,7 +43,7 @@ Names = Annotated[list[Name], Meta(max_length=30, extra_json_schema={"type": ["a
 Was = Annotated[Names, key("Former names", "A sheet that uses one of these names keeps its value.", use="rare")]
 Cost = Annotated[
     dict[str, Annotated[int, Meta(ge=1, le=MAX_COUNTER)] | Formula],
-    key("Cost", of="counters", use="rare", one="a counter", amount=True, value=("Amount", 1)),
+    key("Cost", of=("counters", GEAR), use="rare", one="a counter", amount=True, value=("Amount", 1)),
 ]
 
 Period = Literal["turn", "scene", "session", "rest"]
@@ -82,10 +82,10 @@ class Effects(Struct, kw_only=True, omit_defaults=True, frozen=True):
     """What happens to one character: harm, healing, changes to counters, and traits gained or lost."""
 
     change: Annotated[
-        dict[str, Change], key("Change a counter", of=("counters", "scores"), amount=True, one="a counter")
+        dict[str, Change], key("Change a counter", of=("counters", "scores", GEAR), amount=True, one="a counter")
     ] = {}
-    give: Annotated[Names, key("Give traits", of=GIVEN, new=True, fits=can_be_given)] = []
-    take: Annotated[Names, key("Remove traits", of=GIVEN, fits=can_be_given)] = []
+    give: Annotated[Names, key("Give traits or gear", of=GIVEN, new=True, fits=can_be_given)] = []
+    take: Annotated[Names, key("Remove traits or gear", of=GIVEN, fits=can_be_given)] = []
     next: Annotated[Amount, key("Modifier to the next roll")] = 0
     harm: Annotated[Count, key("", "A number or dice, such as 2, 1d6 or 1d6-@target.Armor.", worded=True)] = 0
     heal: Annotated[Count, key(worded=True)] = 0
@@ -118,7 +118,7 @@ class Effects(Struct, kw_only=True, omit_defaults=True, frozen=True):
             yield from amount_faults(name, getattr(self, name), knows=RESULT)
         yield from amount_faults("times", self.times or 1, knows=RESULT)
         for name, names in (("give", self.give), ("take", self.take)):
-            for entry in (one for each in names if (one := library.lookup(GIVEN, each)) and not can_be_given(one)):
+            for entry in (one for each in names if (one := given_entry(library, each)) and not can_be_given(one)):
                 yield f"{name}: the counter {entry.name} has no named copies. To change its value, use `change`."
         if self.times and not self.roll_on:
             yield "times: this says how often to roll on a table, so it needs `roll_on`."
@@ -150,6 +150,12 @@ class Effects(Struct, kw_only=True, omit_defaults=True, frozen=True):
         core["times"] = None if self.times is None else change("times", self.times)
         core["learn"] = self.learn and structs.replace(self.learn, count=change("learn", self.learn.count))
         return structs.replace(self, change={name: change(name, by) for name, by in self.change.items()}, **core)
+
+
+def given_entry(library: Library, name: str) -> Content | None:
+    """Return what a name in `give` or `take` means. Gear wins over a counter that could not be given."""
+    found = library.lookup(GIVEN, name)
+    return found if found is None or can_be_given(found) else library.lookup((GEAR,), name) or found
 
 
 def cost_faults(cost: Mapping[str, int | str], library: Library) -> Iterable[str]:

@@ -22,6 +22,7 @@ from tableside.kit.homebrew.counters import BoundCounter, Clock
 from tableside.kit.homebrew.dangers import warn_of_dangers, warn_of_harm, worst_known_harm
 from tableside.kit.homebrew.effect_types import CORE_EFFECTS, Choice, Consequence, CoreEffects, Effects, Result
 from tableside.kit.homebrew.formula_wording import needs_in_words
+from tableside.kit.homebrew.gear_effects import apply_to_gear
 from tableside.kit.homebrew.learning import offer_picks
 from tableside.kit.homebrew.named_copies import NamedCopy
 from tableside.kit.homebrew.named_types import plain_name
@@ -97,7 +98,7 @@ class ApplyEffects(Step[Any], tag="own.affect"):
         core, other = CoreEffects(source=source, **amounts), play.world.find(self.other)
         game = move_rules(play.context)
         steps = game.apply(play, recipient, core, other) if any(amounts.values()) else []
-        effects, unclear = apply_to_copies(play, recipient, effects, self.parties.you)
+        effects, unclear = apply_to_copies(play, recipient, apply_to_gear(play, recipient, effects), self.parties.you)
         for part in unclear:
             start_question(play, recipient, source, WhichCopy(self.parties, self.whom, self.other, part))
         for name, by in effects.change.items():

@@ -9,6 +9,7 @@ from tableside.kit.homebrew.amounts import LookUp, names_target
 from tableside.kit.homebrew.asking import range_in_words, range_now
 from tableside.kit.homebrew.characters import KitCharacter
 from tableside.kit.homebrew.effect_types import cost_now
+from tableside.kit.homebrew.gear_counts import gear_named
 from tableside.kit.homebrew.local_values import with_values
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.named_types import kind_named
@@ -47,17 +48,27 @@ def _has_the_counters(library: Library, own: set[str], move: OwnMove) -> bool:
     )
 
 
+def _knows_the_gear(library: Library, character: KitCharacter, move: OwnMove) -> bool:
+    """Whether a character has all the secret gear that a move costs."""
+    gear = filter(None, (gear_named(library, name) for name in move.cost))
+    return all(character.quantity_of(one.name) for one in gear if getattr(one, "secret", False))
+
+
 def moves_of(library: Library, character: KitCharacter, *, only_own: bool = False) -> list[OwnMove]:
     """Return the moves that a character has: those that they are granted or have learned, and the common ones.
 
     A move is left out if they lack what it requires or another of their moves replaces it, and a common move if they
-    lack a counter that it costs. `only_own` also leaves out the common moves that have no `requires`.
+    lack a counter or secret gear that it costs. `only_own` also leaves out the common moves that have no `requires`.
     """
     common = [one for one in library.once(_common_moves) if one.requires or not only_own]
     rule_sources = character.rule_sources()
     if any(one.cost for one in common):
         own = {bound.counter.name for bound in character.bound_counters(rule_sources)}
-        common = [one for one in common if not one.cost or _has_the_counters(library, own, one)]
+        common = [
+            one
+            for one in common
+            if not one.cost or (_has_the_counters(library, own, one) and _knows_the_gear(library, character, one))
+        ]
     moves = [
         *(move for rule_source in rule_sources for move in rule_source.carried.moves),
         *character.learned_moves,

@@ -134,3 +134,8 @@ def secret_counters_in(library: Library, *amounts: int | str) -> list[str]:
     """Return the names of the secret counters that the amounts refer to."""
     named = (library.lookup(NAMED_IN_AMOUNTS, found[2]) for one in amounts for found in AT_NAME.finditer(str(one)))
     return [entry.name for entry in named if entry and is_secret_counter(entry)]
+
+
+def bundle_of(gear: Content) -> int:
+    """Return how much of some gear a character gets at once, such as 20 for a quiver of arrows."""
+    return getattr(gear, "quantity", 1)

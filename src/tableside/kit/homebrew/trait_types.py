@@ -8,7 +8,7 @@ from msgspec import Meta, Struct, structs
 from tableside.engine import limits
 from tableside.engine.content import Content, Name
 from tableside.engine.faces import Emblem, Face, colour_for
-from tableside.engine.keys import AT_NAME, NAMED_IN_AMOUNTS, key
+from tableside.engine.keys import AT_NAME, GEAR, NAMED_IN_AMOUNTS, key
 from tableside.engine.library import Library
 from tableside.engine.rolls import RESULT, Tone
 from tableside.engine.text import fold
@@ -208,7 +208,11 @@ class OwnCounter(Content, kw_only=True, omit_defaults=True):
             yield f"{key}: a clock has no stats, so this must be a plain number."
         for found in AT_NAME.finditer(amount):
             named = library.lookup(NAMED_IN_AMOUNTS, found[2])
-            if found[1] or isinstance(named, OwnCounter | Trait) or (isinstance(named, Value) and named.is_worked_out):
+            if (
+                found[1]
+                or isinstance(named, OwnCounter | RuleSource)
+                or (isinstance(named, Value) and named.is_worked_out)
+            ):
                 yield f"{key}: this can use the character’s own stats, but not {found[0]}."
 
     def summary(self) -> str:
@@ -274,12 +278,12 @@ class Bonus(Struct, kw_only=True, omit_defaults=True):
             yield f"stat: players see which stat is rolled, which would give away the secret counter {secret[0]}."
 
     def _faults_on_sheet(self, number: Number, library: Library) -> Iterable[str]:
-        """Yield an error if a passive bonus to a sheet's number refers to a target, a clock or a calculated number."""
+        """Yield an error if a passive bonus to a sheet's number uses a target, a clock, gear or a calculated number."""
         for name, amount in (("add", self.add), ("needs", self.needs)):
             for found in AT_NAME.finditer(str(amount)):
                 named = library.lookup(NAMED_IN_AMOUNTS, found[2])
                 is_clock = isinstance(named, OwnCounter) and named.of != "character"
-                if found[1] or is_clock or getattr(named, "is_worked_out", False):
+                if found[1] or is_clock or (named and named.topic == GEAR) or getattr(named, "is_worked_out", False):
                     yield f"{name}: {number.name} can use the character’s own stats and counters, but not {found[0]}."
 
 

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from msgspec import structs
 
-from tableside.engine.content import TABLES, Feature
-from tableside.engine.keys import AT_NAME, NAMED_IN_AMOUNTS, at_name
+from tableside.engine.content import TABLES, Content, Feature
+from tableside.engine.keys import AT_NAME, GEAR, NAMED_IN_AMOUNTS, at_name
 from tableside.engine.library import Library
 from tableside.engine.secret_entries import SECRETS_LEFT_OUT
 from tableside.engine.text import capital, counted, listed, sentence
@@ -21,6 +21,7 @@ from tableside.kit.homebrew.effect_types import (
     Effects,
     Result,
     Uses,
+    given_entry,
 )
 from tableside.kit.homebrew.formula_wording import (
     amount_in_words,
@@ -35,7 +36,7 @@ from tableside.kit.homebrew.learning_types import learning_in_words
 from tableside.kit.homebrew.local_values import without_at_signs
 from tableside.kit.homebrew.named_rolls import names_read_by_die
 from tableside.kit.homebrew.named_types import RANK, is_many, plain_name
-from tableside.kit.homebrew.pack_terms import ANY, is_secret_counter, words_of
+from tableside.kit.homebrew.pack_terms import ANY, bundle_of, is_secret_counter, words_of
 from tableside.kit.homebrew.roll_keys import RollKeys
 
 if TYPE_CHECKING:
@@ -63,6 +64,7 @@ UNTIL: "dict[Until, str]" = {
 RESETS = {"turn": "Each turn", "scene": "Each scene", "session": "Each session", "rest": "After a rest"}
 HIDDEN_CONDITION = "only if a hidden condition is met"
 HIDDEN_BONUS = "a hidden modifier"
+HIDDEN_THING = "something hidden"
 _SECRETS_TOLD = Feature(name="secrets told")
 _WHOM = {"you": "you", "target": "the target", "targets": "each target", "party": "each hero"}
 _HOW_MANY = {1: "one", 2: "two", 3: "three"}
@@ -156,6 +158,19 @@ def _is_clock(library: Library, name: str) -> bool:
     return getattr(library.lookup(("counters",), name), "of", "character") != "character"
 
 
+def _is_unfound(library: Library, entry: Content | None) -> bool:
+    """Whether an entry is gear that is secret from the reader."""
+    return bool(entry and entry.topic == GEAR and getattr(entry, "secret", False)) and not is_for_the_gm(library)
+
+
+def _given_in_words(library: Library, name: str, quantity: int = 0) -> str:
+    """Describe what `give` or `take` names. Gear comes with a `quantity`, which by default is its whole bundle."""
+    entry = given_entry(library, name)
+    if _is_unfound(library, entry) or (entry is None and library.find(Feature, SECRETS_LEFT_OUT.name)):
+        return HIDDEN_THING
+    return points_in_words(quantity or bundle_of(entry), name) if entry and entry.topic == GEAR else name
+
+
 def _verb_phrases(effects: Effects, library: Library, whose: str) -> Iterator[str]:
     """Yield a phrase for each effect on one character, such as "gain 1 Omen". `whose` is "your" or "their"."""
     for name in CORE_EFFECTS:
@@ -167,10 +182,12 @@ def _verb_phrases(effects: Effects, library: Library, whose: str) -> Iterator[st
     for name, change in zip(map(plain_name, effects.change), effects.change.values(), strict=True):
         if not (_is_kept_from_reader(library, name) or _is_clock(library, name)):
             is_loss, amount = split_sign(change)
-            describe = points_in_words if library.lookup(("counters",), name) else quantity_in_words
-            yield f"{'lose' if is_loss else 'gain'} {describe(amount, name)}"
-    yield from (f"gain {name}" for name in effects.give if name not in new)
-    yield from (f"lose {plain_name(name)}" for name in effects.take)
+            entry = library.lookup(("counters", "scores", GEAR), name)
+            describe = points_in_words if entry and entry.topic in ("counters", GEAR) else quantity_in_words
+            what = HIDDEN_THING if _is_unfound(library, entry) else describe(amount, name)
+            yield f"{'lose' if is_loss else 'gain'} {what}"
+    yield from (f"gain {_given_in_words(library, name)}" for name in effects.give if name not in new)
+    yield from (f"lose {_given_in_words(library, plain_name(name), 1)}" for name in effects.take)
     if effects.next:
         yield f"get {amount_in_words(effects.next)} on {whose} next roll"
     yield from table_effects_in_words(effects, library)

@@ -1,0 +1,11 @@
+"""Gear with a quantity and numbers."""
+
+from tests.properties.pack_keys.demos import shows
+
+
+@shows("custom", Gear="quantity numbers")
+def a_bundle_adds_to_a_number_once(bench):
+    t = bench.table(numbers=[{"name": "Weight"}], gear=[{"name": "Arrows", "quantity": 5, "numbers": {"Weight": 2}}])
+    t.gm.do("give", character="Ada", gear="Arrows")
+    assert t.character("Ada").quantity_of("Arrows") == 5
+    assert t.world.numbers_of(t.character("Ada"))["Weight"] == 2
