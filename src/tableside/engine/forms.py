@@ -79,7 +79,7 @@ class Form(SeatForm, Generic[W]):
         with the message `none` unless all their heroes are out of play.
         """
         seen = [one for one in characters if self.seat.gm or not one.is_hidden]
-        mine = [one for one in seen if self.world.plays(self.seat, one)]
+        mine = sorted((one for one in seen if self.world.plays(self.seat, one)), key=lambda one: one.shared)
         if (given := self.args.get(name)) is not None:
             named = [one for one in seen if given == one.id or fold(str(given)) == fold(one.name)]
             if named and not any(self.world.plays(self.seat, one) for one in named):

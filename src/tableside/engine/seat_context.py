@@ -56,10 +56,11 @@ class SeatContext(Generic[W]):
         """Whether this seat is the one that is expected to play a character now.
 
         The GM may act for anyone, but is only expected to play NPCs, and heroes whose player has no device.
+        Nobody in particular is expected to play a shared sheet.
         """
         player = self.world.player_of(character)
-        if player == self.seat.id:
-            return True
+        if player == self.seat.id or character.shared:
+            return not character.shared
         return self.seat.gm and (player is None or any(seat.no_device and seat.id == player for seat in self.seats))
 
     def audience_of(self, thing: Character | Open | str) -> Audience:
@@ -97,10 +98,12 @@ class SeatContext(Generic[W]):
         """Return a player's characters from every scene, with the one that they most likely mean first.
 
         Characters in play come first, then their own before any that they stand in for, then heroes, and then the
-        newest. Hidden characters are left out, and the GM gets an empty list.
+        newest. Hidden characters and shared sheets are left out, and the GM gets an empty list.
         """
         world, seat = self.world, self.seat
-        mine = [one for one in world.everyone() if not (seat.gm or one.is_hidden) and world.plays(seat, one)]
+        mine = [
+            one for one in world.everyone() if not (seat.gm or one.is_hidden or one.shared) and world.plays(seat, one)
+        ]
         return sorted(mine, key=lambda one: (not world.why_out(one), one.seat == seat.id, one.hero))[::-1]
 
     def home_scene(self) -> str:

@@ -183,7 +183,7 @@ def _sheet_here(context: SeatContext[W], character: Character, whole: bool) -> S
     player = world.player_of(character)
     sheet.id, sheet.name, sheet.thread, sheet.public = id, character.name, world.thread_id, []
     sheet.group = sheet.group or ("The party" if character.hero else "Others")
-    sheet.player = context.seat_name(player) if player else ""
+    sheet.player = context.seat_name(player) if player else "everyone" if character.shared else ""
     sheet.face, sheet.is_out = world.face_of(character), world.why_out(character) is not None or sheet.is_out
     if character.is_hidden:
         sheet.absent = "Hidden"

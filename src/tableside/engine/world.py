@@ -71,6 +71,8 @@ class Character(Struct, kw_only=True, dict=True):
     hero: bool = False
     seat: str | None = None
     stand_in: str | None = None
+    # It is the sheet of a crew, a ship or the like, which every player can act for. It is not a hero.
+    shared: bool = False
     visibility: Visibility = "shown"
     notes: str = ""
     likeness: Likeness = Likeness()
@@ -333,8 +335,16 @@ class World(Scenes, Generic[C], kw_only=True):
         return character.stand_in or character.seat
 
     def plays(self, seat: Seat, character: C) -> bool:
-        """Whether a seat may act for a character: as their owner, their stand-in or the GM."""
-        return seat.gm or seat.id in (character.seat, self.player_of(character))
+        """Whether a seat may act for a character: as their owner, their stand-in or the GM, or as it is shared."""
+        is_own = seat.gm or seat.id in (character.seat, self.player_of(character))
+        return is_own or (character.shared and self._is_shared_with(seat, character))
+
+    def _is_shared_with(self, seat: Seat, sheet: C) -> bool:
+        """Whether a player can act for a shared sheet. It must be shown, and in a public scene or in one of theirs."""
+        id = self.scene_of(sheet)
+        scene = next((other for other in self._elsewhere if other.thread_id == id), self)
+        is_near = not scene.is_private or any(seat.id in (one.seat, one.stand_in) for one in scene.characters)
+        return bool(seat.id) and sheet.visibility == "shown" and is_near
 
     def is_party(self, character: C) -> bool:
         """Whether a character is on the heroes' side."""

@@ -107,10 +107,10 @@ class Fight(Generic[H]):
     def add(self, characters: list[H]) -> None:
         """Put characters at the end of the turn order, if there is a fight.
 
-        Anyone who is hidden or already in the order is left out.
+        Anyone who is hidden or already in the order is left out, and so is a shared sheet.
         """
         if self.world.turns:
-            coming = [one.id for one in characters if not (one.is_hidden or self.includes(one))]
+            coming = [one.id for one in characters if not (one.is_hidden or one.shared or self.includes(one))]
             self.world.turns.order += coming
             self.world.turns.late += coming
 
@@ -184,8 +184,11 @@ class Fight(Generic[H]):
         return character.id in self._names_up()
 
     def why_not_up(self, character: H) -> str | None:
-        """Return the reason why a character must wait to act, or None if it is their turn or there is no fight."""
-        if self.world.turns is None or self.is_up_now(character):
+        """Return the reason why a character must wait to act, or None if it is their turn or there is no fight.
+
+        A shared sheet has no turn, and never waits.
+        """
+        if self.world.turns is None or character.shared or self.is_up_now(character):
             return None
         if not self.includes(character):
             return f"{character.name} is not in this {self.name}. The GM can add them to the turn order."

@@ -13,6 +13,7 @@ from tableside.kit.homebrew.counters import BoundCounter, Clock
 from tableside.kit.homebrew.effect_types import Effects
 from tableside.kit.homebrew.gear_counts import GearCount, gear_named
 from tableside.kit.homebrew.named_copies import find_counter_of_copy
+from tableside.kit.homebrew.pack_terms import shared_counter_names
 from tableside.kit.random_tables.results import TableResult
 
 
@@ -68,7 +69,7 @@ class KitWorld(World[H], kw_only=True):
         if fight.includes(character):
             return fight.opponents_of(character)
         others = (one for one in self.in_play() if self.is_party(one) != self.is_party(character))
-        return [one for one in others if fight.is_able(one) and one.id not in self.withdrawn]
+        return [one for one in others if fight.is_able(one) and not one.shared and one.id not in self.withdrawn]
 
     def friends_of(self, character: H) -> list[H]:
         """Return the other characters in play who are in the party if this one is, and outside it if not."""
@@ -135,14 +136,33 @@ class KitWorld(World[H], kw_only=True):
         """Return the table's clocks, followed by this scene's."""
         return [BoundCounter(clock, {}) for clock in (*self.clocks, *self.scene_clocks)]
 
+    def shared_counters(self, character: H) -> list[BoundCounter]:
+        """Return the counters that a member of the party can use on shared sheets, with this scene's sheets first.
+
+        A sheet is out of reach if it is in another, private scene, or if the GM has hidden it or its numbers.
+        """
+        if not (self.library.once(shared_counter_names) and self.is_party(character)):
+            return []
+        sheets = [one for one in self.visible_characters() if one.shared and one.visibility == "shown"]
+        sheets.sort(key=lambda one: self.scene_of(one) != self.thread_id)
+        return [bound._replace(owner=one) for one in sheets if one is not character for bound in one.bound_counters()]
+
+    def is_common_counter(self, character: H, name: str) -> bool:
+        """Whether a name means a clock or a shared sheet's counter, and nothing that is the character's own."""
+        found = self.find_counter(None, name) or self.find_counter(character, name)
+        return found is not None and (found.owner is not None or isinstance(found.counter, Clock))
+
     def find_counter(self, character: H | None, name: str) -> BoundCounter | None:
         """Return the character's counter with this name, or else the clock with this name, or else None.
 
-        Failing those, it looks among the character's named copies, and then at their quantity of some gear.
+        Failing those, it looks on the party's shared sheets, at the character's gear and among their named copies.
         """
         bound_counters = [*(character.bound_counters() if character else ()), *self.bound_clocks()]
         found = next((one for one in bound_counters if fold(one.counter.name) == fold(name)), None)
         if found or character is None:
+            return found
+        shared = (one for one in self.shared_counters(character) if fold(one.counter.name) == fold(name))
+        if found := next(shared, None):
             return found
         if gear := gear_named(self.library, name):
             return GearCount.of(self, character, gear)

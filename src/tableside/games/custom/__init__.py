@@ -4,7 +4,7 @@ from tableside.engine.formats import only_new_fields
 from tableside.engine.game import Branding
 from tableside.engine.library import Library
 from tableside.engine.play import Play
-from tableside.games.custom import acting, calls, creation, editing, gear, harm, layout, rolling, sheets
+from tableside.games.custom import acting, calls, creation, editing, gear, harm, layout, rolling, shared_sheets, sheets
 from tableside.games.custom.content_types import Enemy, Gear, OwnNumber, OwnStat, Playbook, ReadyCharacter, SheetField
 from tableside.games.custom.hooks import CustomCast, CustomContent, CustomScenes
 from tableside.games.custom.move_rules import CustomMoves
@@ -26,7 +26,7 @@ class Custom(KitGame[CustomWorld]):
     hue = HUES["teal"]
     world = CustomWorld
     upgrades = (only_new_fields,)
-    chapters = (*CHAPTERS, rolling, calls, acting, harm, taking_turns, gear, creation, editing)
+    chapters = (*CHAPTERS, rolling, calls, acting, harm, taking_turns, gear, creation, shared_sheets, editing)
     content = {
         "rules": Rules,
         "stats": OwnStat,

@@ -63,7 +63,7 @@ def start_fight(form: Form[CustomWorld]) -> Steps:
         form.refuse("This game’s rules have no turns. Anyone can make a move at any time.")
     if world.turns or form.context.waiting(Initiative, here=True):
         form.refuse("A fight has already started.")
-    if len(able := [one for one in world.in_play() if world.fight.is_able(one)]) < 2:
+    if len(able := [one for one in world.in_play() if world.fight.is_able(one) and not one.shared]) < 2:
         form.refuse("A fight needs at least two characters. Add an NPC first.")
     likely = [one for one in able if one.hero or one.id not in world.withdrawn]
     fighters = form.picks("characters", "Who fights", able, least=2, default=likely)

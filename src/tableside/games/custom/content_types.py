@@ -230,12 +230,17 @@ class Playbook(CharacterTemplate, kw_only=True):
     stats: Annotated[dict[str, Score], key("Bonuses to stats", of="scores", every=True, use="rare")] = {}
     gear: Things = []
     picks: Picks = []
+    shared: Annotated[
+        bool, key("One sheet that all the players share", "For a crew, a ship or a settlement.", use="rare")
+    ] = False
 
     def summary(self) -> str:
         return self.text
 
     def rules_in_words(self, library: Library) -> Iterable[str]:
         """Describe what the playbook adds to stats, its own rules, its gear and its picks."""
+        if self.shared:
+            yield "All the players share this sheet, and their moves can use its counters."
         if self.stats:
             yield f"Adds {listed(f'{by} to {name}' for name, by in self.stats.items())}."
         yield from super().rules_in_words(library)
@@ -286,6 +291,8 @@ class Profile(CharacterTemplate, kw_only=True):
     def faults(self, library: Library) -> Iterable[str]:
         """Yield the usual faults of a character template, and one for each clock that `counts` or `sizes` names."""
         yield from super().faults(library)
+        if (playbook := library.find(Playbook, self.playbook)) and playbook.shared:
+            yield f"playbook: {playbook.name} is for a shared sheet, so one character cannot have it."
         for name, values in (("counts", self.counts), ("sizes", self.sizes)):
             for counter in library.named(OwnCounter, values):
                 if counter.of != "character":

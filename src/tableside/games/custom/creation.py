@@ -67,7 +67,7 @@ def _equip(character: CustomCharacter, library: Library, gear: Iterable[str]) ->
         put_with(character.items, Item.of(found))
 
 
-def _apply_playbook(character: CustomCharacter, library: Library, playbook: Playbook) -> None:
+def apply_playbook(character: CustomCharacter, library: Library, playbook: Playbook) -> None:
     """Give a new character a playbook's rules, its gear and its additions to stats."""
     character.apply_template(playbook)
     _equip(character, library, playbook.gear)
@@ -91,7 +91,7 @@ def from_profile(world: CustomWorld, library: Library, profile: Profile) -> Cust
     add_slots(one, library)
     one.likeness = structs.replace(one.likeness, emblem=profile.emblem)
     if playbook := library.find(Playbook, profile.playbook):
-        _apply_playbook(one, library, playbook)
+        apply_playbook(one, library, playbook)
     one.apply_template(profile)
     _equip(one, library, profile.gear)
     for name, score in profile.stats.items():
@@ -284,7 +284,7 @@ def _read_beginner(form: Form[CustomWorld], one: CustomCharacter, playbook: Play
     rolled |= {number.name: number.start for number in layout.numbers if isinstance(number.start, str)}
     one.numbers |= {name: 0 for name in rolled if name in one.numbers}
     if playbook:
-        _apply_playbook(one, library, playbook)
+        apply_playbook(one, library, playbook)
     form.layout.page("Choices")
     # What they can pick may depend on a counter or a trait that every hero has, such as Level.
     one.hero = True
@@ -316,7 +316,7 @@ def create(form: Form[CustomWorld]) -> Steps:
     """Create your own hero, step by step."""
     # Adds the hero to the table at once. The steps returned then roll any stats and numbers that start as dice.
     library, layout = form.library, form.library.once(layout_of)
-    playbook, playbooks = None, library.all(Playbook)
+    playbook, playbooks = None, [one for one in library.all(Playbook) if not one.shared]
     form.layout.page("Playbook" if len(playbooks) > 1 else "Name")
     seat, is_experienced = read_builder(form)
     if playbooks:

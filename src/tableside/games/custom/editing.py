@@ -121,7 +121,7 @@ def correct(form: Form[CustomWorld]) -> None:
     scores = {slot.name: _read_score(form, one, slot, (LEAST, MOST)) for slot in _score_entries(form, one)}
     for field in form.fields[1:]:
         field.stored = True
-    is_ally = one.ally if one.hero else form.flag("ally", "On the party’s side", one.ally)
+    is_ally = one.ally if one.hero or one.shared else form.flag("ally", "On the party’s side", one.ally)
     is_back = one.retired and form.flag("retired", "Bring this hero back into the story")
     forgotten = form.picks("forget", "Delete values that are no longer in the rules", one.former)
     play = form.save()

@@ -94,4 +94,4 @@ class CustomContent(HomebrewContent[CustomWorld]):
         """Return this scene's characters, and its gear that has no rules, as pack entries that the GM can save."""
         items = [*world.ground, *(item for one in world.characters for item in one.items)]
         plain = [as_entry(Gear, item) for item in items if not item.has_rules]
-        return [*plain, *(creation.as_profile(one, library) for one in world.characters)]
+        return [*plain, *(creation.as_profile(one, library) for one in world.characters if not one.shared)]

@@ -8,10 +8,12 @@ from tableside.engine.keys import at_name
 from tableside.engine.library import Library
 from tableside.engine.seat_context import SeatContext
 from tableside.engine.sheets import Counter, Element, Listing, Offer, Panel, Row, Sheet, Stat, Text, Track, offer
-from tableside.games.custom.content_types import OwnNumber
+from tableside.engine.text import fold
+from tableside.games.custom.content_types import OwnNumber, Playbook
 from tableside.games.custom.layout import layout_of
 from tableside.games.custom.rolling import stats_for
 from tableside.games.custom.rules import rules_of
+from tableside.games.custom.shared_sheets import setup_offers
 from tableside.games.custom.state import CustomCharacter, CustomWorld, Item
 from tableside.kit.heroes import suggest
 from tableside.kit.homebrew.known_moves import moves_of
@@ -34,7 +36,7 @@ def _vitals(context: SeatContext[CustomWorld], character: CustomCharacter) -> li
     They have no buttons, and only the GM gets secret ones.
     """
     own = character.bound_counters()
-    held = {*character.stats, *(bound.counter.name for bound in own)}
+    held = {*(() if character.shared else character.stats), *(bound.counter.name for bound in own)}
     bound_counters = [
         track.bound for track in context.world.harm_tracks(character) if track.bound.counter.name in held
     ] or own
@@ -52,7 +54,7 @@ def summary(context: SeatContext[CustomWorld], character: CustomCharacter) -> Sh
     """Return the short form of a character's sheet, for the list of characters."""
     world, vitals = context.world, [] if character.retired else _vitals(context, character)
     shown = Sheet(
-        group="The party" if world.is_party(character) else "Others",
+        group="Shared" if character.shared else "The party" if world.is_party(character) else "Others",
         subtitle=character.playbook,
         vitals=vitals,
         is_out=not world.fight.is_able(character),
@@ -80,7 +82,15 @@ def _score_elements(context: SeatContext[CustomWorld], character: CustomCharacte
         note = "not set yet" if name in character.unset else f"of {score}" if name in character.worn else ""
         offers = [offer("Roll", "own_move", character=character.id, move=move.name, stat=name) for move in rolling[:1]]
         parts.append(Stat(world.stat_label(name), say(numbers[name]), note, offers=offers))
-    return [*parts, *(_number_tile(library, character, name, numbers[name]) for name in character.numbers)]
+    parts += [_number_tile(library, character, name, numbers[name]) for name in character.numbers]
+    scores = zip([*character.stats, *character.numbers], parts, strict=True)
+    return [part for name, part in scores if not character.shared or _is_on_shared_sheet(library, character, name)]
+
+
+def _is_on_shared_sheet(library: Library, sheet: CustomCharacter, score: str) -> bool:
+    """Whether a shared sheet shows a stat or a number. It does if its playbook or its gear adds to it."""
+    playbook = library.find(Playbook, sheet.playbook)
+    return (playbook is not None and score in playbook.stats) or fold(score) in sheet.numbers_from_gear()
 
 
 def _number_tile(library: Library, character: CustomCharacter, name: str, value: int) -> Counter:
@@ -127,7 +137,7 @@ def sheet(context: SeatContext[CustomWorld], character: CustomCharacter) -> Shee
         *_text_fields(library, character),
     ]
     shown.parts += [Listing("Gear", gear)] if gear else []
-    if character.unset:
+    if character.unset and not character.shared:
         shown.parts.insert(
             0, Text("New stats to set", ", ".join(character.unset), offers=[offer("Set", "fill_in", character=id)])
         )
@@ -166,7 +176,7 @@ def _gm_suggestions(world: CustomWorld) -> list[Offer]:
     )
     if world.turns:
         return [offer("End the fight", "end_fight"), call, harm, add, offer("Skip the turn", "end_turn")]
-    sides = {world.is_party(one) for one in world.in_play() if world.fight.is_able(one)}
+    sides = {world.is_party(one) for one in world.in_play() if world.fight.is_able(one) and not one.shared}
     fight = [offer("Start a fight", "start_fight")] if len(sides) > 1 else []
     hurt = [one for one in world.heroes() if any(track.taken for track in world.harm_tracks(one))]
     rest = [offer("Call a rest", "rest")] if hurt and does_rest_matter(world, hurt) else []
@@ -183,4 +193,9 @@ def suggestions(context: SeatContext[CustomWorld]) -> list[Offer]:
     moves = likely_move_offers(context, mine[0], only_own=False) if mine else []
     if len(moves) > 3 or len(mine) > 1:
         moves = [*moves[:2], every_move]
-    return suggest(context, gm=_gm_suggestions(world), player=moves, on_turn=[*moves, offer("End turn", "end_turn")])
+    return suggest(
+        context,
+        gm=[*setup_offers(context), *_gm_suggestions(world)],
+        player=[*setup_offers(context), *moves],
+        on_turn=[*moves, offer("End turn", "end_turn")],
+    )

@@ -254,8 +254,8 @@ class CustomWorld(KitWorld[CustomCharacter], kw_only=True):
         return [stat.empty] if after <= max(floors) < before else []
 
     def is_party(self, character: CustomCharacter) -> bool:
-        """Whether the character is a hero or an ally."""
-        return character.hero or character.ally
+        """Whether the character is a hero, an ally or a shared sheet."""
+        return character.hero or character.ally or character.shared
 
     def lost_in(self, hero: CustomCharacter) -> int | None:
         """Return 0 for a hero who has left the story, or else None.

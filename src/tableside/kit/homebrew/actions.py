@@ -17,7 +17,7 @@ from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.named_copies import CopyRules
 from tableside.kit.homebrew.named_types import kind_named
 from tableside.kit.homebrew.naming import add_by_hand
-from tableside.kit.homebrew.pack_terms import ANY
+from tableside.kit.homebrew.pack_terms import ANY, shared_counter_names
 from tableside.kit.homebrew.sheet_updates import log_updated_sheets, update_sheet
 from tableside.kit.homebrew.trait_types import WHEN_HELP, Bonus, OwnCounter, Trait
 from tableside.kit.homebrew.wording import UNTIL
@@ -108,7 +108,10 @@ def _adjustable(form: KitForm, character: KitCharacter | None) -> list[BoundCoun
     others = [
         character.bind_counter(one, {})
         for one in form.library.all(OwnCounter)
-        if character and one.of == "character" and not kind_named(form.library, one.name)
+        if character
+        and one.of == "character"
+        and not kind_named(form.library, one.name)
+        and one.name not in form.library.once(shared_counter_names)
     ]
     found: dict[str, BoundCounter] = {}
     for bound in [*own, *form.world.bound_clocks(), *others]:

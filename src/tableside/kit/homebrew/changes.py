@@ -54,19 +54,19 @@ def log_counter(play: Play[Any], character: KitCharacter | None, bound: BoundCou
     if counter.of == "table" and not counter.secret and audience_of(play.world, counter.name).is_public:
         play.say_everywhere(news)
     else:
-        play.say(news, gm_only=is_secret(character, counter))
+        play.say(news, gm_only=is_secret(bound.owner or character, counter))
 
 
 def counter_label(character: KitCharacter | None, bound: BoundCounter) -> str:
     """Return a counter's name as the story gives it: "Ada’s Luck", or only "Dawn" for a clock."""
-    counter = bound.counter
+    counter, character = bound.counter, bound.owner or character
     return counter.name if character is None or isinstance(counter, Clock) else f"{character.name}’s {bound.title}"
 
 
 def change_in_words(character: KitCharacter | None, bound: BoundCounter, by: int) -> str:
     """Return the log line for a counter that has just changed, such as "Ada gains 1 Omen, and now has 2 of 3."."""
     counter, now = bound.counter, value_in_words(bound)
-    if character is None or isinstance(counter, Clock) or bound.copy_id:
+    if character is None or isinstance(counter, Clock) or bound.copy_id or bound.owner:
         return f"{counter_label(character, bound)} is now {now} ({signed(by)})."
     points = points_in_words(abs(by), counter.name)
     return f"{character.name} {'gains' if by > 0 else 'loses'} {points}, and now has {now}."

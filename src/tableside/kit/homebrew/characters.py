@@ -411,8 +411,9 @@ class Numbers:
         bound_counters = (
             [*self._world.bound_clocks(), *own] if self._world else [one for one in own if not one.counter.secret]
         )
+        shared = self._world.shared_counters(self._character) if self._world else []
         copies = sorted(self._character.counters_of_copies(), key=lambda one: one.value)
-        return {name_key(one.counter.name): one.value for one in (*copies, *bound_counters)}
+        return {name_key(one.counter.name): one.value for one in (*copies, *reversed(shared), *bound_counters)}
 
     @cached_property
     def _own(self) -> dict[str, int]:

@@ -1,7 +1,7 @@
 """Counters and clocks in play, with their current values."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -32,6 +32,8 @@ class BoundCounter(NamedTuple):
     # The id and the name of the named copy that it belongs to, if it belongs to one.
     copy_id: str = ""
     copy_name: str = ""
+    # The shared sheet that it is on, if it was looked up for someone else.
+    owner: Any = None
 
     @property
     def reference(self) -> str:

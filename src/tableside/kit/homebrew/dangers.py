@@ -62,7 +62,7 @@ def who_could_go_out(
         for name in applied.effects.change:
             if (bound := world.find_counter(recipient, name)) is None:
                 following += world.effects_of_change(recipient, name, ranges[name][0])
-            elif not bound.counter.secret:
+            elif not (bound.counter.secret or bound.owner):
                 ends = {bound.counter.bounded(bound.value + by) for by in ranges[name]} - {bound.value}
                 following += map(bound.counter.at, ends)
         given = recipient.missing_traits([name for one in following for name in one.give])

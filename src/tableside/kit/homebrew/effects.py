@@ -33,6 +33,7 @@ from tableside.kit.homebrew.naming import (
     take_trait_or_copy,
     who_decides,
 )
+from tableside.kit.homebrew.pack_terms import shared_counter_names
 from tableside.kit.homebrew.participants import Participants, clamp_amount
 from tableside.kit.homebrew.secrecy import Secrets, library_for_wording
 from tableside.kit.homebrew.trait_types import OwnCounter, Trait
@@ -104,7 +105,9 @@ class ApplyEffects(Step[Any], tag="own.affect"):
         for name, by in effects.change.items():
             if recipient.id == self.parties.you and _is_for_heroes_alone(play, recipient, name):
                 continue
-            if bound := changes.find_or_add_counter(play, recipient, name):
+            if _lacks_its_shared_sheet(play, recipient, name):
+                play.note(recipient, f"{name} does not change, because no shared sheet here has it.")
+            elif bound := changes.find_or_add_counter(play, recipient, name):
                 change_counter(play, recipient, bound, int(by))
             elif not game.change_score(play, recipient, name, int(by)):
                 play.say(f"{name} is no longer in any of this table’s packs, so it does not change.", gm_only=True)
@@ -144,6 +147,11 @@ class WhichCopy(ApplyEffects, tag="own.which_copy"):
         form.will(f"{copy.title}: {effects_in_words(self.effects, form.library, owner.name)}")
         form.done()
         return [ApplyEffects(self.parties, self.whom, self.other, copy.aimed(self.effects))]
+
+
+def _lacks_its_shared_sheet(play: Play[Any], recipient: KitCharacter, name: str) -> bool:
+    """Whether the named counter belongs on a shared sheet, and this character can reach none that has it."""
+    return name in play.library.once(shared_counter_names) and play.world.find_counter(recipient, name) is None
 
 
 def _is_for_heroes_alone(play: Play[Any], recipient: KitCharacter, name: str) -> bool:
@@ -390,8 +398,11 @@ class CounterReachedLimit(Step[Any], tag="own.at_the_edge"):
 
 
 def _without_clocks(world: AnyKitWorld, then: ApplyResult) -> ApplyResult:
-    """Return a copy of the step for another scene, without its changes to the table's clocks, which happen once."""
-    effects, moved = then.result.party, {clock.id for clock in world.clocks}
+    """Return a copy of the step for another scene, without its changes to table clocks and shared sheets."""
+    effects, moved = (
+        then.result.party,
+        {*(clock.id for clock in world.clocks), *map(fold, world.library.once(shared_counter_names))},
+    )
     effects = structs.replace(
         effects, change={name: by for name, by in effects.change.items() if fold(name) not in moved}
     )
@@ -414,7 +425,7 @@ def counter_changed(play: Play[Any], character: KitCharacter | None, bound: Boun
     Call this after any change to a counter. It also clamps the stored value, and takes a counter that nothing grants
     off the sheet once it is back at its start. A clock's effects apply to the party.
     """
-    counter, value = bound.counter, bound.value
+    counter, value, character = bound.counter, bound.value, bound.owner or character
     bound.set(value)
     if character and value == counter.first:
         character.counters = [one for one in character.counters if one.name != counter.name]

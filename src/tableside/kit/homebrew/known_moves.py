@@ -13,6 +13,7 @@ from tableside.kit.homebrew.gear_counts import gear_named
 from tableside.kit.homebrew.local_values import with_values
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.named_types import kind_named
+from tableside.kit.homebrew.pack_terms import shared_counter_names
 from tableside.kit.homebrew.secrecy import Secrets
 from tableside.kit.homebrew.trait_types import OwnCounter, RuleSource
 from tableside.kit.homebrew.usage_terms import Promised, UsageTerms
@@ -58,12 +59,14 @@ def moves_of(library: Library, character: KitCharacter, *, only_own: bool = Fals
     """Return the moves that a character has: those that they are granted or have learned, and the common ones.
 
     A move is left out if they lack what it requires or another of their moves replaces it, and a common move if they
-    lack a counter or secret gear that it costs. `only_own` also leaves out the common moves that have no `requires`.
+    lack a counter or secret gear that it costs. `only_own` also leaves out the common moves that have no `requires`,
+    as is always done for a shared sheet.
     """
-    common = [one for one in library.once(_common_moves) if one.requires or not only_own]
+    common = [one for one in library.once(_common_moves) if one.requires or not (only_own or character.shared)]
     rule_sources = character.rule_sources()
     if any(one.cost for one in common):
         own = {bound.counter.name for bound in character.bound_counters(rule_sources)}
+        own |= library.once(shared_counter_names) if character.hero else set()
         common = [
             one
             for one in common

@@ -139,3 +139,11 @@ def secret_counters_in(library: Library, *amounts: int | str) -> list[str]:
 def bundle_of(gear: Content) -> int:
     """Return how much of some gear a character gets at once, such as 20 for a quiver of arrows."""
     return getattr(gear, "quantity", 1)
+
+
+def shared_counter_names(library: Library) -> set[str]:
+    """Return the names of the counters that shared playbooks have, except those that every hero has too."""
+    playbooks = (library.lookup(("playbooks",), name) for name in library.names(("playbooks",)))
+    names = (name for one in playbooks if getattr(one, "shared", False) for name in getattr(one, "counters", ()))
+    counters = filter(None, (library.lookup(("counters",), name) for name in names))
+    return {one.name for one in counters if not (getattr(one, "heroes", False) or getattr(one, "everyone", False))}

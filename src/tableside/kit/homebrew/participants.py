@@ -88,9 +88,11 @@ class Participants(Struct):
                 source, named = you or one, aimed_at if party == "you" else one
                 if effects.needs and not (at_worst or is_met(effects.needs, world.look_up(source, named))):
                     continue
-                # A clock moves once, however many characters are affected.
+                # A clock or a shared sheet's counter moves once, however many characters are affected.
                 own = {
-                    name: by for name, by in effects.change.items() if is_first or not world.find_counter(None, name)
+                    name: by
+                    for name, by in effects.change.items()
+                    if is_first or not world.is_common_counter(one, name)
                 }
                 other = aimed_at if one is you or (party == "party" and effects.gain) else you
                 is_first = False

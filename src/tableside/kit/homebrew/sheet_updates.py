@@ -48,8 +48,8 @@ def _clocks(library: Library) -> list[OwnCounter]:
 
 
 def give_common_rules(library: Library, character: KitCharacter) -> None:
-    """Give a character the traits and counters that everyone has, or that every hero has."""
-    wanted = library.once(_common)[character.hero]
+    """Give a character the traits and counters that everyone has, or that every hero has. A shared sheet gets none."""
+    wanted = None if character.shared else library.once(_common)[character.hero]
     if next((one for one in character.origins if not one.source), None) != wanted:
         character.origins = [*(one for one in character.origins if one.source), *filter(None, [wanted])]
 

@@ -69,9 +69,10 @@ class UsageTerms(NamedTuple):
 
     def _balance(self, bound: BoundCounter | None, set_aside: int) -> str:
         """Return a phrase that says how much is in a counter, and why not all of it can be spent."""
+        owner = (bound and bound.owner) or self.character
         if bound is None or bound.value == bound.counter.least == 0:
-            return f"{self.character.name} has none"
-        balance = f"{self.character.name} has {bound.value}"
+            return f"{owner.name} has none"
+        balance = f"{owner.name} has {bound.value}"
         if set_aside:
             balance += f", and is already spending {set_aside} on this action"
         if bound.counter.least:
@@ -82,7 +83,7 @@ class UsageTerms(NamedTuple):
         """Return the key under which points are reserved from a counter. A clock has one key for all characters."""
         bound = world.find_counter(self.character, name)
         return (
-            (None if world.find_counter(None, name) else self.character.id),
+            (None if world.is_common_counter(self.character, name) else self.character.id),
             "counter",
             bound.reference if bound else name,
         )

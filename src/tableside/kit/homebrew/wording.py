@@ -36,7 +36,7 @@ from tableside.kit.homebrew.learning_types import learning_in_words
 from tableside.kit.homebrew.local_values import without_at_signs
 from tableside.kit.homebrew.named_rolls import names_read_by_die
 from tableside.kit.homebrew.named_types import RANK, is_many, plain_name
-from tableside.kit.homebrew.pack_terms import ANY, bundle_of, is_secret_counter, words_of
+from tableside.kit.homebrew.pack_terms import ANY, bundle_of, is_secret_counter, shared_counter_names, words_of
 from tableside.kit.homebrew.roll_keys import RollKeys
 
 if TYPE_CHECKING:
@@ -155,7 +155,9 @@ def without_secret_names(amount: int | str, library: Library) -> int | str:
 
 
 def _is_clock(library: Library, name: str) -> bool:
-    return getattr(library.lookup(("counters",), name), "of", "character") != "character"
+    """Whether a counter is on nobody's own sheet, because it is a clock or belongs to a shared sheet."""
+    is_shared = name in library.once(shared_counter_names)
+    return is_shared or getattr(library.lookup(("counters",), name), "of", "character") != "character"
 
 
 def _is_unfound(library: Library, entry: Content | None) -> bool:

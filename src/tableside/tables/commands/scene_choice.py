@@ -28,13 +28,21 @@ def switch_to_commands_scene(
     world.switch_scene(_scene_from_thread_arg(table, context, args) or _scene_from_other_args(context, action, args))
     if action.for_all:
         world.switch_scene(world.first_public_scene() if world.is_private else world.thread_id)
-    elif context.is_onlooker():
+    elif context.is_onlooker() and not _is_for_a_shared_sheet(context, args):
         here, home = (
             threads.title_of(table, threads.by_id(table, id)) for id in (world.thread_id, context.home_scene())
         )
         raise NotYours(
             f"You have no character in “{here}”. {context.own_characters()[0].name} is in “{home}”.", "thread"
         )
+
+
+def _is_for_a_shared_sheet(context: SeatContext[Any], args: Args) -> bool:
+    """Whether the `character` argument is the id of a shared sheet in this scene, which needs no hero beside it."""
+    world = context.world
+    return any(
+        one.shared and one.id == args.get("character") and world.plays(context.seat, one) for one in world.characters
+    )
 
 
 def _scene_from_thread_arg(table: TableDraft, context: SeatContext[Any], args: Args) -> str | None:

@@ -18,7 +18,7 @@ def characters_for(table: TableDraft, seat: Seat, thread: Thread) -> list[Charac
         near = world.characters if thread.kind == "scene" else world.visible_characters()
     mine = [one for one in near if not one.is_hidden and world.plays(seat, one)]
     # A player's own latest hero comes first.
-    return mine if seat.gm else sorted(mine, key=lambda character: character.seat == seat.id)[::-1]
+    return mine if seat.gm else sorted(mine, key=lambda one: (one.seat == seat.id, not one.shared))[::-1]
 
 
 def default_thread(form: TableForm) -> str:
@@ -41,7 +41,7 @@ def read_character(form: TableForm, thread: Thread) -> Character | None:
             form.refuse(
                 f"{one.name} is not in “{form.title_of(thread)}”. You can post there only as yourself.", "character"
             )
-    is_usual = mine and not form.seat.gm and thread.kind == "scene"
+    is_usual = mine and not (form.seat.gm or mine[0].shared) and thread.kind == "scene"
     return form.maybe("character", "As", mine, nothing=form.seat.name, default=mine[0] if is_usual else None)
 
 

@@ -11,6 +11,7 @@ from tableside.engine.runner import TABLE, question_of
 from tableside.engine.seat_context import SeatContext
 from tableside.engine.steps import Open
 from tableside.engine.text import listed
+from tableside.engine.world import Character
 from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.seats.types import GM
 from tableside.tables.waiting import replies
@@ -71,13 +72,20 @@ def _question(context: SeatContext[Any], action: Open) -> Pending:
         key=action.question,
         subjects=[action.origin or action.question],
         title=ask.title,
-        seats=[world.player_of(world.character(id)) or GM for id in ask.who],
+        seats=[seat for id in ask.who for seat in _seats_of(context, world.character(id))],
         characters=ask.who,
         is_question=True,
         thread=action.thread,
         audience=action.audience,
         fallback=None if ask.default is None else (ANSWER, {"question": action.question, "default": True}),
     )
+
+
+def _seats_of(context: SeatContext[Any], character: Character) -> list[str]:
+    """Return the ids of the seats that are waited on for a character. For a shared sheet, any one player will do."""
+    players = (seat for seat in context.seats if character.shared and not (seat.gm or seat.away))
+    sharing = [seat.id for seat in players if context.world.plays(seat, character)]
+    return sharing or [context.world.player_of(character) or GM]
 
 
 def _turn(context: SeatContext[Any], turn: Turn) -> Pending:
