@@ -62,6 +62,10 @@ class Content(Struct, kw_only=True):
         """Whether a name is its present name or a former one, ignoring case and punctuation."""
         return fold(name) in map(fold, (self.name, *self.former_names()))
 
+    def made_from(self, library: "Library") -> list["Content"]:
+        """If a formula gives its value, return the entries that the formula uses, directly or not."""
+        return []
+
     def local_names(self, library: "Library") -> Sequence[str]:
         """Return the @names that it defines for its own amounts, such as the names of a move's dice."""
         return ()

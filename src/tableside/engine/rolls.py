@@ -15,6 +15,7 @@ from tableside.engine.spreads import Spread, by_faces, sum_of, totals_of
 
 RESULT = "result"
 """The `@name` of the number that chooses a roll's band."""
+_MOST_RANGES = 6
 Tone = Literal["good", "mixed", "bad"]
 Hiding = Literal["", "margin", "sum", "dice"]
 """How much of a roll is kept from players, from least to most. They always see its verdict.
@@ -149,6 +150,11 @@ class Roll(Struct, kw_only=True):
         """Whether its odds would reveal a secret to players."""
         return self.veiled or bool(self.hidden_part)
 
+    @property
+    def is_for_an_amount(self) -> bool:
+        """Whether every fall of the dice is in one band, as with damage, so that only the number is of interest."""
+        return len(self.bands) == 1 and self.bands[0].least is None and not (self.bands[0].showing or self.fumble)
+
     def remade_by(self, payer: str | None) -> "Roll":
         """Return a copy to be rolled by the character who pays for a reroll."""
         return structs.replace(self, by=payer, first_by=self.first_by or self.by)
@@ -223,11 +229,15 @@ class Roll(Struct, kw_only=True):
         if band := self.band(Fall(natural, result, shown, groups)):
             outcome.band = outcome.verdict = band.name
             outcome.tone = band.tone
+            if self.is_for_an_amount and not self.veiled:
+                outcome.verdict = str(result).replace("-", "−")
         elif self.table:
             outcome.verdict = self.table[natural - 1]
 
     def chances(self) -> list[Chance]:
         """Return the chance of each band. It is estimated from samples if the exact chance would take too long."""
+        if self.is_for_an_amount:
+            return _in_ranges(self.results())
         outcomes, falls = [*self.bands, *([self.fumble] if self.fumble else [])], self._falls()
         shares = {band.name: Fraction(0) for band in outcomes}
         for fall, chance in falls.chances.items():
@@ -422,6 +432,18 @@ def _spread_by_faces(
     return by_faces(
         dice, lambda hand: (hand.total, tuple(one for one in showings if one.is_in(hand)), hand.kept * with_kept)
     )
+
+
+def _in_ranges(spread: Spread[int]) -> list[Chance]:
+    """Return the chances of a few ranges of equal width, from the highest down, that cover a distribution."""
+    least, most = min(spread.chances), max(spread.chances)
+    width, chances = -((least - most - 1) // _MOST_RANGES), []
+    for start in reversed(range(least, most + 1, width)):
+        end = min(most, start + width - 1)
+        share = sum((chance for one, chance in spread.chances.items() if start <= one <= end), Fraction(0))
+        name = (f"{start} to {end}" if end > start else str(start)).replace("-", "−")
+        chances.append(Chance(name, "mixed", float(share), str(share) if spread.is_exact else ""))
+    return chances
 
 
 def _with_name(name: str, group: Group) -> tuple[Group, str]:

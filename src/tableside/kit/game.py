@@ -7,6 +7,7 @@ from tableside.engine.keys import at_name
 from tableside.engine.private_text import audience_of
 from tableside.engine.seat_context import SeatContext
 from tableside.engine.world import W
+from tableside.kit.homebrew.amounts import name_key
 from tableside.kit.homebrew.move_rules import MoveRules
 
 if TYPE_CHECKING:
@@ -28,8 +29,11 @@ class KitGame(Game[W]):
         bound_counters = (one for one in [*world.bound_clocks(), *character.bound_counters()] if not one.counter.secret)
         # A clock that was set in private has no name that a roll could use.
         bound_counters = (one for one in bound_counters if audience_of(world, one.counter.name).is_public)
-        numbers = world.numbers_of(character) | {one.counter.name: one.value for one in bound_counters}
-        return {at_name(name): value for own, value in numbers.items() for name in (own, world.stat_label(own))}
+        look_up = world.look_up(character)
+        values = {name: look_up(name_key(name), False) for name in character.number_formulas()}
+        own = {name: value for name, value in (world.numbers_of(character) | values).items() if isinstance(value, int)}
+        numbers = own | {one.counter.name: one.value for one in bound_counters}
+        return {at_name(name): value for one, value in numbers.items() for name in (one, world.stat_label(one))}
 
 
 def kit_game(game: Game[W]) -> KitGame[W]:

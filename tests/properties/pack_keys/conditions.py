@@ -47,3 +47,9 @@ def named_dice_make_a_score(bench, kind):
 
 for kind in ("OwnMove", "Rules"):
     register(named_dice_make_a_score, "custom", kind, **{kind: "rolls total"})
+
+
+@shows("custom", OwnNumber="formula")
+def a_number_follows_its_formula(bench):
+    t = bench.table(numbers=[{"name": "Reach", "formula": f"@Art*{bench.n}"}])
+    assert t.ann.value("Ada", "Reach") == 3 * bench.n

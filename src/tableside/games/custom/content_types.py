@@ -1,17 +1,17 @@
 """The kinds of entry in a custom game's packs, besides traits, counters, moves and `[rules]`."""
 
 import re
-from collections.abc import Iterable, Sequence
-from typing import Annotated, ClassVar, Literal
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Annotated, ClassVar, Literal, Self
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 from tableside.engine import limits
 from tableside.engine.content import Content, Name, Prop
 from tableside.engine.keys import AT_NAME, GEAR, NAMED_IN_AMOUNTS, Topics, at_name, key
 from tableside.engine.library import Library
 from tableside.engine.text import fold, listed, mid_sentence, nearest, quoted
-from tableside.kit.homebrew.amounts import MAX_COUNTER, Formula, amount_faults, name_key
+from tableside.kit.homebrew.amounts import MAX_COUNTER, Formula, amount_faults, has_dice, name_key, names_target
 from tableside.kit.homebrew.effect_types import (
     NOTHING,
     Description,
@@ -21,6 +21,7 @@ from tableside.kit.homebrew.effect_types import (
     targetless_faults,
     unrolled_faults,
 )
+from tableside.kit.homebrew.formula_wording import plain_amount
 from tableside.kit.homebrew.learning_types import unknown_tag_faults
 from tableside.kit.homebrew.move_types import Unfound
 from tableside.kit.homebrew.named_types import MOST_COPIES, is_many, ranks_of
@@ -33,7 +34,7 @@ LEAST, MOST = -99, 999
 MOST_ON_A_SHEET = 40
 
 Score = Annotated[int, Meta(ge=LEAST, le=MOST)]
-Scores = Annotated[dict[str, Score], key("Stats and numbers", of="scores", every=True)]
+Scores = Annotated[dict[str, Score | Formula], key("Stats and numbers", of="scores", every=True)]
 Things = Annotated[Names, key("Gear", of="gear", repeats=True)]
 
 
@@ -91,18 +92,54 @@ class OwnStat(Stat, kw_only=True):
 
 
 class OwnNumber(Number, kw_only=True):
-    """A value that is never rolled, such as Armor. Gear and traits can add to it."""
+    """A value such as Armor, a modifier or a damage die. Gear and traits can add to it."""
 
     other_topics: ClassVar[Topics] = ("values", "scores")
     is_worked_out: ClassVar[bool] = True
 
     text: Annotated[Description, key("Description")] = ""
     start: Annotated[Score | Formula, key("Starting value", "A number, or dice such as 1d4+2.")] = 0
+    formula: Annotated[
+        Formula | None,
+        key("Or a formula", "Such as (@Strength-10)/2, or dice such as 1d8 that are rolled each time.", amount=True),
+    ] = None
     was: Was = []
 
+    def linked(self, library: Library) -> Self:
+        """Return a copy that says whether the number is dice, by its own formula or by one that it uses."""
+        is_rolled = has_dice(self.formula or 0) or any(
+            has_dice(one.formula or 0) for one in self._numbers_used(library)
+        )
+        return structs.replace(self, is_rolled=True) if is_rolled else self
+
+    def _numbers_used(self, library: Library) -> list["OwnNumber"]:
+        """Return every number that its formula uses, directly or not, as it is written."""
+        written, found = library.once(_written_numbers) if self.formula else {}, [self]
+        used: dict[str, OwnNumber] = {}
+        for one in found:
+            for at in AT_NAME.finditer(one.formula or ""):
+                if (number := written.get(name_key(at[2]))) and number.name not in used:
+                    found.append(used.setdefault(number.name, number))
+        return list(used.values())
+
+    def made_from(self, library: Library) -> list[Content]:
+        formulas = [one.formula or "" for one in [self, *self._numbers_used(library)]]
+        named = (library.lookup(NAMED_IN_AMOUNTS, at[2]) for at in AT_NAME.finditer(" ".join(formulas)))
+        return [one for one in named if one and not isinstance(one, OwnNumber)]
+
     def faults(self, library: Library) -> Iterable[str]:
-        """Return errors in the number's name and in its `start`."""
-        return [*_slot_faults(self, library), *start_faults(self.start)]
+        """Yield errors in the number's name, its `start` and its `formula`."""
+        yield from [*_slot_faults(self, library), *start_faults(self.start)]
+        if not self.formula:
+            return
+        yield from amount_faults("formula", self.formula)
+        if self.start:
+            yield "start: a number with a formula has no starting value. Leave out one of the two keys."
+        if self.name in [one.name for one in self._numbers_used(library)]:
+            yield f"formula: {self.name} depends on itself."
+        counters = (one for one in self.made_from(library) if isinstance(one, OwnCounter))
+        if names_target(self.formula) or any(one.secret or one.of != "character" for one in counters):
+            yield "formula: the sheet shows this number, so it cannot use @target, a clock or a secret counter."
 
     def former_names(self) -> Sequence[str]:
         return self.was
@@ -111,8 +148,27 @@ class OwnNumber(Number, kw_only=True):
         return self.text
 
     def rules_in_words(self, library: Library) -> Iterable[str]:
-        """Return a sentence that gives the number's starting value, or none if that is 0."""
+        """Return a sentence that gives the number's formula or its starting value, or none if that is 0."""
+        if self.formula:
+            return [f"Equals {plain_amount(self.formula)}."]
         return [f"Starts at {self.start}."] if self.start else []
+
+
+def _written_numbers(library: Library) -> dict[str, OwnNumber]:
+    """Return the library's numbers as they are written, by the `name_key` of each present and former name."""
+    numbers = [one for one in library.written if isinstance(one, OwnNumber)]
+    return {name_key(old): one for one in numbers for old in one.was} | {name_key(one.name): one for one in numbers}
+
+
+def score_faults(scores: Mapping[str, int | str], library: Library) -> Iterable[str]:
+    """Yield an error for each value under a `stats` key that is not a number, unless it can be dice."""
+    for name, score in scores.items():
+        if isinstance(score, int):
+            continue
+        if not getattr(library.lookup(("scores",), name), "is_rolled", False):
+            yield f"stats: {name} must be a whole number. A number can be dice only if its `formula` is, such as 1d6."
+        else:
+            yield from (f"stats: {fault.partition(': ')[2]}" for fault in start_faults(score))
 
 
 _SHAPES = {"line": "One line", "text": "Paragraphs", "list": "A list"}
@@ -215,10 +271,13 @@ class Pick(Struct, kw_only=True, omit_defaults=True):
 Picks = Annotated[list[Pick], Meta(max_length=6), key("Choices for a new character", one="a choice for new characters")]
 
 
-def scores_in_words(scores: dict[str, int], library: Library) -> str:
+def scores_in_words(scores: Mapping[str, int | str], library: Library) -> str:
     """Format some stats and numbers as the game writes them, such as "Might +2, Armor 1"."""
     say = usual_roll(library).say
-    return ", ".join(f"{name} {say(one) if library.find(OwnStat, name) else one}" for name, one in scores.items())
+    is_stat = {name for name in scores if library.find(OwnStat, name)}
+    return ", ".join(
+        f"{name} {say(one) if isinstance(one, int) and name in is_stat else one}" for name, one in scores.items()
+    )
 
 
 class Playbook(CharacterTemplate, kw_only=True):
@@ -227,12 +286,15 @@ class Playbook(CharacterTemplate, kw_only=True):
     topic: ClassVar[str] = "playbooks"
 
     text: Annotated[Description, key("Description")] = ""
-    stats: Annotated[dict[str, Score], key("Bonuses to stats", of="scores", every=True, use="rare")] = {}
+    stats: Annotated[dict[str, Score | Formula], key("Bonuses to stats", of="scores", every=True, use="rare")] = {}
     gear: Things = []
     picks: Picks = []
     shared: Annotated[
         bool, key("One sheet that all the players share", "For a crew, a ship or a settlement.", use="rare")
     ] = False
+
+    def faults(self, library: Library) -> Iterable[str]:
+        return [*super().faults(library), *score_faults(self.stats, library)]
 
     def summary(self) -> str:
         return self.text
@@ -241,8 +303,10 @@ class Playbook(CharacterTemplate, kw_only=True):
         """Describe what the playbook adds to stats, its own rules, its gear and its picks."""
         if self.shared:
             yield "All the players share this sheet, and their moves can use its counters."
-        if self.stats:
-            yield f"Adds {listed(f'{by} to {name}' for name, by in self.stats.items())}."
+        own = {name: one for name, one in self.stats.items() if getattr(library.find(OwnNumber, name), "formula", None)}
+        if added := [f"{by} to {name}" for name, by in self.stats.items() if name not in own]:
+            yield f"Adds {listed(added)}."
+        yield from (f"{name} is {value}." for name, value in own.items())
         yield from super().rules_in_words(library)
         yield from [f"Starts with {listed(map(mid_sentence, self.gear))}."] if self.gear else []
         yield from (one.in_words() for one in self.picks)
@@ -293,6 +357,7 @@ class Profile(CharacterTemplate, kw_only=True):
         yield from super().faults(library)
         if (playbook := library.find(Playbook, self.playbook)) and playbook.shared:
             yield f"playbook: {playbook.name} is for a shared sheet, so one character cannot have it."
+        yield from score_faults(self.stats, library)
         for name, values in (("counts", self.counts), ("sizes", self.sizes)):
             for counter in library.named(OwnCounter, values):
                 if counter.of != "character":
@@ -305,7 +370,7 @@ class Profile(CharacterTemplate, kw_only=True):
         """Describe the profile's playbook, scores, counters and gear, and then its own rules."""
         facts = (
             self.playbook,
-            scores_in_words(self.stats | self.counts, library),
+            scores_in_words({**self.stats, **self.counts}, library),
             ", ".join(f"{name} goes up to {size}" for name, size in self.sizes.items()),
             ", ".join(f"{one.kind} ({one.name})" for one in self.named),
             self.gear and f"Carries {listed(map(mid_sentence, self.gear))}",

@@ -16,12 +16,13 @@ from tableside.engine.play import Play
 from tableside.engine.rolls import Roll
 from tableside.engine.seat_form import SeatForm
 from tableside.engine.steps import Step, Steps
-from tableside.engine.text import counted, listed, signed
+from tableside.engine.text import capital, counted, listed, signed, whole_number
 from tableside.games.custom.content_types import (
     LEAST,
     MOST,
     Enemy,
     Gear,
+    OwnNumber,
     OwnStat,
     Pick,
     Playbook,
@@ -29,6 +30,7 @@ from tableside.games.custom.content_types import (
     ReadyCharacter,
     SheetField,
     StartingCopy,
+    score_faults,
 )
 from tableside.games.custom.layout import add_slots, field_name, layout_of, start_of
 from tableside.games.custom.rules import rules_of
@@ -37,6 +39,7 @@ from tableside.kit.characters import add_enemies, read_ready_character, seat_for
 from tableside.kit.experienced import read_builder, read_made_up, read_traits_and_counters
 from tableside.kit.homebrew.amounts import as_notation, evaluate, sample
 from tableside.kit.homebrew.characters import HeldTrait
+from tableside.kit.homebrew.formula_wording import plain_amount
 from tableside.kit.homebrew.learning import check_picks, has_entry, names_within_reach, why_not_learned
 from tableside.kit.homebrew.learning_types import tagged_entries, to_learn
 from tableside.kit.homebrew.move_types import OwnMove
@@ -71,8 +74,28 @@ def apply_playbook(character: CustomCharacter, library: Library, playbook: Playb
     """Give a new character a playbook's rules, its gear and its additions to stats."""
     character.apply_template(playbook)
     _equip(character, library, playbook.gear)
+    _set_own_formulas(character, playbook)
     for name, by in playbook.stats.items():
-        add_to_score(character, name, by)
+        if isinstance(by, int) and name not in character.formulas:
+            add_to_score(character, name, by)
+
+
+def _set_own_formulas(character: CustomCharacter, playbook: Playbook) -> None:
+    """Give a new character their playbook's value for each number that has a formula, such as their damage die."""
+    character.own_formulas |= {name: str(own) for name, own in playbook.stats.items() if name in character.formulas}
+
+
+def read_own_formula(form: SeatForm, number: OwnNumber, now: str = "") -> str:
+    """Ask for a character's own value of a number that has a formula. Return "" if they follow the formula."""
+    field, kind = field_name(number), "A number or dice" if number.is_rolled else "A number"
+    help = f"{kind}. Leave it empty to use {plain_amount(number.formula or 0)}."
+    text = form.text(field, number.name, now, required=False, help=help, allow_number=True)
+    whole = whole_number(text)
+    if whole is not None and not LEAST <= whole <= MOST:
+        form.problem(field, f"{number.name} must be from {LEAST} to {MOST}.")
+    elif text and whole is None and (fault := next(iter(score_faults({number.name: text}, form.library)), None)):
+        form.problem(field, capital(fault.partition(": ")[2]))
+    return text if whole is None else str(whole)
 
 
 def give_ids(world: CustomWorld, character: CustomCharacter) -> CustomCharacter:
@@ -123,9 +146,11 @@ def follow_profile(character: CustomCharacter, library: Library, before: Library
     if not (isinstance(old, Profile) and isinstance(new, Profile)):
         return
     was, now = (from_profile(CustomWorld(), content, entry) for content, entry in ((before, old), (library, new)))
-    for name, score in (now.stats | now.numbers).items():
-        mine = (character.stats | character.numbers).get(name)
-        is_untouched = mine is not None and mine == (was.stats | was.numbers).get(name)
+    if character.own_formulas == was.own_formulas:
+        character.own_formulas = now.own_formulas
+    for name, score in now.scores().items():
+        mine = character.scores().get(name)
+        is_untouched = mine is not None and mine == was.scores().get(name)
         if is_untouched and mine != score:
             character.set_score(name, score)
             character.unset = [other for other in character.unset if other != name]
@@ -146,11 +171,7 @@ def as_profile(character: CustomCharacter, library: Library) -> Profile:
         text=character.about,
         emblem=character.likeness.emblem,
         playbook=playbook,
-        stats={
-            name: score
-            for name, score in (character.stats | character.numbers).items()
-            if library.lookup(("scores",), name)
-        },
+        stats={name: score for name, score in character.scores().items() if library.lookup(("scores",), name)},
         fields={name: words for name, words in character.fields.items() if words and library.find(SheetField, name)},
         gear=[item.name for item in character.items if library.find(Gear, item.name) and item.name not in given][:30],
         sizes={name: size for name, size in character.sizes.items() if library.lookup(("counters",), name)},
@@ -200,7 +221,7 @@ def _read_stats(form: Form[CustomWorld], stats: list[OwnStat], playbook: Playboo
             form.number(name, label, start, least=least, most=most, suggest=options) for name, label in labels.items()
         ]
     for field, stat in zip(form.fields[before:], stats, strict=True):
-        added = playbook and (by := playbook.stats.get(stat.name)) and f"{playbook.name} then adds {signed(by)}."
+        added = playbook and (by := playbook.stats.get(stat.name)) and f"{playbook.name} then adds {signed(int(by))}."
         field.help = " ".join(str(words) for words in (stat.text, added) if words)
     if rules.points:
         left = rules.points - sum(scores) + start * len(stats)
@@ -299,8 +320,9 @@ def _read_experienced(form: Form[CustomWorld], one: CustomCharacter, playbook: P
     library = form.library
     if playbook:
         one.apply_template(playbook)
+        _set_own_formulas(one, playbook)
     form.layout.page("Stats")
-    for slot in library.once(layout_of).scores():
+    for slot in library.once(layout_of).plain_scores():
         label, start = library.called(slot.name), int(start_of(slot, library))
         one.set_score(slot.name, form.number(field_name(slot), label, start, least=LEAST, most=MOST))
     form.layout.page("Gear")
@@ -356,9 +378,11 @@ def take_ready(form: Form[CustomWorld]) -> None:
 def read_foe(form: SeatForm) -> Enemy:
     """Ask the GM for a new enemy's name, stats, numbers and sizes of harm counters, and return it as an entry."""
     library, enemy = form.library, Enemy(name=form.text("name", "Name"))
-    for slot in library.once(layout_of).scores():
+    for slot in library.once(layout_of).plain_scores():
         label, start = library.called(slot.name), int(start_of(slot, library))
         enemy.stats[slot.name] = form.number(field_name(slot), label, start, least=LEAST, most=MOST)
+    for number in (one for one in library.once(layout_of).numbers if one.is_rolled):
+        enemy.stats |= {number.name: own} if (own := read_own_formula(form, number)) else {}
     for counter in library.named(OwnCounter, rules_of(library).harm_track_names(library)):
         if counter.top is not None and counter.of == "character":
             size = form.number(

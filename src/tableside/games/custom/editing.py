@@ -7,7 +7,7 @@ from tableside.engine.forms import Form
 from tableside.engine.text import listed
 from tableside.engine.text_edits import merge_list, read_edit, read_list_base
 from tableside.games.custom.content_types import LEAST, MOST, OwnNumber, OwnStat, SheetField
-from tableside.games.custom.creation import MOST_LINES, read_field_text
+from tableside.games.custom.creation import MOST_LINES, read_field_text, read_own_formula
 from tableside.games.custom.layout import field_name, layout_of
 from tableside.games.custom.rules import range_of, rules_of
 from tableside.games.custom.state import CustomCharacter, CustomWorld
@@ -15,8 +15,10 @@ from tableside.kit.characters import log_correction
 
 
 def _score_entries(form: Form[CustomWorld], character: CustomCharacter) -> list[OwnStat | OwnNumber]:
-    """Return the entries of the stats and numbers that are on this character's sheet."""
-    return [slot for slot in form.library.once(layout_of).scores() if slot.name in character.stats | character.numbers]
+    """Return the entries of the stats and numbers that are on this character's sheet, and have no formula."""
+    return [
+        slot for slot in form.library.once(layout_of).plain_scores() if slot.name in character.stats | character.numbers
+    ]
 
 
 def _read_edited_text(form: Form[CustomWorld], field: SheetField, now: str) -> str:
@@ -119,6 +121,8 @@ def correct(form: Form[CustomWorld]) -> None:
     # have.
     one = form.actor(form.world.characters)
     scores = {slot.name: _read_score(form, one, slot, (LEAST, MOST)) for slot in _score_entries(form, one)}
+    calculated = (number for number in form.library.once(layout_of).numbers if number.name in one.formulas)
+    own = {number.name: read_own_formula(form, number, one.own_formulas.get(number.name, "")) for number in calculated}
     for field in form.fields[1:]:
         field.stored = True
     is_ally = one.ally if one.hero or one.shared else form.flag("ally", "On the party’s side", one.ally)
@@ -126,6 +130,9 @@ def correct(form: Form[CustomWorld]) -> None:
     forgotten = form.picks("forget", "Delete values that are no longer in the rules", one.former)
     play = form.save()
     changes = _set_scores(play.world, one, scores, set())
+    for name, text in own.items():
+        changes += [f"{name}: {text or 'by its formula'}"] if text != one.own_formulas.get(name, "") else []
+    one.own_formulas = {name: text for name, text in (one.own_formulas | own).items() if text}
     changes += [f"{'Now' if is_ally else 'No longer'} on the party’s side"] if is_ally != one.ally else []
     changes += ["Back in the story"] if is_back else []
     changes += [f"Deleted: {listed(forgotten)}"] if forgotten else []

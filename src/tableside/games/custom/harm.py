@@ -113,6 +113,9 @@ def change_score(play: Play[CustomWorld], character: CustomCharacter, name: str,
     to run next.
     """
     name = play.library.name_now(("scores",), name)
+    if name in character.formulas:
+        play.note(character, f"{name} now comes from a formula, so it does not change.")
+        return True
     if (before := (character.stats | character.numbers).get(name)) is None:
         return False
     emptied = play.world.effects_of_change(character, name, by)

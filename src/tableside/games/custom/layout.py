@@ -56,6 +56,14 @@ class Layout(NamedTuple):
         """Return the stats and the numbers in one list."""
         return [*self.stats, *self.numbers]
 
+    def plain_scores(self) -> list[OwnStat | OwnNumber]:
+        """Return the stats, and the numbers that have no formula."""
+        return [*self.stats, *(one for one in self.numbers if not one.formula)]
+
+    def formulas(self) -> dict[str, str]:
+        """Return the formula of each number that has one, by its name."""
+        return {one.name: one.formula for one in self.numbers if one.formula}
+
 
 def layout_of(library: Library) -> Layout:
     """Return the stats, numbers and fields that a library defines."""
@@ -86,6 +94,7 @@ def add_slots(character: CustomCharacter, library: Library) -> None:
     """Give a new character every stat, number and field, at its starting value."""
     for place, slots in _slot_groups(character, library.once(layout_of)):
         place.update({slot.name: start_of(slot, library) for slot in slots})
+    character.formulas = library.once(layout_of).formulas()
 
 
 def _stored_values(character: CustomCharacter) -> list[tuple[str, int | str]]:
@@ -116,7 +125,7 @@ def _swap_names(character: CustomCharacter, layout: Layout) -> str:
     fields = pending_swaps(
         character, "fields", layout.fields, [name for name, words in character.fields.items() if words]
     )
-    places: list[dict[str, Any]] = [character.stats, character.numbers, character.worn]
+    places: list[dict[str, Any]] = [character.stats, character.numbers, character.own_formulas, character.worn]
     for place, swaps in [*((place, scores) for place in places), (character.fields, fields)]:
         place.update({new: place.pop(old) for old, new in swaps.items() if old in place})
     character.unset = [
@@ -138,11 +147,12 @@ def _rebuild_slots(character: CustomCharacter, library: Library) -> dict[str, st
             if source := _stored_value_for(slot, held, layout):
                 held.remove(source)
                 moved[source[0]] = slot.name
-            elif not isinstance(slot, SheetField):
+            elif slot in layout.plain_scores():
                 new.append(slot.name)
             place[slot.name] = source[1] if source else start_of(slot, library)
     character.former = {name: value for name, value in held if value != "" and name not in character.unset}
     character.unset = [*(moved[name] for name in character.unset if name in moved), *new]
+    character.own_formulas = {moved.get(name, name): own for name, own in character.own_formulas.items()}
     character.worn = {moved[name]: lost for name, lost in character.worn.items() if moved.get(name) in character.stats}
     return moved
 
@@ -175,7 +185,10 @@ def _fit_sheet(play: Play[CustomWorld], character: CustomCharacter) -> str:
 def fit_sheets(play: Play[CustomWorld]) -> None:
     """Update every sheet in this scene to match the rules, and log the changes. No value that was set is lost."""
     layout, told = play.library.once(layout_of), defaultdict[tuple[str, bool], list[str]](list)
+    formulas = layout.formulas()
     for one in play.world.characters:
+        if one.formulas != formulas:
+            one.formulas, one.unset = dict(formulas), [name for name in one.unset if name not in formulas]
         swapped = _swap_names(one, layout)
         is_laid_out = all(list(place) == [slot.name for slot in slots] for place, slots in _slot_groups(one, layout))
         if swapped or one.former or not is_laid_out:

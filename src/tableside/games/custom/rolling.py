@@ -82,11 +82,8 @@ def _build_roll(
     """
     library, roller, stat = world.library, roll_context.character, bonuses.stat
     numbers, score = world.look_up(roller, roll_context.target), world.stat_score(roller, stat)
-
-    def look_up(name: str, is_targets: bool) -> int:
-        # A bonus may have put another stat in the place of the one that the dice name.
-        return score if name in (STAT, name_key(roll_context.stat)) and not is_targets else numbers(name, is_targets)
-
+    # A bonus may have put another stat in the place of the one that the dice name.
+    look_up = numbers.swapped({STAT: score, name_key(roll_context.stat): score})
     own = [Mod(score, world.stat_label(stat))] if stat and (move.under or move.adds_stat(library)) else []
     tally = structs.replace(bonuses.roll, mods=[*own, *bonuses.roll.mods, *mods])
     label = f"{roller.name} resists" if RESIST in roll_context.on else move.name

@@ -16,6 +16,7 @@ from tableside.games.custom.rules import rules_of
 from tableside.games.custom.shared_sheets import setup_offers
 from tableside.games.custom.state import CustomCharacter, CustomWorld, Item
 from tableside.kit.heroes import suggest
+from tableside.kit.homebrew.amounts import name_key
 from tableside.kit.homebrew.known_moves import moves_of
 from tableside.kit.homebrew.periods import does_rest_matter
 from tableside.kit.homebrew.sheets import (
@@ -82,7 +83,8 @@ def _score_elements(context: SeatContext[CustomWorld], character: CustomCharacte
         note = "not set yet" if name in character.unset else f"of {score}" if name in character.worn else ""
         offers = [offer("Roll", "own_move", character=character.id, move=move.name, stat=name) for move in rolling[:1]]
         parts.append(Stat(world.stat_label(name), say(numbers[name]), note, offers=offers))
-    parts += [_number_tile(library, character, name, numbers[name]) for name in character.numbers]
+    look_up = world.look_up(character)
+    parts += [_number_tile(library, character, name, look_up(name_key(name), False)) for name in character.numbers]
     scores = zip([*character.stats, *character.numbers], parts, strict=True)
     return [part for name, part in scores if not character.shared or _is_on_shared_sheet(library, character, name)]
 
@@ -93,12 +95,13 @@ def _is_on_shared_sheet(library: Library, sheet: CustomCharacter, score: str) ->
     return (playbook is not None and score in playbook.stats) or fold(score) in sheet.numbers_from_gear()
 
 
-def _number_tile(library: Library, character: CustomCharacter, name: str, value: int) -> Counter:
+def _number_tile(library: Library, character: CustomCharacter, name: str, value: int | str) -> Counter | Stat:
     """Return a number's tile, with its description. It shows a die if one of their moves rolls a die of that size."""
     as_size = re.compile(rf"d\(?@{re.escape(at_name(name))}\b", re.IGNORECASE)
     is_die = any(as_size.search(move.dice) for move in moves_of(library, character) if not move.secret)
     entry = library.find(OwnNumber, name)
-    return Counter(name, value, note=entry.text if entry else "", is_die=is_die)
+    note = entry.text if entry else ""
+    return Counter(name, value, note=note, is_die=is_die) if isinstance(value, int) else Stat(name, value, note)
 
 
 def _text_fields(library: Library, character: CustomCharacter) -> list[Element]:

@@ -1,7 +1,7 @@
 """The stored state of a custom game."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from math import ceil
 from typing import Annotated, ClassVar, NamedTuple
 
@@ -10,14 +10,15 @@ from msgspec import Meta
 from tableside.engine.content import Content, as_entry
 from tableside.engine.library import Library
 from tableside.engine.merging import ADDITIVE
-from tableside.engine.text import fold
+from tableside.engine.text import fold, whole_number
 from tableside.games.custom.content_types import LEAST, MOST, Gear, OwnNumber, OwnStat, Playbook, Score
 from tableside.games.custom.rules import rules_of
 from tableside.kit.fights import Fight
-from tableside.kit.homebrew.amounts import MAX_COUNTER
+from tableside.kit.homebrew.amounts import MAX_COUNTER, name_key
 from tableside.kit.homebrew.characters import KitCharacter
 from tableside.kit.homebrew.counters import BoundCounter
 from tableside.kit.homebrew.effect_types import Effects
+from tableside.kit.homebrew.formula_numbers import WithFormulas
 from tableside.kit.homebrew.trait_types import OwnCounter, RuleSource
 from tableside.kit.world import KitWorld
 
@@ -57,6 +58,10 @@ class CustomCharacter(KitCharacter, kw_only=True):
 
     stats: dict[str, Score] = {}
     numbers: dict[str, Score] = {}
+    # The rules' formula for each number that has one, and this character's own value or dice in its place. While a
+    # number has a formula, its value in `numbers` is kept but not used.
+    formulas: dict[str, str] = {}
+    own_formulas: dict[str, str] = {}
     fields: dict[str, str] = {}
     # How far harm has lowered each stat.
     worn: Annotated[dict[str, Annotated[int, Meta(ge=0)]], ADDITIVE] = {}
@@ -76,9 +81,21 @@ class CustomCharacter(KitCharacter, kw_only=True):
         """The name of the character's playbook, or "" if they have none."""
         return next((one.name for one in self.origins if one.source == Playbook.topic), "")
 
-    def set_score(self, name: str, score: int) -> None:
-        """Set the stat with this name or, if there is no such stat, the number."""
-        (self.stats if name in self.stats else self.numbers)[name] = score
+    def set_score(self, name: str, score: int | str) -> None:
+        """Set the stat with this name or, if there is no such stat, the number. Only one with a formula can be dice."""
+        if name in self.formulas:
+            self.own_formulas[name] = str(score)
+        elif isinstance(score, int):
+            (self.stats if name in self.stats else self.numbers)[name] = score
+
+    def scores(self) -> dict[str, int | str]:
+        """Return each stat and number as `set_score` takes it, except the numbers that follow the rules' formula."""
+        plain = {name: one for name, one in (self.stats | self.numbers).items() if name not in self.formulas}
+        own = {name: one for name, one in self.own_formulas.items() if name in self.formulas}
+        return plain | {name: one if (number := whole_number(one)) is None else number for name, one in own.items()}
+
+    def number_formulas(self) -> Mapping[str, str]:
+        return {name: self.own_formulas.get(name, formula) for name, formula in self.formulas.items()}
 
     def clamp_stat_harm(self) -> None:
         """Reduce the harm recorded against each stat to at most its score. Call this after a score changes."""
@@ -126,7 +143,11 @@ class CustomCharacter(KitCharacter, kw_only=True):
 
         Scores that the rules no longer have are included, because a move on the sheet may still refer to one.
         """
-        return {name: one for name, one in self.former.items() if isinstance(one, int)} | self.numbers | self.stats
+        numbers = {name: one for name, one in self.former.items() if isinstance(one, int)} | self.numbers | self.stats
+        if self.formulas:
+            by_key = {name_key(name): value for name, value in numbers.items()}
+            numbers |= WithFormulas(self.number_formulas(), lambda name, is_targets: by_key.get(name, 0)).numbers()
+        return numbers
 
     def is_raised_by_bonuses(self, name: str) -> bool:
         """Whether `name`, which is already normalized by `fold`, is one of the sheet's numbers and not a stat."""
@@ -182,7 +203,8 @@ class CustomWorld(KitWorld[CustomCharacter], kw_only=True):
     def numbers_of(self, character: CustomCharacter) -> dict[str, int]:
         """Return the character's stats after harm, and their numbers with passive bonuses added.
 
-        Each is also listed under its former names, because an open question may still use one.
+        Each is also listed under its former names, because an open question may still use one. For a number
+        with a formula, use `look_up`, which also sees counters, traits and gear.
         """
         numbers, added = character.own_numbers(), character.passive_bonuses() if character.numbers else {}
         numbers |= {name: numbers[name] + added.get(fold(name), 0) for name in character.numbers}

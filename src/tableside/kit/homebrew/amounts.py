@@ -96,7 +96,9 @@ def with_numbers(amount: str, look_up: LookUp, keep: Iterable[str] = ()) -> str:
 
     def value(found: re.Match[str]) -> str:
         name = name_key(found[2])
-        return kept[name] if name in kept and not found[1] else f"({look_up(name, bool(found[1]))})"
+        if name in kept and not found[1]:
+            return kept[name]
+        return str(look_up(name, bool(found[1]))) if found[0] == amount else f"({look_up(name, bool(found[1]))})"
 
     # The highest or lowest of one number is that number.
     amount = EACH_DIE.sub(lambda found: found[0] if name_key(found[1]) in kept else found[1], amount)

@@ -1,7 +1,7 @@
 """A character's traits, counters and other homebrew state, and the numbers that are calculated from them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self, TypeVar
 
@@ -13,10 +13,11 @@ from tableside.engine.keys import GEAR, NAMED_IN_AMOUNTS, Topics
 from tableside.engine.library import Library
 from tableside.engine.text import fold
 from tableside.engine.world import Character, cached_while_read_only
-from tableside.kit.homebrew.amounts import evaluate, name_key
+from tableside.kit.homebrew.amounts import LookUp, evaluate, has_dice, name_key
 from tableside.kit.homebrew.conditions import is_met
 from tableside.kit.homebrew.counters import BoundCounter
 from tableside.kit.homebrew.effect_types import Period, Uses
+from tableside.kit.homebrew.formula_numbers import WithFormulas
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.named_copies import CopyRules, Kind, NamedCopy
 from tableside.kit.homebrew.trait_types import RULE_KEYS, CharacterTemplate, OwnCounter, RuleSource, Trait
@@ -176,6 +177,10 @@ class KitCharacter(Character, kw_only=True):
         """Whether a bonus on the named number raises the number itself, and not only rolls of it."""
         return False
 
+    def number_formulas(self) -> Mapping[str, str]:
+        """Return the formula of each of the character's numbers that has one, by the number's name."""
+        return {}
+
     def quantity_of(self, gear: str) -> int:
         """Return how much of the named gear the character has. A game with gear overrides this."""
         return 0
@@ -208,7 +213,12 @@ class KitCharacter(Character, kw_only=True):
             # A bonus can depend on a counter. To avoid a loop, it sees the counters' sizes without bonuses.
             bonuses = self._passive_bonuses((), sizes_with_bonuses=False) if with_bonuses else {}
             numbers.update({name_key(name): by for name, by in bonuses.items() if self.is_raised_by_bonuses(name)})
-            counter = counter.sized(lambda name, is_targets: numbers[name])
+            look_up = WithFormulas(
+                self.number_formulas(),
+                lambda name, is_targets: numbers[name],
+                lambda name: [bonuses.get(fold(name), 0)],
+            )
+            counter = counter.sized(look_up)
         if (size := self.sizes.get(counter.name)) is not None:
             most = max(size, counter.least + 1)
             # A counter that starts full also starts full at its new size.
@@ -386,7 +396,39 @@ class Numbers:
         self._character, self._rule_sources, self._world, self._target = character, rule_sources, world, target
         self._sizes_with_bonuses = sizes_with_bonuses
 
-    def __call__(self, name: str, is_targets: bool) -> int:
+    def __call__(self, name: str, is_targets: bool) -> int | str:
+        return self._look_up(name, is_targets)
+
+    def swapped(self, values: Mapping[str, int]) -> LookUp:
+        """Return a look-up in which some names, given by `name_key`, have other values, even inside formulas."""
+        return self._with_formulas(
+            lambda name, is_targets: (
+                values[name] if name in values and not is_targets else self._plain(name, is_targets)
+            )
+        )
+
+    @cached_property
+    def _look_up(self) -> LookUp:
+        return self._with_formulas(self._plain)
+
+    def _with_formulas(self, plain: LookUp) -> LookUp:
+        formulas = self._character.number_formulas()
+        return WithFormulas(formulas, plain, self._added) if formulas else plain
+
+    def _added(self, number: str) -> list[int | str]:
+        """Return what gear and passive bonuses add to a number that has a formula. Without a `world`, nothing is."""
+        if self._world is None:
+            return []
+        bonuses = (one for source in self._rule_sources for one in source.bonuses if one.is_passive)
+        own = (one for one in bonuses if has_dice(one.add) and fold(number) in map(fold, one.on))
+        dice = [evaluate(one.add, self._plain).dice for one in own if is_met(one.needs, self._plain)]
+        return [*dice, self._passive_bonuses[fold(number)]]
+
+    @cached_property
+    def _passive_bonuses(self) -> Counter[str]:
+        return self._character.passive_bonuses()
+
+    def _plain(self, name: str, is_targets: bool) -> int | str:
         if is_targets:
             return self._theirs(name, False) if self._theirs else 0
         if name in self._counted:

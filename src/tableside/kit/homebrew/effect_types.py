@@ -129,6 +129,8 @@ class Effects(Struct, kw_only=True, omit_defaults=True, frozen=True):
         for name in CORE_EFFECTS:
             if isinstance(amount := getattr(self, name), int) and amount > most:
                 yield f"{name}: write a whole number from 0 to {most}, not {amount}."
+        for name in (name for name in self.change if getattr(library.lookup(("scores",), name), "formula", None)):
+            yield f"change: {name} comes from its formula. Change what it is made from, or give a trait with a bonus."
         for amount in self.change.values():
             yield from amount_faults("change", amount, knows=RESULT)
 

@@ -126,7 +126,7 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
         """Return the move with its missing roll keys filled in from the game's usual roll.
 
         A move with no dice of its own inherits every key that it leaves unset. In a custom game, one with its own dice
-        gets a guess at `pool` and `at_zero`. Any other move, and one that is not rolled, is returned as it is.
+        gets a guess at `pool`, `at_zero` and `no_stat`. Any other move is returned as it is.
         """
         if not self.results:
             return self
@@ -139,6 +139,8 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
         if not has_own_rolls(library):
             return self
         move = self.with_first_dice()
+        if move.has_rolled_number(library) and not (move.stat or move.under or move.stats_in_dice(library)):
+            move = structs.replace(move, no_stat=True)
         pool = move.suggests_pool(usual) if move.pool is None else move.pool
         at_zero = move.at_zero or (usual.at_zero if pool and move.reads_dice_like(usual) else "")
         return structs.replace(move, pool=pool, at_zero=at_zero)

@@ -10,6 +10,7 @@ from tableside.engine.keys import at_name
 from tableside.engine.play import Play
 from tableside.engine.rolls import Roll
 from tableside.engine.secret_entries import secrets
+from tableside.engine.spreads import totals_of
 from tableside.engine.steps import Steps
 from tableside.engine.text import capital, fold, listed, listed_briefly
 from tableside.engine.world import id_of
@@ -25,7 +26,7 @@ from tableside.kit.homebrew.local_values import with_values, without_at_signs
 from tableside.kit.homebrew.move_rolls import MoveRoll, possible_consequences
 from tableside.kit.homebrew.move_rules import MoveRules
 from tableside.kit.homebrew.move_types import OwnMove
-from tableside.kit.homebrew.participants import Participants
+from tableside.kit.homebrew.participants import Participants, clamp_amount
 from tableside.kit.homebrew.roll_forms import show_roll
 from tableside.kit.homebrew.secrecy import Secrets, library_for_wording
 from tableside.kit.homebrew.usage_terms import UsageTerms
@@ -116,6 +117,18 @@ def _show_results(form: Form[Any], move: OwnMove, mover: KitCharacter, roll: Rol
     for case in cases_in_words(move, library_for_wording(form.library, mover, is_gm=form.seat.gm)):
         form.note(case)
     show_roll(form, roll)
+
+
+def _show_spreads(form: Form[Any], parties: Participants, move: OwnMove) -> None:
+    """Show the range and the average of any dice of harm or healing that a move has whatever is rolled."""
+    for applied in parties.each(form.world, move.unconditional_effects(), at_worst=True) if form.is_shown else ():
+        effects, hidden = applied.evaluate(form.world), applied.hiding(form.world)
+        for name, word in (("harm", "Harm"), ("heal", "Healing")):
+            if isinstance(dice := getattr(effects, name), str) and name not in hidden:
+                amounts = totals_of(dice, is_amount=True).mapped(partial(clamp_amount, form.world, name)).chances
+                average = float(sum(amount * chance for amount, chance in amounts.items()))
+                spread = f"{min(amounts)} to {max(amounts)}, and {round(average, 1):g} on average"
+                form.note(f"{word} for {applied.recipient.name}: {spread}.")
 
 
 def _read_target(
@@ -211,6 +224,7 @@ def make_move(
     form.pay_when_sent(pay)
     if always := unconditional_effects_in_words(move, words):
         form.note(always)
+        _show_spreads(form, parties, move)
     usual = [choice.text for choice in move.choices if choice.default]
     chosen = (
         read_choices(form, parties, choose_in_words(move.pick), move.choices, move.pick, usual) if move.choices else []

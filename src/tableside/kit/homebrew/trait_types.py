@@ -208,7 +208,10 @@ class OwnCounter(Content, kw_only=True, omit_defaults=True):
             yield f"{key}: a clock has no stats, so this must be a plain number."
         for found in AT_NAME.finditer(amount):
             named = library.lookup(NAMED_IN_AMOUNTS, found[2])
-            if (
+            parts = named.made_from(library) if named else []
+            if getattr(named, "is_rolled", False) or any(one.topic != "stats" for one in parts):
+                yield f"{key}: {found[0]} is made from more than stats and plain numbers, so it cannot be used here."
+            elif (
                 found[1]
                 or isinstance(named, OwnCounter | RuleSource)
                 or (isinstance(named, Value) and named.is_worked_out)
@@ -249,8 +252,9 @@ class Bonus(Struct, kw_only=True, omit_defaults=True):
         yield from _unrolled_move_faults(library, self.on, "a bonus")
         yield from self._stat_faults(library) if self.stat else ()
         numbers = [one for name in self.on if not library.lookup(ROLLS, name) and (one := number_named(library, name))]
-        on_sheet = next((one for one in numbers if not one.is_rolled), None)
-        no_dice = f"{on_sheet.name} is a number on the sheet, so no dice can be added to it." if on_sheet else ""
+        on_sheet = next((one for one in numbers if not one.is_rolled or getattr(one, "formula", None)), None)
+        plain = next((one for one in numbers if not one.is_rolled), None)
+        no_dice = f"{plain.name} is a number on the sheet, so no dice can be added to it." if plain else ""
         yield from amount_faults("add", self.add, no_dice)
         for number in numbers:
             if self.stat or ((self.advantage or self.disadvantage) and not number.takes_advantage):
