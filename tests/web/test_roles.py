@@ -89,7 +89,7 @@ HOST_ROUTES = {
 }
 # Stated here and not read from the program, so that an action cannot be opened to players by a slip.
 FOR_PLAYERS = {
-    "": "post roll safety_pause avoid_subject edit_post hide_post react stop_waiting undo reroll rename_seat own_dice away notices quiet_hours push_subscribe push_unsubscribe unlink_device claim hand_over describe likeness seat_likeness write_page describe_image own_move roll_on adjust add_named set_reactions edit_named create take_ready",
+    "": "post roll safety_pause avoid_subject edit_post hide_post react stop_waiting undo reroll rename_seat own_dice away notices quiet_hours push_subscribe push_unsubscribe unlink_device claim hand_over describe likeness seat_likeness write_page describe_image own_move roll_on adjust add_named set_reactions offer_help edit_named create take_ready",
     "custom": "create_shared end_turn fill_in move_item retire",
     "2d6": "check attack orders maneuver stand grapple wrestle let_go end_turn mend move_item leave_carrier spend retire legacy",
     "fellowship": "finish_them keep_them_busy overcome get_away look_closely speak_softly command_lore talk_sense call_favor "

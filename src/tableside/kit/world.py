@@ -76,6 +76,15 @@ class KitWorld(World[H], kw_only=True):
         side = self.is_party(character)
         return [one for one in self.in_play() if one is not character and self.is_party(one) == side]
 
+    def helpers_of(self, character: H) -> list[H]:
+        """Return the others on a character's side who have a bonus for allies, and can give it now.
+
+        They must be able to act in this scene, except that a shared sheet helps the party from any public scene.
+        """
+        sheets = (one for one in self.visible_characters() if one.shared) if self.is_party(character) else ()
+        friends = (one for one in self.friends_of(character) if not one.shared and self.fight.is_able(one))
+        return [one for one in (*friends, *sheets) if one is not character and not one.is_hidden and one.helps_allies()]
+
     def is_replaced(self, hero: H) -> bool:
         """Whether a hero has died or left the story, and their player has another hero who is still in it.
 

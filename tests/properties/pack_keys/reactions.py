@@ -1,4 +1,4 @@
-"""Reactions, and moves that lead to others."""
+"""Reactions, moves that lead to others, and other people's rolls."""
 
 from tests.properties.pack_keys.demos import shows
 from tests.support.workbench import rolled_move
@@ -37,3 +37,19 @@ def a_move_leads_to_another(bench):
     )
     t.move("Act", target="Bo")
     assert [t.count(), t.count(of="Bo")] == [3, 3 + bench.n]
+
+
+@shows(Bonus="whose")
+def a_bonus_can_be_for_allies(bench):
+    t = bench.table(traits=[{"name": "Banner", "bonuses": [{"on": "any", "whose": "allies", "add": bench.n}]}])
+    t.grant("Banner", to="Bo")
+    assert [t.total(), t.total(by="Bo")] == [4 + bench.n, 4]
+
+
+@shows(OwnMove="group")
+def a_group_takes_its_best_roll(bench):
+    results = [{"at_least": 4, "text": "So.", "you": {"give": "Marked"}}, {"text": "No."}]
+    t = bench.table(moves=[rolled_move(bench.game, group="best", results=results)])
+    t.move(group=["Bo"], modifier=-1)
+    t.ben.answer()
+    assert t.has("Marked")

@@ -66,6 +66,10 @@ class CustomMoves(MoveRules[CustomWorld]):
         """Return `step`, or for an opposed roll a `Resist` step, which first asks the target how they resist."""
         return Resist.of(move, step) if move.against == "roll" else step
 
+    def for_group(self, roll: Roll) -> "CustomMoves":
+        """Return rules under which the others roll against the leader's difficulty."""
+        return CustomMoves(Call(difficulty=roll.mark or 0, veiled=roll.veiled))
+
     def use_turn(self, play: Play[CustomWorld], mover: CustomCharacter) -> None:
         """End the mover's turn, unless the GM called for this move."""
         if self.call is None:

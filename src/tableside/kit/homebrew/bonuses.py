@@ -6,7 +6,7 @@ from copy import copy
 from functools import partial
 from typing import Any, NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from tableside.engine.forms import Form
 from tableside.engine.library import Library
@@ -54,6 +54,8 @@ class CandidateBonus(NamedTuple):
     terms: UsageTerms
     look_up: Numbers
     secrets: Secrets
+    # For an ally's bonus that they must offer first, the text under which they do.
+    offered_as: str = ""
 
     def split_terms(self) -> tuple[UsageTerms, UsageTerms]:
         """Return the terms that players can check, and those that are checked in secret as the roll is made.
@@ -87,30 +89,52 @@ class CandidateBonus(NamedTuple):
         if isinstance(self.rule_source, CopyRules) and when:
             # Its tick box already has the copy's name.
             name = self.rule_source.kind_name
+        if self.bonus.whose == "allies" and not when:
+            return f"{self.terms.character.name}’s {name}"
         return f"{name}, {when}" if when else name
 
 
 def _share_a_box(one: Bonus, other: Bonus) -> bool:
     """Whether two bonuses have the same tick box, cost and uses, and so are paid for once."""
-    return bool(one.when) and (fold(one.when), one.cost, one.uses) == (fold(other.when), other.cost, other.uses)
+    return (
+        bool(one.when)
+        and fold(one.when) == fold(other.when)
+        and (one.cost, one.uses, one.whose) == (other.cost, other.uses, other.whose)
+    )
 
 
 def candidate_bonuses(
     world: AnyKitWorld, roll_context: RollContext, names: Collection[str]
 ) -> Iterator[CandidateBonus]:
-    """Yield each of the character's bonuses whose `on` key has any of the `names`. Their terms are not checked.
+    """Yield each bonus for the character whose `on` key has any of the `names`. Their terms are not checked.
 
-    Bonuses from used-up traits, and from the rule sources in `roll_context.idle`, are left out.
+    Their own come first, and then those that their allies give. Bonuses from used-up traits, and from the rule sources
+    in `roll_context.idle`, are left out.
     """
-    character, wanted = roll_context.character, set(map(fold, names))
-    rule_sources = character.rule_sources()
+    roller, wanted = roll_context.character, set(map(fold, names))
+    yield from _bonuses_of(world, roller, roll_context, wanted)
+    for ally in world.helpers_of(roller):
+        for one in _bonuses_of(world, ally, roll_context, wanted):
+            when, is_another_player = one.bonus.when, world.player_of(ally) != world.player_of(roller)
+            yield one._replace(
+                bonus=structs.replace(one.bonus, when=when and f"{when} ({ally.name})"),
+                offered_as=when if one.bonus.needs_consent and is_another_player and not ally.shared else "",
+            )
+
+
+def _bonuses_of(
+    world: AnyKitWorld, character: KitCharacter, roll_context: RollContext, wanted: set[str]
+) -> Iterator[CandidateBonus]:
+    """Yield the bonuses that one character gives to a roll, which can be their own or an ally's."""
+    whose, rule_sources = "yours" if character is roll_context.character else "allies", character.rule_sources()
     look_up, secrets = (
         Numbers(character, rule_sources, world, roll_context.target),
         Secrets(world, character, roll_context.target),
     )
     for rule_source in (one for one in rule_sources if one.bonuses and not is_used_up(one)):
         for at, bonus in enumerate(rule_source.bonuses):
-            if not wanted.isdisjoint(map(fold, bonus.on)) and not any(rule_source is one for one in roll_context.idle):
+            is_wanted = bonus.whose == whose and not wanted.isdisjoint(map(fold, bonus.on))
+            if is_wanted and not any(rule_source is one for one in roll_context.idle):
                 # Bonuses that share a tick box get the same key, so that they are paid for once.
                 box = next(n for n, one in enumerate(rule_source.bonuses) if n == at or _share_a_box(one, bonus))
                 key, cost = f"{rule_source.name} bonus {box}", cost_now(bonus.cost, look_up)
@@ -242,6 +266,9 @@ class Bonuses:
             one.rule_source is candidate.rule_source for one in self._counted
         ):
             return f"{candidate.rule_source.name} applies to only one roll."
+        holder = candidate.terms.character
+        if candidate.offered_as and candidate.offered_as not in holder.help_offered:
+            return f"{holder.name} pays for this, and has not offered it. They can offer it from their sheet."
         return self._why_unmet(candidate, candidate.split_terms()[0])
 
     def _meets_secrets(self, candidate: CandidateBonus) -> bool:
@@ -339,16 +366,13 @@ class Bonuses:
         return self.roll.join(self.mark(roll))
 
     def automatic_bonuses_in_words(self, library: Library) -> list[str]:
-        """Describe each of the roller's bonuses that applies without a tick, except any that could reveal a secret."""
-        own = (
-            one for one in self._counted if self._roll_context and one.terms.character is self._roll_context.character
-        )
+        """Describe each bonus to the roller that applies without a tick, except any that could reveal a secret."""
+        roller = self._roll_context and self._roll_context.character
+        own = (one for one in self._counted if one.terms.character is roller or one.bonus.whose == "allies")
         plain = (
             one for one in own if not (one.bonus.when or one.hides or names_target(one.bonus.add, one.bonus.needs))
         )
-        return list(
-            dict.fromkeys(f"{bonus_gain_in_words(one.bonus, library)} ({one.rule_source.name})" for one in plain)
-        )
+        return list(dict.fromkeys(f"{bonus_gain_in_words(one.bonus, library)} ({one.reason})" for one in plain))
 
     def cap_in_words(self) -> str:
         """Return a sentence that explains the cap if the roller's bonuses exceed it, or else "".
@@ -369,6 +393,9 @@ class Bonuses:
         """
         for terms in self._owed.values():
             terms.pay(play, self._receipt)
+        for one in self._counted:
+            if one.terms.character.help_offered.get(one.offered_as) == "once":
+                del one.terms.character.help_offered[one.offered_as]
         used = [one.rule_source for one in self._counted]
         roller = self._roll_context.character if self._roll_context and ANY in self._kinds else None
         involved = [roller, *(one.terms.character for one in self._counted)]

@@ -139,6 +139,8 @@ class KitCharacter(Character, kw_only=True):
     """What they have paid for each roll that is not over yet, so that it can be refunded."""
     reaction_orders: dict[str, Literal["always", "never"]] = {}
     """The standing order for each reaction that they are not to be asked about, by the text that offers it."""
+    help_offered: dict[str, Literal["once", "always"]] = {}
+    """Each bonus that they have let their allies use at their own cost, by the text of its tick box."""
     passed: list[str] = []
     """Events that have happened, but that `periods.catch_up` has not applied to this character yet.
 
@@ -295,6 +297,11 @@ class KitCharacter(Character, kw_only=True):
         found = self.all_rule_sources()
         replaced = [fold(name) for one in found if isinstance(one, Trait) for name in one.replaces]
         return [one for one in found if fold(one.name) not in replaced] if replaced else found
+
+    @cached_while_read_only
+    def helps_allies(self) -> bool:
+        """Whether the character has any bonus for other people's rolls."""
+        return any(bonus.whose == "allies" for source in self.rule_sources() for bonus in source.bonuses)
 
     def missing_traits(self, names: Sequence[str]) -> list[str]:
         """Return those of the `names` that match none of the character's traits or other rule sources."""

@@ -1,21 +1,22 @@
 """Rolling a pack's move, and finding its result."""
 
 from collections.abc import Hashable, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal, NamedTuple, get_args
 
 from msgspec import structs
 
 from tableside.engine.encoding import to_json
 from tableside.engine.errors import Gone
 from tableside.engine.play import Play
-from tableside.engine.rolls import RESULT, Outcome, Roll
-from tableside.engine.steps import Steps
+from tableside.engine.rolls import RESULT, Outcome, Roll, Tone
+from tableside.engine.steps import Step, Steps
 from tableside.kit.homebrew.amounts import MOST
 from tableside.kit.homebrew.dangers import could_put_out
 from tableside.kit.homebrew.effect_types import Consequence, Result
 from tableside.kit.homebrew.effects import apply_pack_result
 from tableside.kit.homebrew.events import after_roll, result_number
 from tableside.kit.homebrew.local_values import with_values
+from tableside.kit.homebrew.move_types import MISSES
 from tableside.kit.homebrew.participants import Participants
 from tableside.kit.roll_steps import OutcomeStep
 from tableside.kit.world import AnyKitWorld
@@ -29,6 +30,8 @@ class MoveRoll(OutcomeStep[Any], tag="own.roll"):
     roll: Roll
     results: list[Result]
     targets: list[str] = []
+    # True if it is one of a group's rolls, in which case a `GroupResult` later in the action decides the result.
+    in_group: bool = False
 
     is_pressing: ClassVar[bool] = True
 
@@ -72,7 +75,53 @@ class MoveRoll(OutcomeStep[Any], tag="own.roll"):
 
     def resolve(self, play: Play[Any], outcome: Outcome) -> Steps:
         """Apply the move's result for the band that was rolled, and return the steps that follow, such as a choice."""
-        return apply_pack_result(play, self.parties, result_of(self.roll, self.results, outcome))
+        result = result_of(self.roll, self.results, outcome)
+        if not self.in_group:
+            return apply_pack_result(play, self.parties, result)
+        group = next(step for step in play.action.steps if isinstance(step, GroupResult))
+        rank = (
+            -get_args(Tone).index(outcome.tone),
+            -[one.name for one in self.roll.bands].index(outcome.band),
+            result_number(self.roll, outcome),
+        )
+        group.rolled.append(Rolled(self.character, rank, outcome.tone == "bad", result))
+        return []
+
+
+class Rolled(NamedTuple):
+    """One character's part in a group's roll. A higher `rank` is a better roll."""
+
+    character: str
+    rank: tuple[int, int, int]
+    is_miss: bool
+    result: Result
+
+
+class GroupResult(Step[Any], tag="own.group_result"):
+    """Collects a group's rolls, and then applies the result of the best or the worst to the leader's move."""
+
+    parties: Participants
+    counts: Literal["best", "worst"]
+    rolled: list[Rolled] = []
+
+    def involves(self) -> Sequence[str]:
+        return [self.parties.you, *filter(None, [self.parties.target]), *self.parties.targets]
+
+    def deciding(self) -> Rolled | None:
+        """Return the roll that counts so far, with `@misses` filled in, or None if nobody has rolled."""
+        if not self.rolled:
+            return None
+        one = (max if self.counts == "best" else min)(self.rolled, key=lambda one: one.rank)
+        return one._replace(result=with_values(one.result, {MISSES: sum(each.is_miss for each in self.rolled)}))
+
+    def run(self, play: Play[Any]) -> Steps:
+        """Say whose roll counts, and apply its result. Raises `Gone` if the leader has left."""
+        if (deciding := self.deciding()) is None:
+            return []
+        play.world.character(self.parties.you)
+        if len(self.rolled) > 1 and (roller := play.world.find(deciding.character)):
+            play.say(f"{roller.name}’s roll is the {self.counts}, so it counts for the group.")
+        return apply_pack_result(play, self.parties, deciding.result)
 
 
 def check_targets(world: AnyKitWorld, target: str | None, targets: Sequence[str]) -> None:

@@ -74,6 +74,10 @@ class MoveRules(Generic[W]):
         """
         return None
 
+    def for_group(self, roll: Roll) -> "MoveRules[W]":
+        """Return the rules for the others who join in a leader's roll. They keep whatever it was rolled against."""
+        return self
+
     def use_turn(self, play: Play[W], mover: Any) -> None:
         """Called when a character makes a move that is not free. A game with turns ends their turn here."""
 

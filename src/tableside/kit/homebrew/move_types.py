@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from msgspec import Meta, structs
 
 from tableside.engine.keys import amounts_in, key, names_in, within
 from tableside.engine.library import Library
 from tableside.engine.rolls import RESULT, Band, Tone
-from tableside.kit.homebrew.amounts import STAT, LookUp, Needs, names_target, sample
+from tableside.kit.homebrew.amounts import STAT, LookUp, Needs, names_target, refers_to, sample
 from tableside.kit.homebrew.asking import Asked, asking_faults
 from tableside.kit.homebrew.conditions import as_formula, needs_faults
 from tableside.kit.homebrew.effect_types import (
@@ -41,6 +41,10 @@ from tableside.kit.homebrew.named_types import RANK, kind_named, ranks_of
 from tableside.kit.homebrew.pack_terms import usual_roll
 from tableside.kit.homebrew.roll_keys import OWN_ROLLS, RollKeys, has_own_rolls
 from tableside.kit.homebrew.wording import condition_in_words, move_in_words
+
+MISSES = "misses"
+"""The `@name` of how many of a group's rolls missed."""
+_GROUPS = {"best": "Yes, and the best result counts", "worst": "Yes, and the worst result counts"}
 
 Secret = Annotated[bool, key("Hide from the players’ rules page", use="rare")]
 Unfound = Annotated[bool, key("Hide from players until they find it")]
@@ -75,6 +79,10 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
     resist: Annotated[
         str, Meta(max_length=100), key("Stat that the target resists with", of="stats", use="rare", feature=OWN_ROLLS)
     ] = ""
+    group: Annotated[
+        Literal["best", "worst"] | None,
+        key("Allies can roll too", options=_GROUPS, none="No, only the character rolls", use="rare"),
+    ] = None
     ask: Asked = {}
     cost: Cost = {}
     uses: Limited = None
@@ -109,6 +117,11 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
             yield "pool: write true if `count` should look at each of the first dice, or false for their total."
         yield from local_name_faults("ask", [*rolled.rolls, *self.ask], library) if self.ask else ()
         yield from asking_faults(self, library)
+        if self.group and (not self.results or rolled.against in ("roll", "either")):
+            yield "group: a group’s move needs results, and cannot be rolled against the target’s roll."
+        early = [*amounts_in(self.before_the_dice()), self.total, *(one.needs for one in self.results)]
+        if self.group and any(refers_to(amount, MISSES) for amount in early):
+            yield f"group: @{MISSES} can be used only in the effects and choices of the results."
         yield from cost_faults(self.cost, library)
         yield from choice_faults(self.choices, self.pick)
         yield from learning_faults(self, library)
@@ -151,10 +164,11 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
     def local_names(self, library: Library) -> Sequence[str]:
         """Return the names of the move's dice, which can be the game's, and of the numbers that it asks for.
 
-        If it names something whose copies have ranks, it can also use `@rank`.
+        If it names something whose copies have ranks, it can also use `@rank`. A group's move can use `@misses`.
         """
         named = (kind_named(library, name) for part in within(self) for _, _, name in names_in(part))
-        return [*self.as_rolled(library).rolls, *self.ask, *([RANK] if any(map(ranks_of, named)) else [])]
+        special = {RANK: any(map(ranks_of, named)), MISSES: self.group}
+        return [*self.as_rolled(library).rolls, *self.ask, *(name for name, is_known in special.items() if is_known)]
 
     def is_pure_chance(self, library: Library) -> bool:
         """Whether the roll uses none of the roller's numbers and has no target, like a roll for the weather."""

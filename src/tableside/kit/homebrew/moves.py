@@ -21,11 +21,12 @@ from tableside.kit.homebrew.asking import range_now
 from tableside.kit.homebrew.characters import KitCharacter
 from tableside.kit.homebrew.dangers import warn_of_dangers
 from tableside.kit.homebrew.effects import apply_choices, apply_consequence, read_choices
+from tableside.kit.homebrew.group_moves import group_steps, read_group
 from tableside.kit.homebrew.known_moves import move_named, moves_of, terms_of, why_not_now, why_terms_unmet
 from tableside.kit.homebrew.local_values import with_values, without_at_signs
 from tableside.kit.homebrew.move_rolls import MoveRoll, possible_consequences
 from tableside.kit.homebrew.move_rules import MoveRules
-from tableside.kit.homebrew.move_types import OwnMove
+from tableside.kit.homebrew.move_types import MISSES, OwnMove
 from tableside.kit.homebrew.participants import Participants, clamp_amount
 from tableside.kit.homebrew.roll_forms import show_roll
 from tableside.kit.homebrew.secrecy import Secrets, library_for_wording
@@ -113,7 +114,7 @@ def _read_aimed(form: Form[Any], move: OwnMove, mover: KitCharacter, party: str)
 
 def _show_results(form: Form[Any], move: OwnMove, mover: KitCharacter, roll: Roll) -> None:
     """Show each of a move's results on the form, and the odds of its roll."""
-    move = without_at_signs(move, move.rolls)
+    move = without_at_signs(move, [*move.rolls, *([MISSES] if move.group else [])])
     for case in cases_in_words(move, library_for_wording(form.library, mover, is_gm=form.seat.gm)):
         form.note(case)
     show_roll(form, roll)
@@ -212,6 +213,7 @@ def make_move(
     move, numbers = _read_numbers(form, move, mover)
     target = _read_target(form, move, mover, target)
     targets = _read_aimed(form, move, mover, "targets") if move.effects_on("targets") else []
+    group = read_group(form, mover) if move.group else []
     parties = Participants(mover.id, id_of(target), [one.id for one in targets], move.name)
     owed, obstacle = _read_terms(form, move, mover, target)
 
@@ -237,7 +239,9 @@ def make_move(
     results = [result for _, result in move.cases()]
     if form.is_shown:
         possible = [move.unconditional_effects(), *(possible_consequences(roll, results) if roll else ())]
-        warn_of_dangers(form, parties, possible)
+        warn_of_dangers(
+            form, parties, [with_values(one, {MISSES: len(group) + 1}) if move.group else one for one in possible]
+        )
     play = form.done(pay=not obstacle)
     # A player cannot take back an attempt that has told them something about a secret.
     play.revealed |= len(owed) > 1
@@ -253,14 +257,17 @@ def make_move(
     elif whom:
         roll.attempt = f"{roll.label} → {whom}"
         play.say(f"{mover.name} uses {move.name} on {whom}.", attempt=roll.attempt)
+    if group:
+        play.say(f"{mover.name} leads {listed(one.name for one in group)} in {move.name}.")
     if copies:
         play.note(mover, f"This is about {mover.name}’s {listed(one.title for one in copies)}.")
     if numbers:
         play.note(mover, f"{mover.name} chooses {listed(numbers)}.")
     steps = [*apply_consequence(play, parties, move.unconditional_effects()), *apply_choices(play, parties, chosen)]
     if roll:
-        step = MoveRoll(mover.id, parties.target, roll, results, parties.targets)
-        steps.append(wrap(step) if wrap else rules.roll_step(move, step))
+        step = MoveRoll(mover.id, parties.target, roll, results, parties.targets, in_group=bool(move.group))
+        steps.append(wrap(step) if wrap else step if move.group else rules.roll_step(move, step))
+        steps += group_steps(form, move, roll, parties, group) if move.group else []
     return steps
 
 

@@ -19,7 +19,7 @@ def read_bonuses(form: Form[Any], roll_context: RollContext | None, *numbers: Ro
     `numbers` are any numbers that go with the roll, such as damage. `roll_context` is None if there are only numbers.
 
     The bonuses are paid for when the form is sent. Another character's bonus, such as a target's Armor, is offered only
-    if the sender plays that character, or can see their numbers and the bonus is free.
+    if the sender plays that character, or can see their numbers and the bonus is free or is meant for allies.
     """
     name, world = f"{prefix}bonuses", form.world
     given = form.args.get(name)
@@ -31,7 +31,9 @@ def read_bonuses(form: Form[Any], roll_context: RollContext | None, *numbers: Ro
     offered = Bonuses(world, roll_context, numbers, wanted, form.promised.copy()).offered if needs_boxes else []
     for candidate, why_not in offered:
         character, bonus = candidate.terms.character, candidate.bonus
-        if form.plays(character) or (form.knows_numbers(character) and not (bonus.cost or bonus.uses)):
+        if form.plays(character) or (
+            form.knows_numbers(character) and (bonus.whose == "allies" or not (bonus.cost or bonus.uses))
+        ):
             boxes.setdefault(fold(bonus.when), []).append((candidate, why_not))
     words = {some[0][0].bonus.when: some for some in boxes.values()}
     ticked = form.picks(

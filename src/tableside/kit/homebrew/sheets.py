@@ -12,6 +12,7 @@ from tableside.kit.game import move_rules
 from tableside.kit.homebrew.characters import HeldTrait, KitCharacter, Numbers, Origin, is_used_up
 from tableside.kit.homebrew.counters import BoundCounter, Clock, choice_of
 from tableside.kit.homebrew.formula_wording import amount_in_words
+from tableside.kit.homebrew.helping import help_parts
 from tableside.kit.homebrew.known_moves import moves_of, why_not_now
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.named_copies import CopyRules, NamedCopy
@@ -120,6 +121,7 @@ def homebrew_parts(context: SeatContext[Any], character: KitCharacter) -> list[E
         *parts,
         *(Listing(label, rows) for label, rows in (("Moves", moves), ("Traits", traits)) if rows),
         *orders_parts(character),
+        *help_parts(character),
     ]
 
 

@@ -70,6 +70,7 @@ _SomeNames = Annotated[list[Name], Meta(min_length=1, max_length=30, extra_json_
 _Bound = Annotated[int, Meta(ge=-MAX_COUNTER, le=MAX_COUNTER)]
 _Size = _Bound | Formula | None
 WHEN_HELP = "Such as “in darkness”. The player ticks a box when that is true. Leave it empty to always apply."
+_WHOSE = {"yours": "Your own", "allies": "Those of the others on your side"}
 _OWNERS = {"character": "A character", "table": "The whole table (a clock)", "scene": "Each scene (a clock)"}
 
 
@@ -233,6 +234,7 @@ class Bonus(Struct, kw_only=True, omit_defaults=True):
     advantage: Annotated[bool, key(worded=True)] = False
     disadvantage: Annotated[bool, key(worded=True)] = False
     when: Annotated[str, Meta(max_length=100), key("When it applies", WHEN_HELP)] = ""
+    whose: Annotated[Literal["yours", "allies"], key("Whose rolls it helps", options=_WHOSE, use="rare")] = "yours"
     stat: Annotated[str, Meta(max_length=100), key("Roll this stat instead", of="stats", use="rare")] = ""
     cost: Cost = {}
     uses: Limited = None
@@ -240,8 +242,13 @@ class Bonus(Struct, kw_only=True, omit_defaults=True):
 
     @property
     def is_passive(self) -> bool:
-        """Whether the bonus applies without a tick box, a cost or a limit on its uses."""
-        return not (self.when or self.cost or self.uses)
+        """Whether the bonus applies to its holder without a tick box, a cost or a limit on its uses."""
+        return not (self.when or self.cost or self.uses) and self.whose == "yours"
+
+    @property
+    def needs_consent(self) -> bool:
+        """Whether someone else chooses to use the bonus, and its holder pays for it."""
+        return self.whose == "allies" and bool(self.when and (self.cost or self.uses))
 
     def faults(self, library: Library) -> Iterable[str]:
         """Yield an error for each way in which the bonus could not work on the rolls or numbers that it names."""
@@ -261,7 +268,9 @@ class Bonus(Struct, kw_only=True, omit_defaults=True):
                 yield f"on: a bonus to {number.name} can use only `add`."
             if number.is_all_or_nothing and isinstance(self.add, int) and self.add < 0:
                 yield f"add: any amount of {number.name} cancels one damage, so a penalty to it would do nothing."
-            if not (self.is_passive or number.is_used):
+            if self.whose == "allies" and not number.is_used:
+                yield f"whose: no roll uses {number.name}, so only its owner can have a bonus to it."
+            elif not (self.is_passive or number.is_used):
                 yield f"on: no roll uses {number.name}, so its bonus cannot have `when`, `cost` or `uses`. Try `needs`."
         if on_sheet and self.is_passive:
             yield from self._faults_on_sheet(on_sheet, library)

@@ -129,7 +129,8 @@ def bonus_in_words(bonus: "Bonus", library: Library) -> str:
     link, conjunction = ("to", "and") if is_on_numbers else ("on", "or")
     phrases = (getattr(library.lookup(("numbers",), name), "phrase", "") or name for name in bonus.on)
     on = listed(("any roll" if phrase == ANY else phrase for phrase in phrases), conjunction)
-    whole = " ".join(filter(None, [gain_in_words(bonus, library), link, on, bonus.when]))
+    who = "your allies in the scene get" if bonus.whose == "allies" else ""
+    whole = " ".join(filter(None, [who, gain_in_words(bonus, library), link, on, bonus.when]))
     return _as_sentence(with_terms(whole, terms_in_words(bonus.needs, bonus.cost, bonus.uses, library)))
 
 
@@ -356,6 +357,8 @@ def move_in_words(move: "OwnMove", library: Library) -> Iterator[str]:
     yield from (f"Choose {name}, {range_in_words(written)}." for name, written in move.ask.items())
     yield terms_of_move(move, library)
     yield how
+    if move.group:
+        yield f"Your allies can roll with you, and the {move.group} result counts."
     yield unconditional_effects_in_words(move, library)
     if move.choices:
         yield _choices(move.choices, move.pick, library)
