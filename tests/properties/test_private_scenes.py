@@ -30,7 +30,7 @@ class Twins:
     OPEN = {"describe", "likeness", "correct", "assign", "hand_over", "claim", "create", "take_ready", "remove"}
     OPEN |= {"award", "clock", "legacy", "write_aspect", "forge_bond", "erase_bond"}
     # The GM knows what has happened there, and these would tell.
-    TELLS = {*SHARING, "save_to_pack", "recover", "storyteller_fate"}
+    TELLS = {*SHARING, "save_to_pack", "add_person", "recover", "storyteller_fate"}
 
     def __init__(self, game, seed):
         self.random, self.secrets_kept = Random(seed), 0
@@ -97,6 +97,9 @@ class Twins:
             # The GM can pay with the absent hero's points, of which the two tables may have spent different numbers.
             if self.plain.world.find(args["character"]).seat == self.plain.players[0].id:
                 return
+        if action == "create_shared":
+            # Everyone would see the absent hero change its counters, as with a clock of the table's.
+            return
         self.plain.tables.dice, self.secret.tables.dice = Random(dice_seed).randint, Random(dice_seed).randint
         refusals = [refusal_of(one, action, args) for one in (seat, twin)]
         assert str(refusals[0]) == str(refusals[1]), action
@@ -166,7 +169,7 @@ def write_in_private(t, random):
     action, args = choose(random, LazyView(reader))
     args, shown = SecretWriter(random).fill(seat, action, {"thread": reader.thread_id, **args})
     # A name is public, and so is whoever is made in private, once the GM brings them out.
-    is_meant_for_all = action in {"add_enemy", "create", "hand_over", "assign", "scene", "border"}
+    is_meant_for_all = action in {"add_enemy", "create", "create_shared", "hand_over", "assign", "scene", "border"}
     is_meant_for_all |= action == "forge_bond" and "name" in args
     if action in ("describe", "correct"):
         args.pop("name", None)

@@ -105,6 +105,22 @@ def test_each_aspect_has_its_own_tick_box_and_pays_from_its_own_counter():
     assert t.total("Lean") == 3 + 2
 
 
+def test_each_aspect_is_a_reaction_of_its_own_even_if_its_name_is_private():
+    invoke = {"on": "rolled", "offer": "Invoke", "cost": {"Invokes": 1}, "add": 2}
+    t = table(traits=[TRAITS[0] | {"bonuses": [], "events": [invoke]}, TRAITS[1]])
+    t.gm.do("open_thread", title="Alone", kind="scene", cast=["Ada"], private=True)
+    for name in ("Smoke", "Mud"):
+        t.move("Set Up")
+        t.ann.answer(name=name)
+    t.face = 1
+    t.move()
+    shown = t.ann.preview("answer", question=t.ann.question().id).fields[0]
+    assert [one.label for one in shown.choices if one.value] == ["Invoke (Smoke)", "Invoke (Mud)"]
+    t.ann.answer(**{shown.name: shown.choices[-1].value})
+    assert [one.value for one in t.world.everyone()[0].counters_of_copies()] == [2, 1]
+    assert "Mud" not in repr(t.ben.view())
+
+
 def test_a_copy_can_end_itself_when_its_counter_runs_out():
     t = table(counters=[COUNTERS[0], {"name": "Invokes", "start": 1, "empty": {"take": "Aspect"}}])
     for name in ("Smoke", "Mud"):
@@ -150,7 +166,8 @@ def test_players_learn_nothing_of_the_copies_of_an_npc_whose_numbers_are_hidden(
 
 def test_a_player_adds_only_what_their_sheet_allows_and_edits_only_their_own(t):
     assert t.ann.choices("add_named", "kind") == ["Vow", "Aspect"]
-    assert "already has one" in t.ann.refused("add_named", kind="Vow", name="find the bell").message
+    t.ann.do("add_named", kind="Vow", name="find the bell")
+    assert names(t)[-1] == "find the bell 2"
     t.ben.refused("edit_named", character="Ada", copy="Find the bell", remove=True)
 
 

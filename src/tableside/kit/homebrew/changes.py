@@ -48,10 +48,15 @@ def is_secret(character: KitCharacter | None, counter: OwnCounter) -> bool:
 def log_counter(play: Play[Any], character: KitCharacter | None, bound: BoundCounter, news: str) -> None:
     """Log `news` about a counter, for everyone who can see that counter. `character` is its owner, or None for a clock.
 
-    News of a public clock of the table's goes to every scene.
+    News of a public clock of the table's goes to every scene, as does news of a shared sheet in another scene.
     """
     counter = bound.counter
-    if counter.of == "table" and not counter.secret and audience_of(play.world, counter.name).is_public:
+    is_elsewhere = bound.owner and play.world.scene_of(bound.owner) != play.world.thread_id
+    if (
+        (counter.of == "table" or is_elsewhere)
+        and not counter.secret
+        and audience_of(play.world, counter.name).is_public
+    ):
         play.say_everywhere(news)
     else:
         play.say(news, gm_only=is_secret(bound.owner or character, counter))

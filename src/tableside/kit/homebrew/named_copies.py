@@ -116,10 +116,12 @@ class NamedCopy(Struct, kw_only=True, omit_defaults=True):
         if self.trait is None:
             return None
         rules = self.applied_to(self.trait, numbers)
-        # Each copy needs a tick box of its own.
+        # Each copy needs tick boxes and offers of its own.
         bonuses = [structs.replace(one, when=one.when and f"{one.when} ({self.name})") for one in rules.bonuses]
+        events = [structs.replace(one, offer=one.offer and f"{one.offer} ({self.name})") for one in rules.events]
         own: dict[str, Any] = {
             "name": self.title,
+            "events": events,
             "bonuses": bonuses,
             "carried": structs.replace(rules.carried, counters=[]),
         }

@@ -1,5 +1,6 @@
 """Making, naming and ending the named copies on a sheet, by hand or through an effect."""
 
+from collections.abc import Iterable
 from itertools import count
 from typing import Any
 
@@ -39,12 +40,22 @@ def _described(copy: NamedCopy) -> str:
     return f"{copy.title}, ranked {copy.rank}" if copy.rank else copy.title
 
 
+def _unused(name: str, taken: Iterable[str]) -> str:
+    """Return a name, with a number after it if it is among the `taken` ones."""
+    folded = set(map(fold, taken))
+    names = (name if number == 1 else f"{name[:95]} {number}" for number in count(1))
+    return next(one for one in names if fold(one) not in folded)
+
+
 def _read_name_and_rank(form: Form[Any], character: KitCharacter, copy: NamedCopy, start: str) -> tuple[str, str]:
     """Ask for a copy's name, starting with the text `start`, and for its rank if it has one."""
-    name, kind = form.text("name", "Name", start), copy.kind
-    others = (one.name for one in character.named if one is not copy and one.kind.name == kind.name)
-    if fold(form.context.reveal(name)) in (fold(form.context.reveal(other)) for other in others):
-        form.problem("name", f"{character.name} already has one with that name.")
+    typed, kind = form.text("name", "Name", start), copy.kind
+    name = _unused(typed, (form.context.reveal(one.name) for one in character.named if one is not copy))
+    if typed == start:
+        name = start
+    elif name != typed:
+        form.typed.append(name)
+        form.note(f"{character.name} already has something with that name, so this one will be “{name}”.")
     return name, form.pick("rank", "Rank", kind.ranks, default=copy.rank) if kind.ranks else ""
 
 
@@ -166,8 +177,7 @@ def _give_copy(play: Play[Any], owner: KitCharacter, kind: Kind, giver: str) -> 
     if isinstance(kind, Trait) and changes.has_moved_on(play, owner, kind.until):
         play.note(owner, f"The time for a new {kind.name} is over, so {owner.name} does not gain one.")
         return None
-    names = (kind.name if number == 1 else f"{kind.name[:95]} {number}" for number in count(1))
-    name = next(name for name in names if all(one.name != name for one in owner.named))
+    name = _unused(kind.name, (one.name for one in owner.named))
     owner.named.append(copy := NamedCopy.of(kind, name, id=play.world.new_id("n")))
     play.note(owner, f"{owner.name} gains a new {kind.name}.")
     start_question(play, owner, kind.name, NameCopy(owner.id, copy.id, giver))
