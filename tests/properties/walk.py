@@ -3,6 +3,7 @@
 For a longer search: SEEDS=50 make test ARGS=tests/properties
 """
 
+import os
 from collections import Counter
 from itertools import permutations, product
 from random import Random
@@ -18,7 +19,7 @@ from tableside.engine.runner import TABLE
 from tableside.games import registry
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.tables import example_name, inbox_key
-from tests.support.custom import FAMILIES, STARTERS, OwnGame
+from tests.support.custom import FAMILIES, PUBLISHED, STARTERS, OwnGame
 from tests.support.effort import cases, seeds
 from tests.support.homebrew import STATS, add_patterns
 from tests.support.random_play import Filler, choose, refusal_of, steps_until
@@ -37,12 +38,17 @@ results = [{{ text = "Better.", target = {{ heal = 1 }} }}]
 
 
 GAMES = [game.id for game in registry.games() if not registry.is_made_of_packs(game)]
-OWN_GAMES = [*FAMILIES, *STARTERS]
+OWN_GAMES = [*FAMILIES, *PUBLISHED, *STARTERS]
+# Each published game takes over the first seed of one family, so that it adds no walks.
+FAMILY_OF = {"delvers": "bands", "greywood": "roll_under", "oathbound": "die_sizes"}
 
 
 def in_every_game(usually, *, own=OWN_GAMES):
     """Run a test on each game and seed. Only those that are named run every time, so name others in each test."""
     every, always = product([*GAMES, *own], seeds(2)), [(game, 1) for game in usually.split()]
+    if "SEEDS" not in os.environ:
+        skipped = {(FAMILY_OF[game], 0) for game in own if game in PUBLISHED} | set(product(PUBLISHED, [1]))
+        every = [one for one in every if one not in skipped]
     return pytest.mark.parametrize(("game", "seed"), cases(every, *always))
 
 

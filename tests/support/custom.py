@@ -5,15 +5,24 @@ from pathlib import Path
 from tableside.games import registry
 from tests.support.table import GameTable, in_memory
 
-FAMILIES = {path.stem: path.read_text() for path in sorted(Path(__file__).parents[1].glob("games/custom/families/*"))}
+
+def _packs_in(folder):
+    return {
+        path.stem: path.read_text() for path in sorted(Path(__file__).parents[1].glob(f"games/custom/{folder}/*.toml"))
+    }
+
+
+FAMILIES = _packs_in("families")
+# Whole games in the manner of published ones.
+PUBLISHED = _packs_in("published")
 STARTERS = {id: one.text for id, one in registry.starters(registry.game("custom")).items()}
 
 
 class OwnGame(GameTable):
-    """Ann, Ben and Cat play the first three ready characters of a family or a starter, and its first enemy is there."""
+    """Ann, Ben and Cat play the first three ready characters of one of these games, and its first enemy is there."""
 
     def __init__(self, name, tables=None):
-        super().__init__(tables or in_memory(), "custom", pack=(FAMILIES | STARTERS)[name])
+        super().__init__(tables or in_memory(), "custom", pack=(FAMILIES | PUBLISHED | STARTERS)[name])
         self.ann, self.ben, self.cat = map(self.join, ("Ann", "Ben", "Cat"))
         for player in self.players:
             player.do("take_ready")

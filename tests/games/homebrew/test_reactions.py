@@ -179,6 +179,24 @@ def test_automatic_armor_comes_first_and_harm_that_is_stopped_triggers_nothing()
     assert (t.harm("Bo"), t.has("Marked", "Bo")) == (0, False)
 
 
+@pytest.mark.parametrize(("reaction", "luck"), [("Shield", 3 - 1 + 1), ("", 3 + 3)])
+def test_an_event_that_only_watches_for_harm_sees_what_the_reactions_leave(reaction, luck):
+    t = table({"on": "harm", "needs": "@Harm = 0", "you": {"change": {"Luck": "@result"}}}, SHIELD)
+    t.move("Ow", target="Bo")
+    assert t.ben.choices("answer", "reaction", question=t.ben.question().id) == ["Take the harm", "Shield"]
+    t.ben.answer(reaction=reaction)
+    assert t.count(of="Bo") == luck
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_two_characters_who_return_harm_do_so_once_each(game):
+    t = table({"on": "harm", "add": -1, "target": {"harm": 1}}, game=game, face=3)
+    t.move("Ow", target="Bo")
+    t.answer_all()
+    assert t.harm("Bo") == 3 - 1 + 1
+    assert t.harm("Ada") == 1 - 1
+
+
 def test_a_deadline_takes_the_harm_unless_it_would_put_the_hero_out():
     t = table(SHIELD, rules={"down": "Out"}, traits=[{"name": "Out", "out": True}])
     for _ in range(2):

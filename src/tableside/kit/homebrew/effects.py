@@ -357,6 +357,11 @@ class TriggerChain(Step[Any], tag="own.chain"):
     """The keys of the triggers that have fired."""
 
 
+def fired_so_far(play: Play[Any]) -> list[str]:
+    """Return the keys of the triggers that have fired in the current chain of events."""
+    return next((list(step.answered) for step in play.action.steps if isinstance(step, TriggerChain)), [])
+
+
 def trigger_once(play: Play[Any], triggers: dict[str, Callable[[], Step[Any]]]) -> Steps:
     """Return the steps of those triggers that have not yet fired in the current chain of events, and mark them fired.
 

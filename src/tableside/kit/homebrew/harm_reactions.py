@@ -14,6 +14,7 @@ from tableside.engine.world import W
 from tableside.kit.homebrew.amounts import value_range
 from tableside.kit.homebrew.dangers import could_put_out, warn_of_dangers
 from tableside.kit.homebrew.effect_types import Consequence, Effects
+from tableside.kit.homebrew.effects import ApplyResult, fired_so_far, trigger_once
 from tableside.kit.homebrew.local_values import Values
 from tableside.kit.homebrew.participants import Participants, clamp_amount
 from tableside.kit.homebrew.reactions import Change, HeldReaction, Opening
@@ -32,6 +33,8 @@ class HarmComing(Step[W], kw_only=True):
     done: list[str] = []
     # A reaction that has been paid for, and has not changed the harm yet.
     change: Change | None = None
+    # Whether `done` has been told which reactions led to this harm. They are not used again, so that a loop ends.
+    has_begun: bool = False
 
     is_pressing: ClassVar[bool] = True
 
@@ -50,16 +53,19 @@ class HarmComing(Step[W], kw_only=True):
 
     def ask(self, world: W) -> Ask | None:
         """Ask for a reaction, as long as there is harm left and the victim has one."""
-        return self._opening(world).ask() if self.harm and not self.change else None
+        return self._opening(world).ask() if self.has_begun and self.harm and not self.change else None
 
     def answer(self, form: Form[W]) -> Steps:
         """Pay for a reaction, or pass. Return the reaction's effects, and then this step to go on."""
         reacted = self._opening(form.world).answer(form)
-        return [*reacted.steps, structs.replace(self, done=[*self.done, reacted.done], change=reacted.change)]
+        change = reacted.change if reacted.change and (reacted.change.add or reacted.change.hides) else None
+        return [*reacted.steps, structs.replace(self, done=[*self.done, reacted.done], change=change)]
 
     def run(self, play: Play[W]) -> Steps:
         """Change the harm by the reaction that was just paid for, or deal it once nobody is left to react."""
         victim = play.world.character(self.victim)
+        if not self.has_begun:
+            return [structs.replace(self, done=fired_so_far(play), has_begun=True)]
         if self.change:
             return [self._changed(play, self.change)]
         return self.deal(play, victim) if self.harm else []
@@ -96,6 +102,11 @@ class BeforeHarm(Opening):
     def could_matter(self, change: Change) -> bool:
         return bool(change.add or change.hides)
 
+    def effect_steps(self, play: Play[Any], mark: str, step: ApplyResult) -> Steps:
+        """Also record a reaction that has effects, so that any harm that they lead to does not set it off again."""
+        has_effects = any(any(one.effects()) for one in step.result.consequences())
+        return (has_effects and trigger_once(play, {mark: lambda: step})) or [step]
+
     def is_deadly(self) -> bool:
         return could_put_out(
             self.world, Participants(self.character.id), [Consequence(text="", you=Effects(harm=self.step.harm))]
@@ -109,5 +120,5 @@ class BeforeHarm(Opening):
             return
         least, most = (clamp_amount(self.world, "harm", harm + by) for by in value_range(change.add if change else 0))
         left = f"{least} to {most}" if least < most else most or "no"
-        form.will(f"{name} takes {left} harm{f' instead of {harm}' if change else ''}")
+        form.will(f"{name} takes {left} harm{f' instead of {harm}' if change and change.add else ''}")
         warn_of_dangers(form, Participants(self.character.id), [Consequence(text="", you=Effects(harm=most))])

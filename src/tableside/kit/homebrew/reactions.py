@@ -141,6 +141,10 @@ class Opening:
         """Say on the form what will happen with a change, or without one."""
         form.will(f"{self.character.name} uses {change.reason}" if change else f"{self.character.name} does nothing")
 
+    def effect_steps(self, play: Play[Any], mark: str, step: ApplyResult) -> Steps:
+        """Return the steps for the effects of a reaction that has been paid for. `mark` is its mark in `done`."""
+        return [step]
+
     @property
     def _pass_mark(self) -> str:
         """The mark for passing now. Once anyone reacts, whoever has passed may be asked again."""
@@ -154,12 +158,14 @@ class Opening:
     def _held(self) -> list[HeldReaction]:
         """The reactions that fit and are not used yet or ruled out by a standing order, with `@result` filled in."""
         character = self.character
-        if character.is_hidden or self._pass_mark in self.done:
+        if character.is_hidden:
             return []
+        has_passed = self._pass_mark in self.done
         return [
             one
             for one in reactions_to(character, self.event)
             if f"{character.id} {one.id}" not in self.done
+            and (one.reaction.comes_last or not has_passed)
             and character.reaction_orders.get(one.reaction.offer) != "never"
             and self.fits(one)
         ]
@@ -190,7 +196,7 @@ class Opening:
     def _could_help(self, held: HeldReaction) -> bool:
         """Whether a reaction could matter, alone or with the other bonuses that the character can afford after it."""
         change = self._change(held)
-        if self.could_matter(change):
+        if not held.reaction.changes_something or self.could_matter(change):
             return True
         others, add = [pair for pair in self._bonuses if pair[1].id != held.id], value_range(change.add)[1]
         if not (
@@ -221,10 +227,13 @@ class Opening:
         either way, because the pause would give those numbers away.
         """
         character = self.character
-        automatic = next((one for one in self._held if self._is_automatic(one) and not self._why_not(one)), None)
+        ready = [one for one in self._held if self._is_automatic(one) and not self._why_not(one)]
+        automatic = next((one for one in ready if not one.reaction.comes_last), None)
         offered = (one for one in self._held if not self._is_automatic(one))
         if not (automatic or any(character.visibility != "shown" or not self._why_not(one) for one in offered)):
-            return None
+            if not ready:
+                return None
+            automatic = ready[0]
         return Ask(
             title=self.title(),
             who=[character.id],
@@ -240,7 +249,7 @@ class Opening:
             self._filled_in(held).reaction,
             library_for_wording(form.library, self.character, is_gm=form.seat.gm),
         )
-        change = change_by_reaction_in_words(one, words) if one.comes_first else held.source.name
+        change = change_by_reaction_in_words(one, words) if one.changes_something else held.source.name
         lead = with_terms(capital(change), terms_in_words("", one.cost, one.uses, words))
         return f"{sentence(lead)} {consequence_in_words(one, words)}".strip()
 
@@ -248,6 +257,8 @@ class Opening:
         """Ask which reaction is used, if any, finish the form, and pay for it."""
         character, is_shown = self.character, self.character.visibility == "shown"
         listed = [one for one in self._held if not (is_shown and self._why_not(one))]
+        if (ask := self.ask()) and ask.auto_answer is None:
+            listed = [one for one in listed if not one.reaction.comes_last]
         names = Counter(one.name for one in listed)
         held = form.maybe(
             "reaction",
@@ -276,4 +287,7 @@ class Opening:
         play = form.done()
         if is_order and held.reaction.offer:
             character.reaction_orders[held.reaction.offer] = "always"
-        return Reacted(f"{character.id} {held.id}", change, [use_trait(play, terms, held.reaction, id_of(self.other))])
+        mark = f"{character.id} {held.id}"
+        return Reacted(
+            mark, change, self.effect_steps(play, mark, use_trait(play, terms, held.reaction, id_of(self.other)))
+        )

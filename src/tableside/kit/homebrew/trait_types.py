@@ -71,6 +71,7 @@ _Bound = Annotated[int, Meta(ge=-MAX_COUNTER, le=MAX_COUNTER)]
 _Size = _Bound | Formula | None
 WHEN_HELP = "Such as “in darkness”. The player ticks a box when that is true. Leave it empty to always apply."
 _WHOSE = {"yours": "Your own", "allies": "Those of the others on your side"}
+_USE_A_BONUS = "Use a number on the sheet instead, and let a trait or gear give that number a bonus."
 _OWNERS = {"character": "A character", "table": "The whole table (a clock)", "scene": "Each scene (a clock)"}
 
 
@@ -211,13 +212,13 @@ class OwnCounter(Content, kw_only=True, omit_defaults=True):
             named = library.lookup(NAMED_IN_AMOUNTS, found[2])
             parts = named.made_from(library) if named else []
             if getattr(named, "is_rolled", False) or any(one.topic != "stats" for one in parts):
-                yield f"{key}: {found[0]} is made from more than stats and plain numbers, so it cannot be used here."
+                yield f"{key}: {found[0]} is made from more than stats and plain numbers. {_USE_A_BONUS}"
             elif (
                 found[1]
                 or isinstance(named, OwnCounter | RuleSource)
                 or (isinstance(named, Value) and named.is_worked_out)
             ):
-                yield f"{key}: this can use the character’s own stats, but not {found[0]}."
+                yield f"{key}: this can use the character’s own stats, but not {found[0]}. {_USE_A_BONUS}"
 
     def summary(self) -> str:
         return self.text
@@ -332,6 +333,16 @@ class Reaction(Result, kw_only=True):
         """Whether it comes before a roll's result counts, or before harm is taken, and can change that."""
         return self.on in ("rolled", "harm")
 
+    @property
+    def changes_something(self) -> bool:
+        """Whether it changes the roll or the harm, besides having any effects."""
+        return bool(self.add or self.reroll)
+
+    @property
+    def comes_last(self) -> bool:
+        """Whether it only watches for harm, and so waits until every other reaction has settled the amount."""
+        return self.on == "harm" and not (self.offer or self.changes_something)
+
     def faults(self, library: Library) -> Iterable[str]:
         """Yield an error for each problem with the reaction, such as using `@result` or a target where it has none."""
         yield from super().faults(library)
@@ -343,9 +354,8 @@ class Reaction(Result, kw_only=True):
             yield "cost: a player is asked only if they can pay, which would give away a secret counter."
         if self.on != "rolled" and (self.reroll or self.to):
             yield f'{"reroll" if self.reroll else "to"}: this works only with on = "rolled".'
-        if self.comes_first and not (self.add or self.reroll):
-            later = '"miss" or "success"' if self.on == "rolled" else '"harmed"'
-            yield f"add: this reaction changes nothing. If it only has effects, use on = {later}."
+        if self.on == "rolled" and not self.changes_something:
+            yield 'add: this reaction changes nothing. If it only has effects, use on = "miss" or "success".'
         if not self.comes_first:
             yield from unrolled_faults("on", self)
             yield from ['add: this works only with on = "rolled" or on = "harm".'] if self.add else []

@@ -463,7 +463,7 @@ def reaction_in_words(reaction: "Reaction", library: Library) -> str:
     after = f"After you roll {listed(reaction.to, 'or')}".strip()
     when = {"miss": "On a miss", "rolled": after}.get(reaction.on) or f"When {EVENTS[reaction.on].lower()}"
     terms = terms_in_words(reaction.needs, reaction.cost, reaction.uses, library)
-    if not reaction.comes_first:
+    if not reaction.changes_something:
         when += f", if you choose “{reaction.offer}”" if reaction.offer else ""
         return consequence_in_words(reaction, library, lead=with_terms(when, terms))
     change = f"{when}, {'you may ' * bool(reaction.offer)}{change_by_reaction_in_words(reaction, library)}"
