@@ -59,6 +59,19 @@ def test_an_amount_reads_a_quantity_and_gear_with_rules_comes_singly(t):
     assert piles(t) == ["Iron Bar ×2", "Charm", "Charm"]
 
 
+def test_a_formula_sees_gear_and_its_numbers():
+    t = table(numbers=[{"name": "Weight"}, {"name": "Room", "formula": "10 - @Weight - @Arrows/10"}])
+    t.move("Fletch")
+    assert t.opened().context(t.gm.reader().seat).world.look_up(t.character("Ada"))("room", False) == 10 - 1 - 2
+
+
+def test_renamed_gear_keeps_its_pile_and_its_moves(t):
+    t.move("Fletch")
+    t.gm.do("write_entry", list="gear", entry="Arrows", name="Bolts")
+    t.move("Shoot")
+    assert piles(t) == ["Bolts ×19"]
+
+
 def test_a_cancelled_roll_gives_back_a_whole_pile(t):
     t.move("Fletch"), t.move("Duel", target="Bo")
     assert piles(t) == []

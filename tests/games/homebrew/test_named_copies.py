@@ -195,6 +195,14 @@ def test_a_temporary_copy_ends_with_its_scene_and_a_rename_gives_no_use_back():
     assert names(t) == []
 
 
+def test_copies_keep_their_values_when_their_counter_is_renamed(t):
+    t.move("Progress", **about("Slay the king"))
+    t.move("Fulfil", **about("Slay the king"))
+    t.gm.do("write_entry", list="counters", entry="Vow", name="Oath")
+    assert values(t) == [0, 1]
+    assert "Ada’s Oath (Slay the king) is now 0 of 10 (−1)." in t.ann.answer(choices=["Go on."])
+
+
 def test_copies_follow_their_pack(t):
     t.move("Progress", **about("Find the bell"))
     t.change_pack(counters=[COUNTERS[0] | {"most": 2}])
