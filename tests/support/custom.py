@@ -31,6 +31,9 @@ class OwnGame(GameTable):
     def pack(self, body, name="More", **more):
         return self.gm.do("add_pack", text=f'game = "custom"\nname = "{name}"\n{body}', **more)
 
+    def value(self, name, counter):
+        return self.world.find_counter(self.character(name), counter).value
+
     def file(self):
         """The game, as the workshop offers it for download."""
         reader = self.gm.reader()

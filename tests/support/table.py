@@ -40,6 +40,9 @@ class Player:
             script.finish()
         return "\n".join(told(entry) for entry in self.log(receipt.seq - 1))
 
+    def move(self, name, /, dice=(), **args):
+        return self.do("own_move", dice, move=name, **args)
+
     def answer(self, title="", /, dice=(), **args):
         return self.do("answer", dice, question=self.question(title).id, **args)
 

@@ -64,6 +64,8 @@ def what_to_roll(roll: Roll) -> str:
     in_words = describe_dice if roll.hides_odds else reading
     added = "".join(f", then {in_words(parse(dice)[0])}" for dice in roll.added_dice)
     added += "".join(f", then {in_words(parse(dice)[0])} for {name}" for name, dice in roll.other_dice)
+    if added and "d" not in roll.dice.lower():
+        return f"Roll{added.removeprefix(', then')}."
     own = ", then ".join(map(in_words, parse(roll.dice)))
     return f"Roll {own}{chain}{added}."
 

@@ -28,7 +28,9 @@ def test_a_hit_leads_to_damage_on_the_same_target_even_after_a_move_to_another_s
 
 
 def test_the_next_move_waits_for_the_choices_of_the_first():
-    t = Workbench("custom", moves=[hit(choices=[{"text": "Hard.", "you": {"next": 2}}, {"text": "Soft."}]), DAMAGE])
+    fierce = {"name": "Fierce", "until": "roll", "bonuses": [{"on": "Damage", "add": 2}]}
+    choices = [{"text": "Hard.", "you": {"give": "Fierce"}}, {"text": "Soft."}]
+    t = Workbench("custom", moves=[hit(choices=choices), DAMAGE], traits=[fierce])
     t.move(target="Bo")
     assert t.ann.asked() == ["Ada: choose one"]
     t.ann.answer(choices=["Hard."])

@@ -105,8 +105,8 @@ def test_conditions_and_asked_numbers_read_as_sentences_for_players():
     row = next(row for row in t.ann.part("Ada", "Moves").rows if row.label == "Carouse")
     for words in (
         "Choose Extra, from 0 to Luck.",
-        "Costs Extra Luck.",
-        "Whatever you roll, if you do not have Marked, you take Extra harm.",
+        "Costs Luck equal to Extra.",
+        "Whatever you roll, if you do not have Marked, you take harm equal to Extra.",
         "(2) Only if Luck is more than 0: Shoot.",
     ):
         assert words in row.text

@@ -168,7 +168,7 @@ def read_pack_move_roll(
     roll = attribute_roll(form.world, mover, bonuses, move.name, talent, read_modifier(form))
     if dice:
         roll.dice, roll.again = dice, ""
-    if move.is_pure_chance(form.library):
+    if move.is_luck_or_amount(form.library):
         roll.mods = [mod for mod in roll.mods if mod not in aid_for(mover)]
     else:
         form.pay_when_sent(lambda play: use_up_help(play.world, mover))

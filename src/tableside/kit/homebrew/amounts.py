@@ -56,6 +56,8 @@ EACH_DIE = re.compile(r"\b(?:min|max) *\( *(@\w+) *\)", re.IGNORECASE)
 _NO_DICE = re.compile(r"(?<![0-9])(?:(?:0|~[0-9]+)d[0-9%f]+|~?[0-9]*d~)(?:[a-z!]+[<>=≤≥]*[0-9]*)*")
 _FIRST_DICE = re.compile(r"([0-9]*)(d(?:[0-9]+|%|f)(?:(?:ro|rr|min?|max?)[<>=≤≥]*-?[0-9]+)*)")
 _FIRST_COUNT = re.compile("(?<![a-z])(~?[0-9]*)(?=d[0-9%f])")
+# Three or more numbers that are added at the end of some dice, as a table of modifiers leaves them.
+_RUN_OF_NUMBERS = re.compile(r"(?<=[0-9%f!)])(?: *[-+] *[0-9]+){3,}$")
 # The value that every @name is given while an amount is being checked.
 _SAMPLE = 3
 # A pack can hold thousands of amounts, so checking each one must be quick.
@@ -170,8 +172,14 @@ def _evaluate_text(text: str) -> Evaluated:
     if more or first.target or first.comment:
         raise DiceError("Write one amount, with no target or comment, such as 2, 1d4 or @Level+1.")
     if _FIRST_DICE.search(text):
-        return Evaluated(dice=text.replace("df", "dF"))
+        return Evaluated(dice=_RUN_OF_NUMBERS.sub(_summed, text).replace("df", "dF"))
     return Evaluated(roll(text, Faces()).total)
+
+
+def _summed(found: re.Match[str]) -> str:
+    """Return a run of added numbers as one, such as "+2", or nothing if they come to 0."""
+    total = sum(map(int, re.findall("[-+][0-9]+", found[0].replace(" ", ""))))
+    return f"{total:+}" if total else ""
 
 
 def has_dice(amount: int | str) -> bool:

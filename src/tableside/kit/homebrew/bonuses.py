@@ -186,9 +186,9 @@ class Bonuses:
         receipt: str = "",
     ) -> None:
         self._world, self._roll_context, self._ticked, self._receipt = world, roll_context, ticked, receipt
-        # A roll of pure chance, such as for the weather, gets no bonus on "any" roll and does not count as a turn.
+        # A roll of pure chance or for an amount gets no bonus on "any" roll and does not count as a turn.
         self._kinds = list(roll_context.on) if roll_context else []
-        if roll_context and not _is_pure_chance(world, roll_context):
+        if roll_context and not _is_luck_or_amount(world, roll_context):
             self._kinds.insert(0, ANY)
         self._promised: Promised = Counter() if promised is None else promised
         self._number_contexts = numbers
@@ -412,8 +412,8 @@ class Bonuses:
             periods.count_roll_as_turn(play, roller)
 
 
-def _is_pure_chance(world: AnyKitWorld, roll_context: RollContext) -> bool:
-    """Whether the roll is for a pack's move that depends on nothing but luck."""
+def _is_luck_or_amount(world: AnyKitWorld, roll_context: RollContext) -> bool:
+    """Whether the roll is for a pack's move that depends on nothing but luck, or only gives an amount."""
     if roll_context.stat or len(roll_context.on) != 1:
         return False
     name, library = roll_context.on[0], world.library
@@ -424,7 +424,7 @@ def _is_pure_chance(world: AnyKitWorld, roll_context: RollContext) -> bool:
         if move.name == name
     )
     move = next(own, None) or library.find(OwnMove, name)
-    return move is not None and move.is_pure_chance(library)
+    return move is not None and move.is_luck_or_amount(library)
 
 
 def _lasts_one_roll(rule_source: RuleSource) -> bool:

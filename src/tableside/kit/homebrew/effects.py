@@ -103,7 +103,7 @@ class ApplyEffects(Step[Any], tag="own.affect"):
         for part in unclear:
             start_question(play, recipient, source, WhichCopy(self.parties, self.whom, self.other, part))
         for name, by in effects.change.items():
-            if recipient.id == self.parties.you and _is_for_heroes_alone(play, recipient, name):
+            if not by or (recipient.id == self.parties.you and _is_for_heroes_alone(play, recipient, name)):
                 continue
             if _lacks_its_shared_sheet(play, recipient, name):
                 play.note(recipient, f"{name} does not change, because no shared sheet here has it.")

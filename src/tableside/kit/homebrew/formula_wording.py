@@ -8,7 +8,15 @@ from tableside.dice import DiceError, parse
 from tableside.dice.reading import SIGNS_IN_WORDS, reading
 from tableside.engine.keys import AT_NAME
 from tableside.engine.text import listed, signed
-from tableside.kit.homebrew.amounts import closing_bracket, name_key, split_outside_brackets
+from tableside.kit.homebrew.amounts import (
+    MAX_COUNTER,
+    closing_bracket,
+    evaluate,
+    has_dice,
+    name_key,
+    sample,
+    split_outside_brackets,
+)
 from tableside.kit.homebrew.conditions import Condition, Joined, Not, Test, parse_condition
 
 _SPECIAL_NAMES = {"stat": "the stat", "result": "the result"}
@@ -30,16 +38,32 @@ def _name_in_words(found: re.Match[str]) -> str:
     return f"the target’s {name}" if found[1] else _SPECIAL_NAMES.get(name.lower(), name)
 
 
+def _is_plain(amount: int | str) -> bool:
+    """Whether an amount is only numbers and dice. A move's own names may have lost their "@" for describing."""
+    if isinstance(amount, int):
+        return True
+    try:
+        return "@" not in amount and not parse(amount)[0].comment
+    except DiceError:
+        return False
+
+
+def _worked_out(amount: int | str) -> int | str:
+    """Return the number that an amount comes to if it has no names and no dice, or else the amount as it is."""
+    return evaluate(amount, sample, MAX_COUNTER).number if _is_plain(amount) and not has_dice(amount) else amount
+
+
 def plain_amount(amount: int | str, named_dice: Collection[str] = ()) -> str:
     """Format an amount for reading: "1d4+@target.Armor" becomes "1d4 + the target’s Armor".
 
     `named_dice` holds the `name_key` of each name that stands for several dice.
     """
-    text = str(amount)
-    if "@" in text:
+    text = str(_worked_out(amount))
+    if not _is_plain(text):
         # Among names, a bare minus reads as a hyphen.
         text = re.sub(r"(?<=[\w)]) *([-+]) *", lambda sign: " − " if sign[1] == "-" else " + ", text)
-    return AT_NAME.sub(_name_in_words, _functions_in_words(text, named_dice))
+        text = re.sub(r" *\* *", " × ", re.sub(r"(?<= )\(([0-9]+)\)(?!\w)", r"\1", text))
+    return AT_NAME.sub(_name_in_words, _functions_in_words(text, named_dice)).replace("_", " ")
 
 
 def _functions_in_words(text: str, named_dice: Collection[str]) -> str:
@@ -72,7 +96,7 @@ def amount_in_words(amount: int | str) -> str:
 
 def split_sign(amount: int | str) -> tuple[bool, int | str]:
     """Return whether an amount is simply negative, as -2 and "-1d4" are, and the amount without that sign."""
-    if isinstance(amount, int):
+    if isinstance(amount := _worked_out(amount), int):
         return amount < 0, abs(amount)
     negated = re.fullmatch(r"[-−] *([\w@.]+|\([^()]*\))", amount)
     return (True, negated[1]) if negated else (False, amount.removeprefix("+"))
@@ -80,7 +104,7 @@ def split_sign(amount: int | str) -> tuple[bool, int | str]:
 
 def quantity_in_words(amount: int | str, noun: str) -> str:
     """Put an amount with its noun, such as "2 Omens", "1d4 Omens" or "Omens equal to Level"."""
-    return f"{noun} equal to {plain_amount(amount)}" if "@" in str(amount) else f"{amount} {noun}"
+    return f"{_worked_out(amount)} {noun}" if _is_plain(amount) else f"{noun} equal to {plain_amount(amount)}"
 
 
 def points_in_words(amount: int | str, counter: str) -> str:

@@ -54,9 +54,12 @@ def _as_text(number: int, found: re.Match[str]) -> str:
     return f"({number})" if number < 0 or _TOUCHES_A_NUMBER.search(around) else str(number)
 
 
-def without_at_signs(thing: S, names: Iterable[str]) -> S:
-    """Return a struct for describing, in which some `@names` are plain words, so that none is taken for a secret."""
-    words = {name_key(name): name for name in names}
+def without_at_signs(thing: S, names: Iterable[str], called: str = "") -> S:
+    """Return a struct for describing, in which some `@names` are plain words, so that none is taken for a secret.
+
+    Each name is its own word, unless it is `called` something else.
+    """
+    words = {name_key(name): called or name for name in names}
 
     def word(found: re.Match[str]) -> str:
         return found[0] if found[1] else words.get(name_key(found[2]), found[0])

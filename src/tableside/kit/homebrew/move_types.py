@@ -9,6 +9,7 @@ from msgspec import Meta, structs
 from tableside.engine.keys import amounts_in, key, names_in, within
 from tableside.engine.library import Library
 from tableside.engine.rolls import RESULT, Band, Tone
+from tableside.engine.text import fold
 from tableside.kit.homebrew.amounts import STAT, LookUp, Needs, names_target, refers_to, sample
 from tableside.kit.homebrew.asking import Asked, asking_faults
 from tableside.kit.homebrew.conditions import as_formula, needs_faults
@@ -170,11 +171,17 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
         special = {RANK: any(map(ranks_of, named)), MISSES: self.group}
         return [*self.as_rolled(library).rolls, *self.ask, *(name for name, is_known in special.items() if is_known)]
 
-    def is_pure_chance(self, library: Library) -> bool:
-        """Whether the roll uses none of the roller's numbers and has no target, like a roll for the weather."""
+    def is_luck_or_amount(self, library: Library) -> bool:
+        """Whether the roll is no test of the roller, and so gets no bonus on "any" and is neither a miss nor a success.
+
+        That is so if it uses none of their numbers and has no target, like a roll for the weather. It is also so if it
+        has no stat and only one result, and another move leads to it, as a hit leads to its damage.
+        """
         if not (self.no_stat and self.results):
             return False
         rolled = self.as_rolled(library)
+        if len(self.results) == 1 and not rolled.against and fold(self.name) in library.once(_moves_led_to):
+            return True
         uses_numbers = "@" in " ".join(without_at_signs(rolled, rolled.rolls).formulas())
         return not (uses_numbers or rolled.against or rolled.has_target() or rolled.effects_on("targets"))
 
@@ -268,6 +275,12 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
     def only_heals(self, party: str) -> bool:
         """Whether healing is the move's only effect on this party."""
         return all(one == Effects(heal=one.heal) for one in self.effects_on(party)) and self.is_helpful(party)
+
+
+def _moves_led_to(library: Library) -> set[str]:
+    """Return the folded name of each move that a `then` effect names."""
+    effects = (part for entry in library.entries for part in within(entry) if isinstance(part, Effects))
+    return {fold(name) for one in effects for name in one.then}
 
 
 def _sign(amount: int | str) -> int:

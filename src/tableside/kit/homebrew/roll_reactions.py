@@ -96,8 +96,18 @@ class AfterDice(Opening):
     declining: ClassVar[str] = "Keep the roll"
 
     def title(self) -> str:
-        outcome = self.thrown.outcome
-        return f"{self.character.name} can change the result of {outcome.label}{outcome.band and ': '}{outcome.band}"
+        return f"{self.character.name} can change the result of {self.thrown.outcome.label}{self._result_now}"
+
+    def _band_of(self, outcome: Outcome) -> str:
+        """Return the name of an outcome's band. For a roll for an amount, that is its total, unless it is hidden."""
+        if self.thrown.roll.is_for_an_amount:
+            return "" if outcome.hides or self.thrown.roll.hides_odds else str(result_number(self.thrown.roll, outcome))
+        return outcome.band
+
+    @property
+    def _result_now(self) -> str:
+        band = self._band_of(self.thrown.outcome)
+        return band and f": {band}"
 
     def values(self) -> Values:
         roll, outcome, opposing = self.thrown
@@ -175,10 +185,10 @@ class AfterDice(Opening):
 
     def show(self, form: Form[Any], change: Change | None) -> None:
         """Say what the result will be, or show the odds if more dice are rolled."""
-        roll, outcome, _ = self.thrown
+        roll = self.thrown.roll
         is_known = form.seat.gm or not (roll.hides_odds or (change and change.hides))
         if change is None:
-            form.will(f"The roll stands{outcome.band and ': '}{outcome.band}")
+            form.will(f"The roll stands{self._result_now}")
         elif change.reroll:
             form.will("The dice are rolled again, and the new result counts even if it is worse")
             # The opponent's odds would have to show the roller's faces, which are already thrown.
@@ -190,5 +200,5 @@ class AfterDice(Opening):
             form.will("The roll changes, which may or may not be enough")
         else:
             adds = [change.add] if isinstance(change.add, int) else sorted(totals_of(change.add).chances)
-            results = dict.fromkeys(one.band or str(one.total) for one in map(self._with, adds))
+            results = dict.fromkeys(self._band_of(one) or str(one.total) for one in map(self._with, adds))
             form.will(f"The result becomes {' or '.join(results)}")

@@ -8,6 +8,7 @@ from msgspec import structs
 from tableside.engine.content import TABLES, Content, Feature
 from tableside.engine.keys import AT_NAME, GEAR, NAMED_IN_AMOUNTS, at_name
 from tableside.engine.library import Library
+from tableside.engine.rolls import RESULT
 from tableside.engine.secret_entries import SECRETS_LEFT_OUT
 from tableside.engine.text import capital, counted, listed, sentence
 from tableside.kit.homebrew.amounts import STAT, name_key, refers_to
@@ -460,6 +461,8 @@ def change_by_reaction_in_words(reaction: "Reaction", library: Library) -> str:
 
 def reaction_in_words(reaction: "Reaction", library: Library) -> str:
     """Describe a trait's reaction or triggered effect in sentences."""
+    if reaction.on == "harm":
+        reaction = without_at_signs(reaction, [RESULT], "that_harm")
     after = f"After you roll {listed(reaction.to, 'or')}".strip()
     when = {"miss": "On a miss", "rolled": after}.get(reaction.on) or f"When {EVENTS[reaction.on].lower()}"
     terms = terms_in_words(reaction.needs, reaction.cost, reaction.uses, library)
