@@ -32,8 +32,8 @@ class Twins:
         for t in (self.plain, self.secret):
             t.gm.do("add_enemy", enemy="", name="Lookout", visibility="veiled")
             t.gm.do("add_pack", text=f'game = "{t.game}"\nname = "Tables"\n{OPEN_TABLES}')
-        for name, is_deck in ((SECRET, False), (f"{SECRET} cards", True)):
-            self.secret.gm.do("add_random_table", name=name, text=f"{SECRET}\n{{Weather}}", deck=is_deck, secret=True)
+        self.secret.gm.do("add_random_table", name=f"{SECRET} cards", text=f"{SECRET}\nJoker", deck=True, secret=True)
+        self.secret.gm.do("add_random_table", name=SECRET, text=f"1d4 rats\n{{{SECRET} cards}}", secret=True)
         self.skip_the_same_numbers()
         self.lookout = self.plain.character("Lookout").id
         self.pages, self.pushes = TwinPages(self.plain, self.secret), TwinPushes(self.plain, self.secret)
@@ -70,7 +70,9 @@ class Twins:
                     *([("hatch_plan", {"name": SECRET, "community": "", "target": "all"})] * ("hatch_plan" in listed)),
                 ]
             )
-            gm.send(action, args)
+            refusal = refusal_of(gm, action, args)
+            # The walk may have given the GM real dice.
+            assert not refusal or refusal.field == "faces"
         elif self.hidden:
             self._act_on_the_hidden(listed)
         self.secrets_kept += 1

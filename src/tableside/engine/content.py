@@ -54,6 +54,11 @@ class Content(Struct, kw_only=True):
         """Whether players can pick it during play, so that it stays public even if only secret entries name it."""
         return False
 
+    @property
+    def is_used_if_last(self) -> bool:
+        """Whether only the last of several entries like it is used, whatever their names."""
+        return self.is_single
+
     def former_names(self) -> Sequence[str]:
         """Return its earlier names. They still refer to it, unless another entry has taken them."""
         return ()

@@ -80,6 +80,10 @@ class ContentRules(Generic[W]):
         """Return the panels for things that the content defines, such as clocks."""
         return []
 
+    def suggestions(self, context: SeatContext[W]) -> list[Offer]:
+        """Return buttons for what the content has just made likely, to go among the game's suggested actions."""
+        return []
+
     def without_secrets(self, sheet: dict[str, Any]) -> dict[str, Any]:
         """Return a character's stored form without the content that is secret from players."""
         return sheet

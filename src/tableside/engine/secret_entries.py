@@ -28,13 +28,13 @@ def _loot_of_packs(library: Library) -> list[Content]:
         )
         own = {id(found): found for one in new if (found := library.find(type(one), one.name))}
         found_here = [own.pop(id(one)) for one in list(own.values()) if fold(one.name) in layer.in_scenes]
-        for entry in chain(filter(_is_marked, layer.entries if own else ()), found_here):
+        for entry in chain(filter(is_marked_secret, layer.entries if own else ()), found_here):
             found_here += filter(None, (own.pop(id(one), None) for one in library.named_by(entry)))
         loot += found_here
     return loot
 
 
-def _is_marked(entry: Content) -> bool:
+def is_marked_secret(entry: Content) -> bool:
     """Whether an entry is of a secret type, or is marked as secret."""
     return entry.is_secret or getattr(entry, "secret", False)
 
@@ -63,7 +63,7 @@ def secrets(library: Library) -> set[int]:
                     roots.append(one)
         return found
 
-    marked = list(filter(_is_marked, library.entries))
+    marked = list(filter(is_marked_secret, library.entries))
     plainly = {id(one) for one in marked}
     suspect = reached([*marked, *loot.values()], set())
     return suspect - reached([one for one in library.entries if id(one) not in suspect], plainly)

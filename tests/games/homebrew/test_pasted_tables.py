@@ -43,6 +43,7 @@ READINGS = [
     ("Sword, rusty\nShield, split", "1d2 / Sword, rusty / Shield, split"),
     ('d4\tWhat\tMood\t\n1-3\t"A ""kind""\ntroll"\tShy\t\n\t\t\t\n4\tRain\t\t', 'd4 / 1-3 A "kind" troll: Shy / 4 Rain'),
     ('Roll,Result\n1-3,"Rats, wet"\n4-6,Bats', "1d6 / 1-3 Rats, wet / 4-6 Bats"),
+    ("Result\td6\nRats\t1-2\nBats\t3-5\nCats\t6", "d6 / 1-2 Rats / 3-5 Bats / 6 Cats"),
     ("Min;Max;Result\n1;3;Rats\n4;6;Bats", "1d6 / 1-3 Rats / 4-6 Bats"),
     ("# Trees\n| d4 | Tree | | |\n|--|--|--|--|\n| **1** | **Ash** | 3 | [Yew](/yew) |\n| **2** | Oak | 4 | _Elm_ |", "d4 / 1 Ash / 2 Oak / 3 Yew / 4 Elm"),
     ("2d6 x 10 coins\nA sword (d8), for 1d6 damage\nRoll 1d6 dice\n[[Trinkets]] or [[Old Marta|Marta]]", "1d4 / [[2d6 * 10]] coins / A sword (d8), for 1d6 damage / Roll 1d6 dice / {Trinkets} or Marta"),
@@ -62,6 +63,8 @@ FAULTS = [
     ("---", "There are no rows here."),
     ('{"results": [\n{"text": "a"', "cannot be read at line 2"),
     ('{"results": [{"range": "1"}]}', "its “range” must be a list"),
+    ('// Mine\n{"results": []}', "cannot be read at line 1"),
+    ('{"results": [{"range": [1, 2]}, {"range": [null, 4]}]}', "Row 2 has no range."),
     ('{"name": "An actor"}', "has no table in it"),
     ('{"results": [{"text": "\\u0000"}]}', "NUL"),
 ]

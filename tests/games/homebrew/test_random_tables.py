@@ -239,6 +239,23 @@ def test_a_solo_game_draws_several_cards_whose_effects_fall_on_the_mover():
     assert "You draw 1d6 cards from Days." in t.ben.preview("own_move", move="Live a day").notes
 
 
+def test_a_move_warns_of_a_dangerous_card_and_of_an_empty_deck():
+    deck = {"name": "Days", "deck": True, "rows": [{"text": "A fall.", "you": {"harm": 9}}]}
+    t = table_with(deck, game="2d6", moves=[{"name": "Live", "you": {"roll_on": "Days"}}])
+    assert t.ann.preview("own_move", move="Live").warnings == ["Ada could pass out."]
+    t.gm.do("roll_on", [1], table="Days")
+    assert "Days has no cards left, so none can be drawn." in t.ann.preview("own_move", move="Live").warnings
+    assert "Days has no cards left." in t.ann.do("own_move", move="Live")
+
+
+def test_a_row_and_a_move_that_lead_to_each_other_end_by_themselves():
+    table = {"name": "Echoes", "rows": [{"text": "Again.", "you": {"then": "Call"}}]}
+    t = Workbench("custom", random_tables=[table], moves=[{"name": "Call", "you": {"roll_on": "Echoes"}}])
+    t.move("Call")
+    t.answer_all()
+    assert 1 < t.gm.story().count("Again.") < 100
+
+
 def test_the_rules_page_gives_each_row():
     library = table_with(ROAD, TRINKETS).ann.reader().rules().library
     assert library.describe(library.lookup(("random_tables",), "On the road")).splitlines() == [

@@ -12,7 +12,7 @@ from tableside.engine.sheets import Offer, Panel, offer
 from tableside.engine.world import W
 from tableside.kit.homebrew import merging, sheet_updates
 from tableside.kit.homebrew.sheets import clock_panels
-from tableside.kit.random_tables.panel import table_panels
+from tableside.kit.random_tables.panel import table_panels, table_suggestions
 
 
 class HomebrewContent(ContentRules[W]):
@@ -48,6 +48,9 @@ class HomebrewContent(ContentRules[W]):
     def panels(self, context: SeatContext[W]) -> list[Panel]:
         """Return the panels of the clocks that this seat may see, and the GM's panel of random tables."""
         return [*clock_panels(context), *table_panels(context)]
+
+    def suggestions(self, context: SeatContext[W]) -> list[Offer]:
+        return table_suggestions(context)
 
     def without_secrets(self, sheet: dict[str, Any]) -> dict[str, Any]:
         """Return a copy of a character's stored form without any secret counter or its value."""

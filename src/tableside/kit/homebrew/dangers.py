@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from msgspec import structs
+
 from tableside.engine.forms import Form
 from tableside.engine.library import Library
 from tableside.engine.rolls import RESULT
@@ -16,6 +18,8 @@ from tableside.kit.homebrew.local_values import with_values
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.participants import EffectsOnCharacter, Participants
 from tableside.kit.homebrew.trait_types import Trait
+from tableside.kit.random_tables.decks import cards_left
+from tableside.kit.random_tables.table_types import table_named
 from tableside.kit.world import AnyKitWorld
 
 # How many moves ahead a warning looks.
@@ -108,9 +112,37 @@ def _has_outs(library: Library) -> bool:
 
 
 def warn_of_dangers(form: Form[Any], parties: Participants, possible: Sequence[Consequence]) -> None:
-    """Warn on the form about each character whom any one of the `possible` consequences could put out of play."""
+    """Warn on the form about each character whom any one of the `possible` consequences could put out of play.
+
+    That includes the rows of the tables that they roll on.
+    """
     for what in possible:
+        _warn_of_tables(form, parties, what)
         warn_of_harm(form, worst_known_harm(form.world, parties, [what]))
     for recipient, name in who_could_go_out(form.world, parties, possible):
         if form.knows_numbers(recipient):
             form.warn(f"{recipient.name} could become {name}.")
+
+
+def _warn_of_tables(form: Form[Any], parties: Participants, what: Consequence) -> None:
+    """Warn of an empty deck that a consequence would draw from, and of the dangers in its tables' rows.
+
+    Tables that are secret from the sender are left out, and so are the tables that those rows roll on in turn.
+    """
+    for applied in parties.each(form.world, what) if any(one.roll_on for one in what.effects()) else ():
+        tables = (table_named(form.library, name) for name in applied.effects.roll_on)
+        for table in (one for one in tables if one and (form.seat.gm or not one.secret)):
+            if (
+                table.deck
+                and table.name not in applied.effects.shuffle
+                and not cards_left(form.world, table, form.seat)
+            ):
+                form.warn(f"{table.name} has no cards left, so none can be drawn.")
+            rows = [
+                Consequence(
+                    text="", you=structs.replace(row.you, roll_on=[]), party=structs.replace(row.party, roll_on=[])
+                )
+                for row in table.rows
+                if row.you or row.party
+            ]
+            warn_of_dangers(form, Participants(applied.recipient.id, source=table.name), rows)

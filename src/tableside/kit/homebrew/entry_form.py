@@ -303,6 +303,7 @@ class EntryForm:
         path, base = f"{prefix}{key.name}.{number}", next(iter(rows[int(number) - 1 :]), None)
         one = key.label if isinstance(key.type, inspect.DictType) else key.extra.get("one", key.label)
         title = self._form.args.get(f"{path}.name", getattr(base, "name", "")) if hasattr(base, "name") else ""
+        title = title or getattr(base, "heading", "")
         is_folded = base is not None and len(rows) > _MAX_UNFOLDED_ROWS and isinstance(base, Struct)
         with self._box(path, str(title or one)[:100], f"{prefix}with", f"{key.name}.{number}", folded=is_folded):
             if isinstance(key.type, inspect.DictType):

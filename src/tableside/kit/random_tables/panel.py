@@ -14,10 +14,20 @@ _MOST_SHOWN = 4
 _MOST_FOLDED = 30
 
 
+def _adding_foes(result: TableResult) -> list[Offer]:
+    return [offer(f"Add {foes_in_words(result)}", "add_rolled_foes", result=result.id)] if result.foes else []
+
+
+def table_suggestions(context: SeatContext[Any]) -> list[Offer]:
+    """Return the GM's button for adding the NPCs of this scene's latest result, if it has any."""
+    return [one for result in results_here(context)[:1] if context.seat.gm for one in _adding_foes(result)]
+
+
 def _result_row(result: TableResult) -> Row:
-    adding = [offer(f"Add {foes_in_words(result)}", "add_rolled_foes", result=result.id)] if result.foes else []
     telling = [offer("Reveal", "reveal_roll", result=result.id)] if result.is_untold else []
-    return Row(result.table, result.text, ["secret"] if result.is_untold else [], offers=[*adding, *telling])
+    return Row(
+        result.table, result.text, ["secret"] if result.is_untold else [], offers=[*_adding_foes(result), *telling]
+    )
 
 
 def _table_row(context: SeatContext[Any], table: RandomTable) -> Row:

@@ -139,8 +139,9 @@ def range_faults(dice: str, texts: Sequence[str]) -> Iterator[str]:
     def row(at: int) -> str:
         return f"row {at + 1} ({texts[at]})"
 
-    covered = [one.among(possible) if (one := read_range(text)) else [] for text in texts]
-    for at, totals in enumerate(covered):
+    covered = []
+    for at, text in enumerate(texts):
+        covered.append(totals := one.among(possible) if (one := read_range(text)) else [])
         if not totals:
             yield (
                 f"{row(at)} can never be rolled, because {dice} gives {min(possible)} to {max(possible)}. "

@@ -85,6 +85,11 @@ class TableRow(Struct, kw_only=True, omit_defaults=True):
         return ": ".join(filter(None, [self.name, self.text]))
 
     @property
+    def heading(self) -> str:
+        """Its range and its text, by which the workshop tells it from the other rows."""
+        return self.text if self.on is None else f"{self.on}: {self.text}"
+
+    @property
     def has_rolls(self) -> bool:
         """Whether its text has dice or tables to roll."""
         return bool(INLINE_DICE.search(self.text) or IN_BRACES.search(self.text))
@@ -135,6 +140,10 @@ class RandomTable(Content, kw_only=True, dict=True):
     for_wounds: Annotated[bool, key("Roll Wounds on this table", feature=WOUNDS)] = False
     rows: Annotated[list[TableRow], Meta(max_length=MOST_ROWS), key("Rows", one="a row")] = []
     was: Was = []
+
+    @property
+    def is_used_if_last(self) -> bool:
+        return self.for_wounds
 
     def former_names(self) -> Sequence[str]:
         return self.was

@@ -15,6 +15,7 @@ from tableside.content.writing import write_pack
 from tableside.engine import limits
 from tableside.engine.content import Content
 from tableside.engine.library import Library
+from tableside.engine.secret_entries import is_marked_secret
 from tableside.engine.text import fold
 from tableside.games.registry import built_in_library
 from tableside.tables.packs import pack_history
@@ -141,8 +142,10 @@ def set_own_entries(
 ) -> None:
     """Replace the entries of the table's own pack, and pass each of its scenes through `fit`.
 
-    The pack moves to the end of the list, or is removed if it is now empty. Its old version goes into the history,
-    labelled with `why`. If the entries include a custom game's rules, the pack takes that game's name. Raises `BadFile`
+    The pack moves to the end of the list unless only secrets have changed, and is removed if it is now empty. Its old
+    version goes into the history, labelled with `why`.
+
+    If the entries include a custom game's rules, the pack takes that game's name. Raises `BadFile`
     if they are invalid.
     """
     packs = TablePacks(table)
@@ -155,8 +158,24 @@ def set_own_entries(
     text = edit_pack(packs.texts[old], pack, table.game) if old in packs.texts else write_pack(pack, table.game)
     # Last, so that what has just been made wins over any other pack's entry of its name.
     after = others.with_pack(name, text) if pack.everything() else others
+    if name in packs.texts and name in after.texts and _changes_only_secrets(packs, name, entries):
+        # Moving it would reorder the players' lists, and so tell them that something has been saved.
+        after = packs.with_pack(name, text)
     packs.check_change_to(after, packs.faults(old) if old in packs.texts else ())
     packs.change_to(after, why, (old, name))
+
+
+def _changes_only_secrets(packs: TablePacks, name: str, entries: list[Content]) -> bool:
+    """Whether giving a pack these entries changes only secret ones, which need not override any other pack's."""
+    old, new = ({(type(one), one.name): one for one in some} for some in (packs.pack(name).entries, entries))
+    changed = [one for some, other in ((old, new), (new, old)) for key, one in some.items() if other.get(key) != one]
+    layers = [packs.parsed(other).layer for other in packs.texts if other != name]
+    return bool(changed) and all(
+        is_marked_secret(one)
+        and not one.is_used_if_last
+        and not any(fold(one.name) in layer.index.get(type(one), ()) for layer in layers)
+        for one in changed
+    )
 
 
 def _origin_comment(table: TableDraft) -> str:

@@ -314,9 +314,11 @@ def _suggestions(table: TableDraft, context: SeatContext[Any], actions: list[Act
     if context.is_onlooker():
         return []
     known, game = {action.id: action for action in actions}, context.game
+    # The game's first suggestion keeps its place, since it is the one for whoever is up.
+    usual = game.suggestions(context)
     available = (
         one
-        for one in views.offers_for(context, game.suggestions(context))
+        for one in views.offers_for(context, [*usual[:1], *game.content_rules.suggestions(context), *usual[1:]])
         if not (known.get(one.action) or rules_handlers(table)[one.action].listed(table, context)).why_not
     )
     return list(islice(available, MAX_SUGGESTIONS))

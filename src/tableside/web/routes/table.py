@@ -12,6 +12,7 @@ from tableside.engine import limits
 from tableside.engine.errors import NotYours
 from tableside.render import markdown
 from tableside.render.bbcode import from_bbcode
+from tableside.render.story import result_in_words
 from tableside.tables import GM, NotFound, SeatReader
 from tableside.web.card_context import CardContext
 from tableside.web.context import AppRequest
@@ -112,9 +113,17 @@ async def do(request: AppRequest, id: FromPath[str], data: JSONBody[Command]) ->
     receipt = await submit(request, id, await async_token_of(request), data)
     if data.action == "spectators":
         return await request.context.workers.run(id, partial(_spectator_links, request, id, receipt.seq))
+    if data.action == "roll_on":
+        return await request.context.workers.run(id, partial(_with_result, request, id, receipt.seq))
     if not receipt.tokens:
         return Response({"seq": receipt.seq})
     return await request.context.workers.run(id, partial(_new_links, request, id, receipt.tokens))
+
+
+def _with_result(request: AppRequest, id: str, seq: int) -> Response[dict[str, Any]]:
+    """Respond with what a command led to, for a page that is covering the story."""
+    entry = seat_of(request, id).entry(seq)
+    return Response({"seq": seq, "result": result_in_words(entry) if entry else ""})
 
 
 def _spectator_links(request: AppRequest, id: str, seq: int) -> Response[dict[str, Any]]:

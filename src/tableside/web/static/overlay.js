@@ -81,7 +81,8 @@ document.addEventListener("refreshed", () => {
 });
 inside.addEventListener("uploaded", () => whileBusy(inside, () => show(trail)));
 
-document.addEventListener("commanded", ({ detail: { action, args } }) => {
+document.addEventListener("commanded", ({ detail: { action, args, receipt } }) => {
+  if (overlay.open && receipt.result) return toast(receipt.result);
   if (["open_prepared", "show_on_screen", "bring_on"].includes(action)) return overlay.close();
   const place = placeAfter(action, args, inside);
   // It takes the place of what has been changed or deleted, and is added to a list that it was made from.

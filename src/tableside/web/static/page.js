@@ -1,5 +1,5 @@
 // The pages around a table: after a command they are simply loaded again.
-import { byId, grow, localTimes } from "./common.js";
+import { byId, grow, localTimes, toast } from "./common.js";
 import "./dialogs.js";
 import "./ios_downloads.js";
 import { GONE, isGone, placeAfter, showChances } from "./leaves.js";
@@ -10,6 +10,7 @@ import "./push.js";
 import { get, tablePath } from "./server.js";
 
 document.addEventListener("commanded", ({ detail: { action, args, receipt } }) => {
+  if (receipt.result) return toast(receipt.result);
   const place = { delete_table: "/", open_prepared: `${tablePath}?thread=${args.beside ? `t${receipt.seq}` : (args.thread ?? "")}` }[action] ?? placeAfter(action, args, document);
   if (receipt.show) byId("notice").addEventListener("close", () => location.reload());
   // Once the form has dropped its draft.

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+from tableside.engine import limits
 from tableside.engine.text import quoted
 from tableside.kit.random_tables.pasting.found import FoundRow, unreadable
 from tableside.kit.random_tables.pasting.lines import follows
@@ -16,6 +17,7 @@ Records = list[list[str]]
 _DATE = re.compile(
     r"[0-9]{1,2}[-. ]+[^\W\d]{3,4}\.?(?:-[0-9]+)?|[^\W\d]{3}-[0-9]{1,2}|[0-9]{1,4}([-/.])[0-9]{1,2}\1[0-9]{1,4}"
 )
+_MOST_COLUMNS = 20
 _RULE = re.compile(r"[\s:+=-]*")
 
 
@@ -42,12 +44,25 @@ def _split(text: str, delimiter: str) -> Records:
     return [[cell for at, cell in enumerate(one) if at in used] if len(one) > 1 else one for one in tidy]
 
 
+def _with_ranges_first(records: Records) -> Records:
+    """If the first column has no ranges, and a later one has ranges that follow each other, move that to the front."""
+    rows = [one for one in records if len(one) > 1]
+    if len(rows) < 2 or sum(bool(_range_in(one[0])) for one in rows) * 2 >= len(rows):
+        return records
+    for at in range(1, min(len(rows[-1]), _MOST_COLUMNS)):
+        ranges = [read_range(_range_in(one[at])) for one in rows if len(one) > at]
+        if sum(follows(one, other) for one, other in pairwise(ranges)) >= max(2, len(rows) * 0.6 - 1):
+            return [[*one[at : at + 1], *one[:at], *one[at + 1 :]] for one in records]
+    return records
+
+
 def read_records(text: str) -> tuple[Records, str] | None:
     """Return the records of text that is in columns, and its delimiter, or None if it is only lines."""
     for delimiter in "\t|;,":
         if delimiter not in text:
             continue
         records = _split(re.sub(r"(?m)^[ \t]*\|", "", text) if delimiter == "|" else text, delimiter)
+        records = _with_ranges_first(records)
         several = [one for one in records if len(one) > 1 and any(one[1:])]
         numbered = [one for one in several if _range_in(one[0]) or _DATE.fullmatch(one[0])]
         is_grid = delimiter in "\t|" and sum(bool(one[0]) for one in several) * 2 > len(records)
@@ -79,14 +94,14 @@ def _with_one_range(records: Records) -> Records:
         is_whole and in_order * 2 >= len(ends) and all(one and (one.low or 0) <= (one.high or 0) for one in ranges)
     ):
         return records
-    return [[f"{one[0]}-{one[1]}", *one[2:]] if one in ends else one for one in records]
+    return [[f"{one[0]}-{one[1]}", *one[2:]] if _range_in(one[0]) else one for one in records]
 
 
 def _without_columns(records: Records) -> Records:
     """Split records that hold several rows side by side. Each column's ranges must go on from the one before."""
     rows = [one for one in records if _range_in(one[0])]
     last = read_range(_range_in(rows[-1][0])) if rows else None
-    for at in range(2, len(rows[0]) - 1 if len(rows) > 1 else 0):
+    for at in range(2, min(len(rows[0]) - 1, _MOST_COLUMNS) if len(rows) > 1 else 0):
         right = [one[at:] for one in rows if any(one[at:])]
         is_column = len({_range_in(one[0]) for one in right} - {""}) == len(right) >= len(rows) // 2
         if is_column and follows(last, read_range(_range_in(right[0][0]))):
@@ -104,7 +119,7 @@ def record_rows(records: Records, delimiter: str) -> tuple[list[str], list[Found
         return None
     heading, body = records[: starts[0]], _without_columns(_with_one_range(records[starts[0] :]))
     rows, notes = list[FoundRow](), list[str]()
-    for record in (one for one in body if one not in heading):
+    for record in (one for one in body if one not in heading[-2:]):
         if on := _range_in(record[0]):
             rows.append(FoundRow(on, _text_of(record[1:], delimiter)))
         elif _DATE.fullmatch(record[0]):
@@ -118,7 +133,7 @@ def record_rows(records: Records, delimiter: str) -> tuple[list[str], list[Found
             )
         elif record is body[-1] and record[0] and (len(record) > 1 or delimiter == "|"):
             notes.append(f"The text after the last row is left out: {quoted(record[0])}")
-        else:
+        elif len(rows[-1].text) <= limits.NOTES:
             rows[-1] = rows[-1]._replace(text=f"{rows[-1].text} {_text_of(record, delimiter)}".strip())
     return [" ".join(filter(None, one)) for one in heading], rows, notes
 

@@ -4,11 +4,12 @@ import csv
 import io
 import re
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 from msgspec import structs
 
-from tableside.content.files import BadFile, without_code_fence
+from tableside.content.files import MAX_BYTES, BadFile, without_code_fence
 from tableside.content.validation import Validator
 from tableside.engine import limits
 from tableside.engine.actions import EntryPreview
@@ -23,7 +24,6 @@ from tableside.kit.random_tables.pasting.found import FoundTable, check_size
 from tableside.kit.random_tables.pasting.other_programs import is_json, read_json
 from tableside.kit.random_tables.pasting.rows import RowReader
 from tableside.kit.random_tables.pasting.text import read_text
-from tableside.kit.random_tables.ranges import read_range
 from tableside.kit.random_tables.table_types import WOUNDS, RandomTable, TableRow
 from tableside.kit.random_tables.wording import how_it_is_rolled, range_labels, row_in_words
 
@@ -31,6 +31,7 @@ from tableside.kit.random_tables.wording import how_it_is_rolled, range_labels, 
 MOST_PASTED = 2_000_000
 _MOST_ROWS_IN_A_FORM = 200
 _MOST_FAULTS = 10
+_MISLEADING = re.compile(r"^[-(*_]*\d|^\[\d|[;,] *\d|\|")
 _MOST_PREVIEWED = 100
 
 
@@ -38,6 +39,7 @@ def read_pasted_table(form: SeatForm) -> list[RandomTable]:
     """Ask for a table's text, name and options. Return the tables to save, this one last, or none if it is faulty."""
     like = form.maybe("like", "Table to edit", form.library.all(RandomTable), firm=True)
     form.fixed()
+    form.title = f"Edit {like.name}" if like else ""
     help = "Paste rows such as “2-4 Wolves”, or a plain list, or a Foundry or Datasworn file."
     text = form.text("text", "Rows", as_text(like) if like else "", most=MOST_PASTED, kind="file", help=help)
     found = _read_found(form, text) if text else None
@@ -133,6 +135,8 @@ def _read_found(form: SeatForm, text: str) -> FoundTable | None:
                 by_label[form.aim("which", "Which of this file’s tables?", by_label, named[:1] * (len(named) == 1))]
             ]
         check_size(len(tables[0].rows))
+        if sum(len(row.text) for row in tables[0].rows) > MAX_BYTES:
+            raise Refusal("This table has more text than a pack can hold, which is 1 MB.", "text", "Limits")
     except Refusal as refusal:
         form.problems.append(refusal)
         return None
@@ -169,8 +173,8 @@ def _validated(form: SeatForm, keys: dict[str, Any], found: FoundTable, base: Ra
 
 def _faults(library: Library, table: RandomTable) -> list[str]:
     """Return the faults of a table's rows or, if they have none, those of the whole table."""
-    of_rows = [f"rows {at}: {fault}" for at, row in enumerate(table.rows, 1) for fault in library.faults_of(row)]
-    return of_rows or list(library.faults_of(table))
+    of_rows = (f"rows {at}: {fault}" for at, row in enumerate(table.rows, 1) for fault in library.faults_of(row))
+    return list(islice(of_rows, _MOST_FAULTS)) or list(islice(library.faults_of(table), _MOST_FAULTS))
 
 
 def _plainly(fault: str) -> str:
@@ -186,10 +190,15 @@ def _one_line(row: TableRow) -> str:
 
 def as_text(table: RandomTable) -> str:
     """Return a table as text that can be edited and pasted back."""
-    if not any(read_range(str(row.on)) for row in table.rows):
-        return "\n".join([*filter(None, [table.dice]), *(f"- {_one_line(row)}" for row in table.rows)])
+    texts = [_one_line(row) for row in table.rows]
+    # A plain list is easier to add to, but a row that starts with a number could be taken for a range there.
+    if all(row.on is None for row in table.rows) and not (table.is_usable and any(map(_MISLEADING.search, texts))):
+        return "\n".join([*filter(None, [table.dice]), *(f"- {text}" for text in texts)])
     text = io.StringIO()
-    rows = ([str(row.on), _one_line(row)] for row in table.rows)
+    ranges = [
+        str(table.totals[at][0] if row.on is None and table.is_usable else row.on) for at, row in enumerate(table.rows)
+    ]
+    rows = zip(ranges, texts, strict=True)
     csv.writer(text, delimiter="\t", lineterminator="\n").writerows([[table.rolled_dice, "Result"], *rows])
     return text.getvalue().rstrip("\n")
 

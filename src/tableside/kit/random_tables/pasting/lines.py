@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from tableside.engine import limits
 from tableside.engine.text import quoted
 from tableside.kit.random_tables.pasting.found import FoundRow
 from tableside.kit.random_tables.ranges import RANGE, Range, plain_digits, read_range, written
@@ -119,9 +120,10 @@ def _continues(line: Line, before: Line, row: Line, later: Sequence[Line], width
 
 def _joined(text: str, more: str) -> str:
     """Join a wrapped line to the text before it, mending a word that a hyphen has split."""
-    if re.search(r"[^\W\d][-\u00ad]$", text) and more[:1].islower():
+    if re.search(r"[^\W\d][-\u00ad]$", text[-2:]) and more[:1].islower():
         return text[:-1] + more
-    return f"{text} {more}".strip()
+    # A row that is already too long will be refused, and need not grow.
+    return f"{text} {more}".strip() if len(text) <= limits.NOTES else text
 
 
 def numbered_rows(lines: Sequence[Line]) -> tuple[list[str], list[FoundRow], list[str]]:
@@ -139,7 +141,7 @@ def numbered_rows(lines: Sequence[Line]) -> tuple[list[str], list[FoundRow], lis
         elif at > starts[-1] and line.is_after_blank and rows[-1].text:
             notes.append(f"The text after the last row is left out: {quoted(line.text)}")
             break
-        elif line.text not in heading:
+        elif line.text not in heading[-2:]:
             rows[-1] = rows[-1]._replace(text=_joined(rows[-1].text, line.text))
     return heading, _without_columns(rows), notes
 

@@ -15,7 +15,7 @@ from tableside.engine.text import is_storable
 from tableside.kit.random_tables.pasting.found import FoundRow, FoundTable, unreadable
 from tableside.kit.random_tables.ranges import written
 
-_IS_JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"')
+_IS_JSON = re.compile(r'\A\s*(?:\[\s*)?\{\s*"|"(?:results|rows)": ?\[')
 _BLOCK_END = re.compile(r"<(?:br|/p|/li|/div|/h[1-6]|/t[dhr])\b[^<>]*>", re.IGNORECASE)
 _TAG = re.compile(r"</?[a-z][^<>]*>", re.IGNORECASE)
 # Such as @UUID[…]{Wolf}, &Reference[prone] or [[/r 1d4 # rats]]{a few}.
@@ -25,8 +25,8 @@ _FOUNDRY_ROLLS = (None, "r", "roll", "gmr", "gmroll", "br", "blindroll", "sr", "
 
 
 def is_json(text: str) -> bool:
-    """Whether some text starts as a JSON object or a list of them."""
-    return bool(_IS_JSON.match(text))
+    """Whether some text is meant as JSON, even if it is damaged."""
+    return bool(_IS_JSON.search(text))
 
 
 def read_json(text: str) -> list[FoundTable]:
@@ -79,7 +79,9 @@ def _from_foundry(table: _RollTable) -> FoundTable:
     """Convert a RollTable. Foundry gives all the results that share a range, so those become one row."""
     ends = [tuple(end for end in one.range or () if end is not None) for one in table.results]
     dice = table.formula or ""
-    if not all(len(pair) == 2 for pair in ends) or (len(set(ends)) == 1 < len(ends) and not dice):
+    if any(ends) and (number := next((at for at, pair in enumerate(ends, 1) if len(pair) != 2), 0)):
+        raise unreadable(f"Row {number} has no range. Give it one in Foundry, and export the table again.")
+    if not any(ends) or (len(set(ends)) == 1 < len(ends) and not dice):
         highs = list(accumulate(max(one.weight or 1, 1) for one in table.results))
         ends, dice = [(low + 1, high) for low, high in zip([0, *highs], highs, strict=False)], ""
     texts: dict[tuple[int, ...], list[str]] = {}

@@ -42,7 +42,9 @@ def _plain_list(all_lines: Sequence[lines.Line], name: str) -> tuple[list[str], 
     """Return the heading lines, the rows and no notes, for a list that has no ranges."""
     bullets = [at for at, one in enumerate(all_lines) if one.has_bullet]
     count = bullets[0] if len(bullets) * 2 > len(all_lines) else 0
-    while count < min(3, len(all_lines) - 1) and _is_heading(all_lines[count].text, len(all_lines) - count - 1, name):
+    while count < min(3, len(all_lines) - 1, *bullets[:1]) and _is_heading(
+        all_lines[count].text, len(all_lines) - count - 1, name
+    ):
         count += 1
     return [one.text for one in all_lines[:count]], lines.plain_rows(all_lines[count:]), []
 
@@ -52,7 +54,7 @@ def _is_heading(line: str, rows_after: int, name: str) -> bool:
     if line.startswith("#") or line.endswith(":") or fold(line) == fold(name):
         return True
     line = line.strip("*_")
-    if not (dice := _DICE.search(line)):
+    if "[[" in line or not (dice := _DICE.search(line)):
         return fold(line) in ("result", "results", "text")
     before, after = line[: dice.start()], line[dice.end() :]
     if _COLUMN_NAME.fullmatch(before + after) or re.match(r"roll\b", line, re.IGNORECASE):
