@@ -27,7 +27,7 @@ def test_every_action_has_a_form_and_a_way_to_it(client, game):
     )
     ways = "".join(re.findall(r'(?:offer|button|does)\([^()]*|data-(?:action|send)="\w+"|command\("\w+"', source))
     # The server sends some actions on the page's behalf.
-    ways += "".join(re.findall(r"self\.submit\(.*", source))
+    ways += "".join(re.findall(r"self\._?submit\(.*", source))
     for action in gm.view()["actions"]:
         id = action["id"]
         assert action["group"] or f'"{id}"' in ways, id
