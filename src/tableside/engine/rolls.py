@@ -208,6 +208,10 @@ class Roll(Struct, kw_only=True):
                 return band
         return None
 
+    def place_of(self, outcome: "Outcome") -> int:
+        """Return the index of an outcome's band. The one band of a roll for an amount is not named in its outcome."""
+        return [one.name for one in self.bands].index(outcome.band) if outcome.band else 0
+
     def groups_in(self, outcome: "Outcome") -> Groups:
         """Return how each set of named dice fell in an outcome of this roll."""
         if not (named := self.named):
@@ -226,11 +230,12 @@ class Roll(Struct, kw_only=True):
             result = self.result(result)
             outcome.margin = None if self.veiled else result
         shown = tuple(one for one in self.showings() if one.is_among(outcome.dice))
-        if band := self.band(Fall(natural, result, shown, groups)):
+        if self.is_for_an_amount:
+            outcome.tone = self.bands[0].tone
+            outcome.verdict = "" if self.veiled else str(result).replace("-", "−")
+        elif band := self.band(Fall(natural, result, shown, groups)):
             outcome.band = outcome.verdict = band.name
             outcome.tone = band.tone
-            if self.is_for_an_amount and not self.veiled:
-                outcome.verdict = str(result).replace("-", "−")
         elif self.table:
             outcome.verdict = self.table[natural - 1]
 

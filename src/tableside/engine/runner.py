@@ -224,7 +224,7 @@ def _advance(play: Play[W], action: Open) -> bool:
             return True
         if ask.auto_answer is not None and _answer_automatically(play, action, ask.auto_answer):
             return True
-        if not action.question or play.has_lost_someone():
+        if not ask.is_self_contained and (not action.question or play.has_lost_someone()):
             # Drawing the form raises `Gone` if it refers to anything that has been removed.
             with play.world.read_only():
                 fill(Form(as_table(play.context), {}, "preview"), step.answer)

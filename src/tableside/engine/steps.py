@@ -32,6 +32,8 @@ class Ask(Struct, kw_only=True):
     # Characters who cannot act until it is answered.
     holds: list[str] = []
     rule: str = ""
+    # True if its form needs nobody but those in `who`, so that it need not be drawn to find out whether anyone is gone.
+    is_self_contained: bool = False
 
 
 class Step(Struct, Generic[W], tag_field="step"):

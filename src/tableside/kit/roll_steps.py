@@ -29,6 +29,8 @@ class RollStep(Step[W], kw_only=True):
     reacted: list[str] = []
     # A reaction that has been paid for and not made yet, and whether it is the opponent's.
     change: tuple[Change, bool] | None = None
+    # Who was found to have a reaction that could change this outcome, and its id, so that it is worked out only once.
+    helpful: dict[str, str] = {}
 
     @property
     def is_thrown(self) -> bool:
@@ -64,7 +66,7 @@ class RollStep(Step[W], kw_only=True):
 
     def keep(self, play: Play[W], outcome: Outcome, opposing: Outcome | None) -> None:
         """Store an outcome that has just been logged, and the opponent's."""
-        self.outcome, self.opposing_outcome = outcome, opposing
+        self.outcome, self.opposing_outcome, self.helpful = outcome, opposing, {}
         self.on_outcome(play, outcome)
 
     def _thrown(self, world: W) -> Thrown | None:
@@ -81,6 +83,7 @@ class RollStep(Step[W], kw_only=True):
             if (character := world.find(side.by)) and reacts_to(character, "rolled"):
                 opening = AfterDice(
                     *(world, character, world.find(side.target), "rolled", self.reacted),
+                    helpful=self.helpful.get(character.id, ""),
                     thrown=thrown,
                     is_opponent=bool(is_opponent),
                     upshot=self.upshot,
@@ -149,7 +152,10 @@ class RollStep(Step[W], kw_only=True):
         else:
             self.on_resume(play)
             return self.finish(play)
-        return [self.paused()] if self.ask(play.world) else self.finish(play)
+        for opening, _ in self._openings(play.world):
+            self.helpful = {opening.character.id: opening.helpful}
+            return [self.paused()]
+        return [self.paused()] if self.ask_after_dice(play.world) else self.finish(play)
 
 
 class OutcomeStep(RollStep[W], kw_only=True):

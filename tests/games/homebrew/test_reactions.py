@@ -149,11 +149,10 @@ def test_undo_gives_back_the_point_and_the_first_result():
     assert ([one.total for one in live_rolls(t)], t.count(), len(t.ann.asked())) == ([2], 3, 1)
 
 
-@pytest.mark.parametrize(("reaction", "luck"), [("Push", 1), ("", 3)])
-def test_an_answer_can_become_a_standing_order_and_be_taken_back(reaction, luck):
+@pytest.mark.parametrize(("order", "luck"), [("always", 2), ("never", 3)])
+def test_a_standing_order_answers_until_it_is_taken_back(order, luck):
     t = table(PUSH)
-    t.move()
-    t.ann.answer(reaction=reaction, remember=True)
+    t.ann.do("set_reactions", order_1=order)
     t.move()
     assert (t.ann.asked(), t.count()) == ([], luck)
     t.ann.do("set_reactions", order_1="")

@@ -233,10 +233,11 @@ def is_closed(world: AnyKitWorld, parties: Participants, choice: Choice) -> bool
     return not (parties.meets(world, choice.needs) or parties.secrets(world).are_in(choice.needs))
 
 
-def apply_pack_result(play: Play[Any], parties: Participants, result: Result) -> Steps:
+def apply_pack_result(play: Play[Any], parties: Participants, result: Result, *, with_text: bool = True) -> Steps:
     """Apply a result, and return the steps that follow. They end with a question if the result has choices."""
     choosing = [MoveChoice(parties.you, parties.target, result, parties.targets, parties.source)]
-    return [*apply_consequence(play, parties, result), *(choosing if result.choices else [])]
+    applied = apply_consequence(play, parties, result if with_text else structs.replace(result, text=""))
+    return [*applied, *(choosing if result.choices else [])]
 
 
 class ApplyResult(Step[Any], tag="own.bring_about"):
@@ -246,6 +247,8 @@ class ApplyResult(Step[Any], tag="own.bring_about"):
     result: Result
     # Only the GM is told the result's text. Its effects are logged as usual.
     is_secret: bool = False
+    # The result's text is already in the story.
+    is_told: bool = False
 
     def involves(self) -> Sequence[str]:
         return list(filter(None, [self.parties.you]))
@@ -258,7 +261,7 @@ class ApplyResult(Step[Any], tag="own.bring_about"):
         if self.is_secret:
             play.say(self.result.text, gm_only=True)
             return apply_consequence(play, self.parties, structs.replace(self.result, text=""))
-        return apply_pack_result(play, self.parties, self.result)
+        return apply_pack_result(play, self.parties, self.result, with_text=not self.is_told)
 
 
 def read_choices(

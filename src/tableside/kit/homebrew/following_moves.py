@@ -99,4 +99,5 @@ class FollowingMove(Step[Any], tag="own.following"):
             form.done().say(f"{mover.name} skips {move.name}.")
             return []
         target = self._target(form.world, mover, move)
+        form.will(f"{mover.name} makes the move {move.name}{f' on {target.name}' if target else ''}")
         return make_move(form, mover, structs.replace(move, free=True), move_rules(form.context), target)

@@ -22,12 +22,12 @@ _TOUCHES_A_NUMBER = re.compile(r"[\w()%]")
 
 def with_values(thing: S, values: Values) -> S:
     """Return a struct in whose amounts and conditions some `@names` are replaced by their values, at any depth."""
+    return with_amounts_rewritten(thing, lambda amount: filled_in(amount, values)) if values else thing
+
+
+def filled_in(amount: str, values: Values) -> str:
+    """Replace some `@names` in one amount by their values. `min`, `max` and `count` look at each die of a group."""
     groups = {name_key(name): one if isinstance(one, Group) else Group(one, (one,)) for name, one in values.items()}
-    return with_amounts_rewritten(thing, lambda amount: _filled_in(amount, groups)) if groups else thing
-
-
-def _filled_in(amount: str, groups: Mapping[str, Group]) -> str:
-    """Replace the names of some groups in one amount. `min`, `max` and `count` look at each die of a group."""
 
     def extreme(found: re.Match[str]) -> str:
         group, choose = groups.get(name_key(found[1])), max if found[0].lower().startswith("max") else min

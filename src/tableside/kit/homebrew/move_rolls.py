@@ -81,7 +81,7 @@ class MoveRoll(OutcomeStep[Any], tag="own.roll"):
         group = next(step for step in play.action.steps if isinstance(step, GroupResult))
         rank = (
             -get_args(Tone).index(outcome.tone),
-            -[one.name for one in self.roll.bands].index(outcome.band),
+            -self.roll.place_of(outcome),
             result_number(self.roll, outcome),
         )
         group.rolled.append(Rolled(self.character, rank, outcome.tone == "bad", result))
@@ -134,7 +134,7 @@ def check_targets(world: AnyKitWorld, target: str | None, targets: Sequence[str]
 
 def result_of(roll: Roll, results: list[Result], outcome: Outcome) -> Result:
     """Return the move's result for the band that the outcome fell in, with `@result` and any named dice filled in."""
-    result = results[[one.name for one in roll.bands].index(outcome.band)]
+    result = results[roll.place_of(outcome)]
     return with_values(result, {RESULT: result_number(roll, outcome), **dict(roll.groups_in(outcome))})
 
 

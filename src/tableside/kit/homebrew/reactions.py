@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
@@ -18,7 +18,7 @@ from tableside.kit.homebrew.characters import KitCharacter
 from tableside.kit.homebrew.dangers import warn_of_dangers
 from tableside.kit.homebrew.effect_types import Result, cost_now
 from tableside.kit.homebrew.effects import ApplyResult
-from tableside.kit.homebrew.local_values import Values, with_values
+from tableside.kit.homebrew.local_values import Values, filled_in, with_values
 from tableside.kit.homebrew.participants import Participants
 from tableside.kit.homebrew.secrecy import Secrets, library_for_wording
 from tableside.kit.homebrew.trait_types import AddedResult, Event, Reaction, RuleSource
@@ -67,12 +67,13 @@ def reacts_to(character: KitCharacter, event: Event) -> bool:
 
 def use_trait(play: Play[Any], terms: UsageTerms, rule: Reaction | AddedResult, target: str | None) -> ApplyResult:
     """Pay for a trait's reaction or added result, and return the step that logs it and applies its effects."""
-    terms.pay(play)
     name, offer = terms.character.name, rule.offer if isinstance(rule, Reaction) else ""
     if offer:
         text = f"{name} chooses “{offer}”. {rule.text}".strip()
+        play.say(sentence(text))
     else:
         text = f"{name}’s {terms.name}: {rule.text}" if rule.text else f"{name}’s {terms.name} takes effect."
+    terms.pay(play)
     result = Result(
         text=text[: limits.NOTES],
         you=rule.you,
@@ -81,7 +82,7 @@ def use_trait(play: Play[Any], terms: UsageTerms, rule: Reaction | AddedResult, 
         choices=rule.choices,
         pick=rule.pick,
     )
-    return ApplyResult(Participants(terms.character.id, target, source=terms.name), result)
+    return ApplyResult(Participants(terms.character.id, target, source=terms.name), result, is_told=bool(offer))
 
 
 class Change(NamedTuple):
@@ -114,6 +115,8 @@ class Opening:
     other: KitCharacter | None
     event: Event
     done: Sequence[str]
+    # The id of an offered reaction that is known to make a difference. `ask` sets it, and is quicker when given it.
+    helpful: str = field(default="", kw_only=True)
 
     declining: ClassVar[str] = "Do nothing"
 
@@ -156,7 +159,7 @@ class Opening:
 
     @cached_property
     def _held(self) -> list[HeldReaction]:
-        """The reactions that fit and are not used yet or ruled out by a standing order, with `@result` filled in."""
+        """The reactions that fit and are not used yet or ruled out by a standing order."""
         character = self.character
         if character.is_hidden:
             return []
@@ -170,21 +173,29 @@ class Opening:
             and self.fits(one)
         ]
 
+    @cached_property
+    def _values(self) -> Values:
+        return self.values()
+
     def _filled_in(self, held: HeldReaction) -> HeldReaction:
-        return held._replace(reaction=with_values(held.reaction, self.values()))
+        return held._replace(reaction=with_values(held.reaction, self._values))
 
     def _change(self, held: HeldReaction) -> Change:
         """Work out what a reaction would change."""
         add = held.reaction.add
         if isinstance(add, int):
             return Change(held.name, add, held.reaction.reroll, "")
-        add = self._filled_in(held).reaction.add
+        add = filled_in(add, self._values)
         number, dice = evaluate(add, self._look_up)
         hides = Secrets(self.world, self.character, self.other).hiding(add)
         return Change(held.name, dice or number, held.reaction.reroll, hides)
 
     def _terms(self, held: HeldReaction) -> UsageTerms:
-        return self._filled_in(held).terms(self.character, self._look_up)
+        has_formulas = held.reaction.needs or any(isinstance(one, str) for one in held.reaction.cost.values())
+        return (self._filled_in(held) if has_formulas else held).terms(self.character, self._look_up)
+
+    def _why_unpaid(self, held: HeldReaction) -> str | None:
+        return self._terms(held).why_not(self.world, self._look_up, Promised())
 
     @cached_property
     def _bonuses(self) -> list[tuple[int, HeldReaction]]:
@@ -193,15 +204,17 @@ class Opening:
         most = ((value_range(change.add)[1], one) for change, one in changes if not (change.reroll or change.hides))
         return sorted((pair for pair in most if pair[0] > 0), key=lambda pair: -pair[0])
 
-    def _could_help(self, held: HeldReaction) -> bool:
-        """Whether a reaction could matter, alone or with the other bonuses that the character can afford after it."""
+    def _helps_alone(self, held: HeldReaction) -> bool:
+        return not held.reaction.changes_something or self.could_matter(self._change(held))
+
+    def _helps_with_others(self, held: HeldReaction) -> bool:
+        """Whether an offered reaction could matter with the other bonuses that the character can afford after it."""
+        others = [pair for pair in self._bonuses if pair[1].id != held.id]
+        if not (others and held.reaction.offer):
+            return False
         change = self._change(held)
-        if not held.reaction.changes_something or self.could_matter(change):
-            return True
-        others, add = [pair for pair in self._bonuses if pair[1].id != held.id], value_range(change.add)[1]
-        if not (
-            others and held.reaction.offer and self.could_matter(change._replace(add=add + sum(n for n, _ in others)))
-        ):
+        add = value_range(change.add)[1]
+        if not self.could_matter(change._replace(add=add + sum(most for most, _ in others))):
             return False
         promised = Promised()
         self._terms(held).promise(self.world, promised)
@@ -213,9 +226,14 @@ class Opening:
 
     def _why_not(self, held: HeldReaction) -> str | None:
         """Return the reason why a reaction is not open, or None."""
-        if not self._could_help(held):
-            return "It could not change the result."
-        return self._terms(held).why_not(self.world, self._look_up, Promised())
+        could_help = self._helps_alone(held) or self._helps_with_others(held)
+        return self._why_unpaid(held) if could_help else "It could not change the result."
+
+    def _is_any_open(self, some: list[HeldReaction]) -> bool:
+        """Whether any of some reactions is open. Most rolls come here, so the quick tests come first."""
+        tests = (lambda one: one.id == self.helpful), self._helps_alone, self._helps_with_others
+        self.helpful = next((one.id for helps in tests for one in some if helps(one) and not self._why_unpaid(one)), "")
+        return bool(self.helpful)
 
     def _is_automatic(self, held: HeldReaction) -> bool:
         return not held.reaction.offer or self.character.reaction_orders.get(held.reaction.offer) == "always"
@@ -227,13 +245,14 @@ class Opening:
         either way, because the pause would give those numbers away.
         """
         character = self.character
-        ready = [one for one in self._held if self._is_automatic(one) and not self._why_not(one)]
-        automatic = next((one for one in ready if not one.reaction.comes_last), None)
-        offered = (one for one in self._held if not self._is_automatic(one))
-        if not (automatic or any(character.visibility != "shown" or not self._why_not(one) for one in offered)):
-            if not ready:
-                return None
-            automatic = ready[0]
+        with self.world.read_only():
+            ready = [one for one in self._held if self._is_automatic(one) and not self._why_not(one)]
+            automatic = next((one for one in ready if not one.reaction.comes_last), None)
+            offered = [one for one in self._held if not self._is_automatic(one)]
+            if not (automatic or (offered and character.visibility != "shown") or self._is_any_open(offered)):
+                if not ready:
+                    return None
+                automatic = ready[0]
         return Ask(
             title=self.title(),
             who=[character.id],
@@ -241,6 +260,7 @@ class Opening:
             auto_answer={"reaction": automatic.id} if automatic else None,
             holds=[character.id],
             rule=RULE,
+            is_self_contained=True,
         )
 
     def _in_words(self, form: Form[Any], held: HeldReaction) -> str:
@@ -269,14 +289,10 @@ class Opening:
             note=lambda one: self._in_words(form, one),
             why_not=None if is_shown else self._why_not,
         )
-        is_order = form.flag("remember", "Do this every time, without asking me")
         form.button = held.name if held else self.declining
         if held is None:
             self.show(form, None)
-            play = form.done()
-            if is_order:
-                character.reaction_orders.update({one.reaction.offer: "never" for one in listed if one.reaction.offer})
-            play.say(f"{character.name} does not react.")
+            form.done().say(f"{character.name} does not react.")
             return Reacted(self._pass_mark)
         change, held = self._change(held), self._filled_in(held)
         terms = held.terms(character, self._look_up)
@@ -285,8 +301,6 @@ class Opening:
         self.show(form, change)
         warn_of_dangers(form, Participants(character.id, id_of(self.other)), held.reaction.consequences())
         play = form.done()
-        if is_order and held.reaction.offer:
-            character.reaction_orders[held.reaction.offer] = "always"
         mark = f"{character.id} {held.id}"
         return Reacted(
             mark, change, self.effect_steps(play, mark, use_trait(play, terms, held.reaction, id_of(self.other)))

@@ -13,11 +13,12 @@ from tableside.engine.play import Play
 from tableside.engine.rolls import RESULT, Mod, Outcome, Roll, Tone, most_hidden
 from tableside.engine.spreads import totals_of
 from tableside.engine.text import fold
-from tableside.kit.homebrew.amounts import name_key, refers_to
+from tableside.kit.homebrew.amounts import MOST, name_key, refers_to, value_range
 from tableside.kit.homebrew.events import result_number
 from tableside.kit.homebrew.local_values import Values
 from tableside.kit.homebrew.pack_terms import ANY
 from tableside.kit.homebrew.reactions import Change, HeldReaction, Opening
+from tableside.kit.homebrew.roll_keys import has_own_rolls
 
 
 class Thrown(NamedTuple):
@@ -96,7 +97,7 @@ class AfterDice(Opening):
     declining: ClassVar[str] = "Keep the roll"
 
     def title(self) -> str:
-        return f"{self.character.name} can change the result of {self.thrown.outcome.label}{self._result_now}"
+        return f"{self.character.name} can change the result{self._result_now}"
 
     def _band_of(self, outcome: Outcome) -> str:
         """Return the name of an outcome's band. For a roll for an amount, that is its total, unless it is hidden."""
@@ -123,8 +124,13 @@ class AfterDice(Opening):
         """Whether the reaction is for this kind of roll, and uses no named dice that the roll lacks."""
         if self._kinds.isdisjoint(map(fold, held.reaction.to or [ANY])):
             return False
-        lacking = {*map(name_key, held.source.local_names(self.world.library))} - {*map(name_key, self.values())}
+        names = held.source.local_names(self.world.library) if self._has_named_dice else ()
+        lacking = {*map(name_key, names)} - {*map(name_key, self._values)} if names else ()
         return not any(refers_to(amount, name) for name in lacking for amount in amounts_in(held.reaction))
+
+    @cached_property
+    def _has_named_dice(self) -> bool:
+        return self.world.library.once(has_own_rolls)
 
     def is_deadly(self) -> bool:
         return self.could_put_out()
@@ -155,19 +161,32 @@ class AfterDice(Opening):
         roll, outcome, _ = self.thrown
         if roll.hides_odds or change.hides:
             return outcome.tone != ("bad" if self.is_opponent else "good")
+        if self._is_at_best and (change.reroll or value_range(change.add)[0] >= 0):
+            return False
         key = change.add, change.reroll
         if key not in self._answers:
             self._answers[key] = self._could_be_better(change.add) if change.reroll else self._could_differ(change.add)
         return self._answers[key]
 
     @cached_property
+    def _is_at_best(self) -> bool:
+        """Whether the roll depends on its total alone, and no higher total would make a difference."""
+        roll = self.thrown.roll
+        is_plain = not (roll.named or (roll.fumble and self.thrown.outcome.band == roll.fumble.name))
+        return is_plain and not any(one.showing or one.only_if for one in roll.bands) and not self._could_differ(MOST)
+
+    @cached_property
+    def _now(self) -> Hashable:
+        return self.upshot(self.thrown.outcome)
+
+    @cached_property
     def _answers(self) -> dict[tuple[int | str, bool], bool]:
         return {}
 
     def _could_differ(self, add: int | str) -> bool:
-        now = self.upshot(self.thrown.outcome)
         return any(
-            self.upshot(self._with(one)) != now for one in ([add] if isinstance(add, int) else totals_of(add).chances)
+            self.upshot(self._with(one)) != self._now
+            for one in ([add] if isinstance(add, int) else totals_of(add).chances)
         )
 
     def _could_be_better(self, add: int | str) -> bool:
