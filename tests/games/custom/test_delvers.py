@@ -30,7 +30,7 @@ def test_a_strong_hit_can_trade_safety_for_damage_that_armor_reduces():
     t.ann.move("Close In", [4, 4], target="Ogre")
     t.ann.answer(choices=["Throw everything into it."])
     t.ann.answer("Land a Blow", [1, 1])
-    assert t.ann.asked() == ["Ada can change the result of Land a Blow: 3"]
+    assert t.ann.asked() == ["Ada can change the result: 3"]
     t.ann.answer(dice=[7, 4], reaction="Swing again")
     t.gm.answer("Ogre: Land a Blow", [2, 7])
     assert t.value("Ogre", "HP") == 16 - (7 + 4 + 1 - (3 - 2))
