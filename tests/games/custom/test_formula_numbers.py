@@ -107,3 +107,14 @@ def test_a_number_keeps_its_old_value_while_it_has_a_formula():
 )
 def test_a_faulty_formula_is_refused_with_its_cause(entries, message):
     assert message in Workbench("custom", numbers=[MOD, DAMAGE]).refuses_pack(**entries)
+
+
+def test_a_number_that_is_made_from_several_stats_is_a_roll_of_none_of_them():
+    keen = {"name": "Keen", "heroes": True, "bonuses": [{"on": "Might", "add": 10}]}
+    t = Workbench(
+        "custom",
+        numbers=[{"name": "Poise", "formula": "@Might+@Art"}],
+        traits=[keen],
+        moves=[{"name": "Try", "dice": "1d6+@Poise", "results": SIMPLE_RESULTS}],
+    )
+    assert t.total() == 3 + 1 + 3

@@ -233,3 +233,11 @@ def test_the_players_rules_describe_copies_and_ranks(t):
     )
     assert "hidden" not in words["Progress"] + words["Injury"]
     assert words["Set Up"] == "You gain a new Aspect and gain 2 Invokes."
+
+
+def test_a_fault_in_a_kind_is_not_blamed_on_the_entries_that_use_it():
+    nan = {"name": "Nan", "named": [{"kind": "Vow", "name": "Go home", "rank": "Easy"}]}
+    swear = {"name": "Swear", "you": {"give": "Vow"}}
+    why = table(moves=[]).refuses_pack(counters=[COUNTERS[0] | {"mots": 3}], characters=[nan], moves=[swear])
+    assert "mots" in why
+    assert "named copies" not in why

@@ -322,9 +322,9 @@ class StartingCopy(Struct, kw_only=True, omit_defaults=True):
     def faults(self, library: Library) -> Iterable[str]:
         """Yield an error if the kind has no named copies, or does not have the rank."""
         kind = library.lookup(("traits", "counters"), self.kind)
-        if kind and not is_many(kind):
+        if kind and lacks_copies(kind):
             yield f"kind: {kind.name} has no named copies. Give it `many`."
-        elif kind and self.rank and self.rank not in ranks_of(kind):
+        elif is_many(kind) and kind and self.rank and self.rank not in ranks_of(kind):
             yield f"rank: {kind.name} has no rank {quoted(self.rank)}. {nearest(self.rank, ranks_of(kind))}"
 
 

@@ -78,14 +78,19 @@ class CustomContent(HomebrewContent[CustomWorld]):
         return creation.from_profile(world, library, Enemy(name=name))
 
     def gaps(self, library: Library) -> list[str]:
-        """Return a sentence of advice if the game has no stats, and another if it has no moves."""
+        """Return a sentence of advice if the game lacks stats, and another if it has no moves.
+
+        A game needs no stats if it has moves and none of them rolls one.
+        """
+        moves = library.all(OwnMove)
+        needs_stats = not moves or any(one.results and not one.as_rolled(library).no_stat for one in moves)
         gaps = {
-            "The game has no stats yet. Choose its dice under Rules, and then add each stat.": library.all(OwnStat),
-            "The game has no moves yet, so nobody can roll. Add a move, and every hero will have it.": library.all(
-                OwnMove
+            "The game has no stats yet. Choose its dice under Rules, and then add each stat.": (
+                needs_stats and not library.all(OwnStat)
             ),
+            "The game has no moves yet, so nobody can roll. Add a move, and every hero will have it.": not moves,
         }
-        return [words for words, found in gaps.items() if not found]
+        return [words for words, is_missing in gaps.items() if is_missing]
 
     def losses(self, world: CustomWorld, before: Library, after: Library) -> list[str]:
         return list(layout.losses(world, before, after))

@@ -153,7 +153,7 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
         if not has_own_rolls(library):
             return self
         move = self.with_first_dice()
-        if move.has_rolled_number(library) and not (move.stat or move.under or move.stats_in_dice(library)):
+        if move.rolls_a_number(library) and not (move.stat or move.under or move.stats_in_dice(library)):
             move = structs.replace(move, no_stat=True)
         pool = move.suggests_pool(usual) if move.pool is None else move.pool
         at_zero = move.at_zero or (usual.at_zero if pool and move.reads_dice_like(usual) else "")

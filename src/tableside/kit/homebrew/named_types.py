@@ -48,9 +48,14 @@ def is_many(entry: object) -> bool:
     return bool(getattr(entry, "many", False))
 
 
+def lacks_copies(entry: Content) -> bool:
+    """Whether a trait or a counter is known not to have `many`. That is unknown for one that could not be read."""
+    return not getattr(entry, "many", True)
+
+
 def can_be_given(entry: Content) -> bool:
     """Whether the effects `give` and `take` can name an entry. They can name a counter only if it has `many`."""
-    return entry.topic != "counters" or is_many(entry)
+    return entry.topic != "counters" or not lacks_copies(entry)
 
 
 def ranks_of(entry: object) -> Mapping[str, int]:

@@ -111,7 +111,7 @@ class RollKeys(Content, kw_only=True):
     def stats_in_dice(self, library: Library) -> list[str]:
         """Return the names of the roller's stats that the dice refer to, in order. `@stat` is returned as "stat".
 
-        A name that the library does not know counts as a stat. A modifier counts as the stats that it is made from.
+        A name that the library does not know counts as a stat. A modifier counts as the one stat that it is made from.
         """
         found = []
         for at in (at for at in AT_NAME.finditer(" ".join(self.formulas())) if not at[1]):
@@ -121,14 +121,14 @@ class RollKeys(Content, kw_only=True):
             # A sheet can hold a move whose stat the content has lost.
             if name_key(at[2]) == STAT or named is None or named.topic == "stats":
                 found.append(named.name if named else at[2])
-            elif not getattr(named, "is_rolled", False):
-                found += [one.name for one in named.made_from(library) if one.topic == "stats"]
+            elif not _stands_alone(named, library):
+                found += _stats_behind(named, library)
         return found
 
-    def has_rolled_number(self, library: Library) -> bool:
-        """Whether the dice use a number that is itself dice, such as a damage die."""
+    def rolls_a_number(self, library: Library) -> bool:
+        """Whether the dice use a number that takes the place of a stat, such as a damage die."""
         named = (library.lookup(NAMED_IN_AMOUNTS, at[2]) for at in AT_NAME.finditer(self.dice))
-        return any(getattr(one, "is_rolled", False) for one in named)
+        return any(one and _stands_alone(one, library) for one in named)
 
     def faults(self, library: Library) -> Iterable[str]:
         """Yield an error if the dice cannot be read, or if `under`, `pool` or `at_zero` does not fit the other keys."""
@@ -175,3 +175,12 @@ class RollKeys(Content, kw_only=True):
             return evaluate_pool(self.dice, sample, more)[0]
         except DiceError:
             return None
+
+
+def _stats_behind(number: Content, library: Library) -> set[str]:
+    return {one.name for one in number.made_from(library) if one.topic == "stats"}
+
+
+def _stands_alone(number: Content, library: Library) -> bool:
+    """Whether a number belongs to no one stat, because it is dice or is made from several."""
+    return getattr(number, "is_rolled", False) or len(_stats_behind(number, library)) > 1
