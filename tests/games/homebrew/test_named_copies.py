@@ -241,3 +241,24 @@ def test_a_fault_in_a_kind_is_not_blamed_on_the_entries_that_use_it():
     why = table(moves=[]).refuses_pack(counters=[COUNTERS[0] | {"mots": 3}], characters=[nan], moves=[swear])
     assert "mots" in why
     assert "named copies" not in why
+
+
+def test_the_moves_that_follow_are_about_the_same_copy(t):
+    push = {"name": "Push On", "you": {"change": {"Vow": 1}, "then": "Pause"}}
+    t.change_pack(moves=[push, {"name": "Pause", "you": {"then": "Progress"}}])
+    t.move("Push On", **about("Slay the king"))
+    assert values(t) == [0, 1 + 1]
+    assert t.waiting() == []
+
+
+def test_a_move_that_follows_a_gift_is_about_the_new_copy(t):
+    t.change_pack(moves=[{"name": "Swear", "you": {"give": "Vow", "then": "Progress"}}])
+    t.move("Swear")
+    assert values(t) == [0, 0, 3]
+
+
+def test_a_following_move_asks_which_copy_if_the_first_was_about_none(t):
+    t.change_pack(moves=[{"name": "Pause", "you": {"then": "Progress"}}])
+    t.move("Pause")
+    t.ann.answer("Progress", **about("Slay the king"))
+    assert values(t) == [0, 1]

@@ -26,6 +26,8 @@ class LeadTo(Step[Any], tag="own.lead_to"):
     move: Annotated[str, key(of="moves")]
     other: str | None = None
     """The id of the other character involved, who becomes the move's target."""
+    about: list[str] = []
+    """The ids of the named copies that the move is about."""
 
     def involves(self) -> Sequence[str]:
         return [self.character]
@@ -49,5 +51,5 @@ class LeadTo(Step[Any], tag="own.lead_to"):
             # The moves that start here share what is left, so that a chain that forks ends as soon as any other.
             share = max(0, chain.left // sum(isinstance(one, LeadTo) for one in steps) - 1)
             chain.left -= share + 1
-        play.start(self.move, [FollowingMove(self.character, self.move, self.other), MoveChain(share)])
+        play.start(self.move, [FollowingMove(self.character, self.move, self.other, self.about), MoveChain(share)])
         return []

@@ -103,6 +103,8 @@ class Effects(Struct, kw_only=True, omit_defaults=True, frozen=True):
     ] = None
     shuffle: Annotated[Names, key("Shuffle decks", of=TABLES, use="rare")] = []
     then: Annotated[Names, key("Then make these moves", of="moves", new=True)] = []
+    # The ids of the named copies that the moves in `then` are about.
+    about: Annotated[list[str], key(use="derived")] = []
     learn: Annotated[Learn | None, key("Pick from a tag")] = None
     needs: Needs = ""
 

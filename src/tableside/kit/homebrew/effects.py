@@ -117,7 +117,7 @@ class ApplyEffects(Step[Any], tag="own.affect"):
             _give(play, recipient, name)
         if effects.next or "next" in self.hiding:
             changes.give_next_roll_bonus(play, recipient, int(effects.next), source, is_secret="next" in self.hiding)
-        steps = [*steps, *(LeadTo(recipient.id, name, self.other) for name in effects.then)]
+        steps = [*steps, *(LeadTo(recipient.id, name, self.other, effects.about) for name in effects.then)]
         if effects.learn:
             offer_picks(play, recipient, effects.learn, source)
         return [*steps, *table_effects(play, recipient.id, effects)]

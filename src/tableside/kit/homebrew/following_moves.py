@@ -18,6 +18,7 @@ from tableside.kit.homebrew.known_moves import moves_of, why_not_now
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.moves import make_move
 from tableside.kit.homebrew.participants import Participants
+from tableside.kit.homebrew.which_copy import has_choice_of_copy
 from tableside.kit.world import AnyKitWorld
 
 
@@ -27,6 +28,7 @@ class FollowingMove(Step[Any], tag="own.following"):
     character: str
     move: Annotated[str, key(of="moves")]
     other: str | None = None
+    about: list[str] = []
 
     is_pressing: ClassVar[bool] = True
 
@@ -37,9 +39,15 @@ class FollowingMove(Step[Any], tag="own.following"):
         return [self.other] if self.other else []
 
     def _move(self, world: AnyKitWorld, mover: KitCharacter) -> OwnMove | None:
-        """Return the character's own copy of the move, or the move that has replaced it, or else the pack's."""
+        """Return the character's own copy of the move, or the move that has replaced it, or else the pack's.
+
+        It is about the same named copies as the earlier move, if the character still has them.
+        """
         own = (one for one in moves_of(world.library, mover) if fold(self.move) in map(fold, [one.name, *one.replaces]))
-        return next(own, None) or world.library.find(OwnMove, self.move)
+        move = next(own, None) or world.library.find(OwnMove, self.move)
+        for copy in filter(None, map(mover.named_copy, self.about)):
+            move = move and copy.applied_to(move, mover.full_numbers())
+        return move
 
     def _why_not(self, world: AnyKitWorld, mover: KitCharacter, move: OwnMove | None) -> str | None:
         """Return the reason why the move cannot be made, or None."""
@@ -68,7 +76,8 @@ class FollowingMove(Step[Any], tag="own.following"):
             return None
         target = self._target(world, mover, move)
         needs_aim = move.effects_on("targets") or (move.as_rolled(world.library).has_target() and target is None)
-        has_choice, is_costly = bool(needs_aim or move.choices or move.ask), bool(move.cost or move.uses)
+        has_choice = bool(needs_aim or move.choices or move.ask) or has_choice_of_copy(world.library, mover, move)
+        is_costly = bool(move.cost or move.uses)
         is_safe = not (
             has_choice or could_put_out(world, Participants(mover.id, id_of(target)), possible_from(world, move))
         )

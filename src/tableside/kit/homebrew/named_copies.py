@@ -81,11 +81,14 @@ class NamedCopy(Struct, kw_only=True, omit_defaults=True):
     def aimed(self, effects: Effects) -> Effects:
         """Return some effects on its owner, with each change to its counters and each `take` of its kind aimed at it.
 
-        Changes are left alone if the effects also give a new copy, since they are meant for that one.
+        The moves that they lead to are about it too. If they give a new copy, those and the changes are left for that.
         """
         is_new = any(map(self.answers_to, effects.give))
         take = [self._reference(name) if fold(name) == fold(self.kind.name) else name for name in effects.take]
-        return structs.replace(effects, take=take, change=effects.change if is_new else self.keyed(effects.change))
+        if is_new:
+            return structs.replace(effects, take=take)
+        about = [*effects.about, self.id] if effects.then else []
+        return structs.replace(effects, take=take, change=self.keyed(effects.change), about=about)
 
     def keyed(self, by_counter: Mapping[str, Any]) -> dict[str, Any]:
         """Return a cost or some changes, with a reference to this copy in the place of each of its counters."""

@@ -212,11 +212,11 @@ def apply_to_copies(
     unclear: dict[tuple[str, ...], Effects] = {}
     old = {name: copies_called(owner, name) for name in effects.take}
     kinds = {name: one for name in effects.give if is_many(one := library.lookup(("traits", "counters"), name))}
-    change = effects.change
+    change, about = effects.change, effects.about
     for kind in kinds.values():
         assert isinstance(kind, Trait | OwnCounter)
         if copy := _give_copy(play, owner, kind, giver):
-            change = copy.keyed(change)
+            change, about = copy.keyed(change), [*about, copy.id]
         else:
             change = {name: by for name, by in change.items() if not NamedCopy.of(kind, "").answers_to(name)}
     now = Effects()
@@ -237,7 +237,7 @@ def apply_to_copies(
         else:
             play.note(owner, f"{owner.name} has no {name}.")
     give = [name for name in effects.give if name not in kinds]
-    return structs.replace(effects, give=give, change=now.change, take=now.take), list(unclear.values())
+    return structs.replace(effects, give=give, change=now.change, take=now.take, about=about), list(unclear.values())
 
 
 def _together(one: Effects, other: Effects) -> Effects:

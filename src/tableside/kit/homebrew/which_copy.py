@@ -44,6 +44,11 @@ def _names_to_ask(library: Library, character: KitCharacter, move: OwnMove) -> d
     return {name: is_needed for name, is_needed in names.items() if is_for_a_copy(library, character, name)}
 
 
+def has_choice_of_copy(library: Library, character: KitCharacter, move: OwnMove) -> bool:
+    """Whether a move could be about more than one of a character's copies."""
+    return any(len(copies_called(character, name)) > 1 for name in _names_to_ask(library, character, move))
+
+
 def _why_not_this_copy(character: KitCharacter, move: OwnMove, copy: NamedCopy, why_not: WhyNot) -> str | None:
     """Return why a move's terms are not met with one copy, or None."""
     numbers = character.full_numbers()
