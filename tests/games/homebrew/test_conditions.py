@@ -132,3 +132,15 @@ def test_conditions_and_asked_numbers_read_as_sentences_for_players():
 )
 def test_a_faulty_condition_or_range_is_refused_with_its_cause(keys, message):
     assert message in Workbench("custom", counters=[DOOM]).refuses_pack(moves=[{"name": "Odd", **keys}])
+
+
+@pytest.mark.parametrize(("others", "left"), [([], 7 + 4 - 9), ([{"name": "Excess", "start": 5, "heroes": True}], 5)])
+def test_a_full_counter_knows_its_excess_unless_the_game_has_its_own(others, left):
+    heat = {"name": "Heat", "most": 9, "start": 7, "heroes": True, "full": {"change": {"Heat": "@excess-9"}}}
+    t = Workbench("custom", counters=[heat, *others], moves=[{"name": "Riot", "you": {"change": {"Heat": 4}}}])
+    t.move("Riot")
+    assert t.count("Heat") == left
+
+
+def test_a_counters_size_cannot_use_its_excess():
+    assert "only in `full`" in Workbench("custom").refuses_pack(counters=[{"name": "Heat", "most": "@excess"}])

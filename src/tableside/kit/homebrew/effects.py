@@ -24,6 +24,7 @@ from tableside.kit.homebrew.effect_types import CORE_EFFECTS, Choice, Consequenc
 from tableside.kit.homebrew.formula_wording import needs_in_words
 from tableside.kit.homebrew.gear_effects import apply_to_gear
 from tableside.kit.homebrew.learning import offer_picks
+from tableside.kit.homebrew.local_values import with_values
 from tableside.kit.homebrew.named_copies import NamedCopy
 from tableside.kit.homebrew.named_types import plain_name
 from tableside.kit.homebrew.naming import (
@@ -36,7 +37,7 @@ from tableside.kit.homebrew.naming import (
 from tableside.kit.homebrew.pack_terms import shared_counter_names
 from tableside.kit.homebrew.participants import Participants, clamp_amount
 from tableside.kit.homebrew.secrecy import Secrets, library_for_wording
-from tableside.kit.homebrew.trait_types import OwnCounter, Trait
+from tableside.kit.homebrew.trait_types import EXCESS, OwnCounter, Trait
 from tableside.kit.homebrew.which_copy import copy_note
 from tableside.kit.homebrew.wording import choose_in_words, consequence_in_words, effects_in_words
 from tableside.kit.random_tables.rolling import table_effects
@@ -424,14 +425,17 @@ def change_counter(play: Play[Any], character: KitCharacter | None, bound: Bound
     """
     before = bound.value
     changes.add_to_counter(play, character, bound, by)
-    play.first += counter_changed(play, character, bound, before)
+    play.first += counter_changed(play, character, bound, before, excess=abs(before + by - bound.value))
 
 
-def counter_changed(play: Play[Any], character: KitCharacter | None, bound: BoundCounter, before: int) -> Steps:
+def counter_changed(
+    play: Play[Any], character: KitCharacter | None, bound: BoundCounter, before: int, excess: int = 0
+) -> Steps:
     """Return the steps of a counter's `full` or `empty` effects, if its change from `before` filled or emptied it.
 
     Call this after any change to a counter. It also clamps the stored value, and takes a counter that nothing grants
-    off the sheet once it is back at its start. A clock's effects apply to the party.
+    off the sheet once it is back at its start. A clock's effects apply to the party. `excess` is how much of the change
+    did not fit.
     """
     counter, value, character = bound.counter, bound.value, bound.owner or character
     bound.set(value)
@@ -439,6 +443,8 @@ def counter_changed(play: Play[Any], character: KitCharacter | None, bound: Boun
         character.counters = [one for one in character.counters if one.name != counter.name]
     if value == before or not (effects := counter.at(value)):
         return []
+    if EXCESS in counter.local_names(play.library):
+        effects = with_values(effects, {EXCESS: excess})
     edge = "full" if value == counter.most else "empty"
     if owner := counter if isinstance(counter, Clock) else character:
         owner.maxima.pop(counter.name, None)

@@ -63,6 +63,8 @@ Event = Literal["rolled", "miss", "success", "harm", "harmed", "turn", "scene", 
 Until = Literal["roll", "turn", "scene", "session", "rest"]
 OUT = "traits that take a character out of action"
 """The `Feature` of a game in which a pack's traits decide when a character is out of action."""
+EXCESS = "excess"
+"""The special `@name`, in a counter's `full` and `empty`, of how far a change went past the limit."""
 MOST_IN_COMMON = 30
 ROLLS = ("rolls", "moves", "stats")
 
@@ -148,7 +150,8 @@ class OwnCounter(Content, kw_only=True, omit_defaults=True):
         return self.was
 
     def local_names(self, library: Library) -> Sequence[str]:
-        return [RANK] if self.ranks else []
+        special = {RANK: self.ranks, EXCESS: library.lookup(NAMED_IN_AMOUNTS, EXCESS) is None}
+        return [name for name, is_known in special.items() if is_known]
 
     @property
     def first(self) -> int:
@@ -211,7 +214,9 @@ class OwnCounter(Content, kw_only=True, omit_defaults=True):
         for found in AT_NAME.finditer(amount):
             named = library.lookup(NAMED_IN_AMOUNTS, found[2])
             parts = named.made_from(library) if named else []
-            if getattr(named, "is_rolled", False) or any(one.topic != "stats" for one in parts):
+            if named is None and fold(found[2]) == EXCESS:
+                yield f"{key}: @{EXCESS} can be used only in `full` and `empty`."
+            elif getattr(named, "is_rolled", False) or any(one.topic != "stats" for one in parts):
                 yield f"{key}: {found[0]} is made from more than stats and plain numbers. {_USE_A_BONUS}"
             elif (
                 found[1]

@@ -515,6 +515,7 @@ def counter_in_words(counter: "OwnCounter", library: Library) -> Iterator[str]:
         yield f"Starts at {plain_amount(counter.start)}."
     if counter.reset:
         yield f"Resets to {plain_amount(counter.start or counter.first)} {RESETS[counter.reset].lower()}."
+    counter = without_at_signs(counter, counter.local_names(library))
     whom = _WHOM["you" if counter.of == "character" else "party"]
     yield effects_in_words(counter.full, library, whom, "When it is full")
     yield effects_in_words(counter.empty, library, whom, "When it is empty")
