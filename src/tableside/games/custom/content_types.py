@@ -24,7 +24,7 @@ from tableside.kit.homebrew.effect_types import (
 from tableside.kit.homebrew.formula_wording import plain_amount
 from tableside.kit.homebrew.learning_types import unknown_tag_faults
 from tableside.kit.homebrew.move_types import Unfound
-from tableside.kit.homebrew.named_types import MOST_COPIES, is_many, ranks_of
+from tableside.kit.homebrew.named_types import MOST_COPIES, is_many, lacks_copies, ranks_of
 from tableside.kit.homebrew.pack_terms import Number, Stat, usual_roll
 from tableside.kit.homebrew.trait_types import CharacterTemplate, OwnCounter, RuleSource
 from tableside.kit.homebrew.wording import effects_in_words
