@@ -153,3 +153,25 @@ def test_an_npc_who_is_left_behind_at_a_join_stays_unknown(t):
     assert "Guide" in all_that_is_read(t.outsider)
     t.gm.do("undo")
     assert t.insider.sheet("Ghoul")
+
+
+@pytest.mark.parametrize("t", ["moonlands"], indirect=True)
+def test_a_power_that_is_named_in_private_stays_private_and_still_crosses_a_border(t):
+    t.gm.do("set_skills", character=t.bo.id, abilities="Tunnelling", power_claws=1, thread=WELL)
+    ring = {"name": "Mole", "aspect": "Blind", "abilities": "Digging"}
+    t.gm.do("buy_power", character=t.bo.id, power="A Ring", which="", **ring, thread=WELL)
+    t.gm.do("add_zones", names="Shaft\nCellar", thread=WELL)
+    t.gm.do("border", one="Shaft", other="Cellar", needs="tunnelling", thread=WELL)
+    t.gm.do("join_scenes")
+    assert "unnelling" not in all_that_is_read(t.outsider)
+    assert "Digging" not in all_that_is_read(t.outsider)
+    assert "Claws 1" in str(t.outsider.sheet(t.bo.name))
+    assert "Tunnelling 1" in str(t.insider.sheet(t.bo.name))
+
+    cellar = t.world.zones[1].id
+    assert "needs" in t.outsider.refused("move", to=cellar).message
+    t.insider.do("move", to=cellar)
+    assert t.character(t.bo.name).zone == cellar
+
+    t.gm.do("share_text", texts=[one.id for one in t.world.private_text])
+    assert "Tunnelling" in t.character(t.bo.name).powers

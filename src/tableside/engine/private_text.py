@@ -83,7 +83,7 @@ def _rewritten(thing: T, rewrite: Callable[[str], str], *, keeps_keys: bool = Fa
             return structs.replace(value, **changed) if changed else value
         if type(value) in (list, tuple):
             return type(value)(map(visit, value))
-        return {key: visit(part) for key, part in value.items()} if isinstance(value, dict) else value
+        return {visit(key): visit(part) for key, part in value.items()} if isinstance(value, dict) else value
 
     rewritten: T = visit(thing)
     return rewritten
@@ -179,8 +179,10 @@ class PrivateWriting:
             earlier = before[id(holder)][1] if id(holder) in before else {}
             for name, value in _text_in(world, holder).items():
                 old = _strings(earlier.get(name, []))
-                if isinstance(value, dict):
-                    new: Any = {key: hide(text, old, holder, name) for key, text in value.items()}
+                if isinstance(value, dict) and _has_text_keys(value):
+                    new: Any = {hide(text, old, holder, name): number for text, number in value.items()}
+                elif isinstance(value, dict):
+                    new = {key: hide(text, old, holder, name) for key, text in value.items()}
                 elif isinstance(value, list):
                     new = [hide(text, old, holder, name) for text in value]
                 else:
@@ -244,9 +246,16 @@ def _text_in(world: World[Any], holder: Struct) -> dict[str, Any]:
     return {name: copy(value) for name, value in values.items() if isinstance(value, str | list | dict)}
 
 
-def _strings(value: str | list[str] | dict[str, str]) -> list[str]:
-    """Return the texts in a field as a list: the string itself, a list's items, or a dict's values."""
-    return [value] if isinstance(value, str) else list(value.values() if isinstance(value, dict) else value)
+def _has_text_keys(value: dict[str, Any]) -> bool:
+    """Whether a dict's keys are people's words, as with ranks by name. If its values are text, its keys are labels."""
+    return not any(isinstance(one, str) for one in value.values())
+
+
+def _strings(value: str | list[str] | dict[str, Any]) -> list[str]:
+    """Return the texts in a field as a list: the string itself, a list's items, or a dict's keys or values."""
+    if isinstance(value, dict) and not _has_text_keys(value):
+        return list(value.values())
+    return [value] if isinstance(value, str) else list(value)
 
 
 def _plain(text: str) -> str:

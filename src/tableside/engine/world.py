@@ -180,7 +180,8 @@ class World(Scenes, Generic[C], kw_only=True):
     """
 
     scene_fields: ClassVar[tuple[str, ...]] = (*Scenes.scene_fields, "characters", "scene", "prepared_scene")
-    # The names of the fields, on sheets and on the things in a scene, that hold people's own words.
+    # The names of the fields, on sheets and on the things in a scene, that hold people's own words. In a dict of
+    # numbers, the words are the keys.
     text_fields: ClassVar[tuple[str, ...]] = ("name", "text", "about")
 
     characters: list[C] = []

@@ -55,7 +55,7 @@ def _map(context: SeatContext[Story]) -> ZoneMap:
             at[border.zones[0]],
             at[border.zones[1]],
             barrier_in_words(border),
-            border.needs[:1].upper() or (str(border.barrier) if border.barrier else ""),
+            border.needs[:1].upper().replace("[", "?") or (str(border.barrier) if border.barrier else ""),
             offers=[offer("Change", "border", one=border.zones[0], other=border.zones[1])],
         )
         for border in world.borders

@@ -12,7 +12,7 @@ from tableside.engine.play import Play
 from tableside.engine.text import fold
 from tableside.engine.world import Seat, cached_while_read_only
 from tableside.games.moonlands.characters import Aspect, HeldRelic, MoonlandsCharacter, Severity
-from tableside.games.moonlands.content_types import Creature, Spell
+from tableside.games.moonlands.content_types import POWERS, Creature, Spell
 from tableside.games.moonlands.house_rules import HouseRules
 from tableside.kit.fate import FateCharacter
 from tableside.kit.fights import Fight
@@ -52,7 +52,7 @@ class Story(KitWorld[MoonlandsCharacter], kw_only=True):
         *KitWorld.scene_fields,
         *("aspects", "zones", "borders", "dropped", "fate_unseen"),
     )
-    text_fields: ClassVar[tuple[str, ...]] = (*KitWorld.text_fields, "aspect", "narrow")
+    text_fields: ClassVar[tuple[str, ...]] = (*KitWorld.text_fields, "aspect", "narrow", "powers", "needs")
 
     house_rules: HouseRules = field(default_factory=HouseRules)
     storyteller: FateCharacter = field(default_factory=lambda: FateCharacter(name="The Storyteller"))
@@ -73,6 +73,11 @@ class Story(KitWorld[MoonlandsCharacter], kw_only=True):
     @property
     def fight(self) -> "Conflict":
         return Conflict(self)
+
+    def is_game_term(self, field_name: str, text: str) -> bool:
+        """Whether a text is a standard power, such as Flight, or is the condition of a bonus."""
+        is_condition = field_name == "needs" and "@" in text
+        return is_condition or (field_name in ("powers", "needs") and fold(text) in map(fold, POWERS))
 
     def leader(self, character: MoonlandsCharacter) -> MoonlandsCharacter:
         """Return a summoned creature's magi. For any other character, return the character."""

@@ -10,7 +10,8 @@ from heapq import heappop, heappush
 from msgspec import Struct
 
 from tableside.engine.play import Play
-from tableside.engine.text import counted, mid_sentence
+from tableside.engine.private_text import reveal
+from tableside.engine.text import counted, fold, mid_sentence
 from tableside.engine.world import by_id, cached_while_read_only
 from tableside.games.moonlands.characters import MoonlandsCharacter
 from tableside.games.moonlands.state import Border, Story, Zone
@@ -60,6 +61,17 @@ def ability_needed(world: Story, border: Border, start: str, end: str) -> str:
     return border.needs or ("Flight" if by_id(world.zones, end).height > by_id(world.zones, start).height else "")
 
 
+def _has_ability(world: Story, character: MoonlandsCharacter, name: str) -> bool:
+    """Whether the character has a power. It still counts if their sheet or the border holds it as private text."""
+    if not world.private_text:
+        return character.power(name) > 0
+    sources = [character.powers, *(relic.powers for relic in character.working_relics)]
+    wanted = fold(reveal(name, world.private_text))
+    return any(
+        rank and fold(reveal(one, world.private_text)) == wanted for ranks in sources for one, rank in ranks.items()
+    )
+
+
 class Leg(Struct):
     """One border crossing on a route: the border's id, the id of the Zone beyond it, and its cost in movement."""
 
@@ -86,7 +98,7 @@ def routes(world: Story, character: MoonlandsCharacter, start: str | None) -> di
         found[zone] = legs
         for border, to in neighbours(world, zone):
             needed = ability_needed(world, border, zone or "", to)
-            if not needed or character.power(needed):
+            if not needed or _has_ability(world, character, needed):
                 head_start = (
                     character.crossing[1]
                     if character.crossing and character.crossing[0] == border.id and not legs
