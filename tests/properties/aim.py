@@ -22,7 +22,7 @@ def party_of(world, one):
 
 
 KIND_MOVES = ("Soothe", "Point the Way", "Saved You Some", "Right Behind You", "Sing of Before", "Take the Hurt")
-KIND_MOVES += ("Rally to Me", "Feed a Line", "Drag Them Up", "Share Out Bread")
+KIND_MOVES += ("Rally to Me", "Feed a Line", "Drag Them Up", "Share Out Bread", "Set Up", "Make an Opening", "Tend")
 
 
 def is_own_side(world, actor, one):

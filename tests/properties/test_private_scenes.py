@@ -6,7 +6,7 @@ from tableside.engine.encoding import to_json
 from tests.properties.open_pages import TwinPages
 from tests.properties.pushes import TwinPushes, send_pushes, subscribe_players
 from tests.properties.walk import all_that_is_seen, in_every_game, set_table, skip_to, something_to_do
-from tests.support.custom import FAMILIES
+from tests.support.custom import FAMILIES, PUBLISHED
 from tests.support.random_play import Filler, choose, refusal_of, steps_until
 from tests.support.table import LazyView
 
@@ -128,8 +128,11 @@ class Twins:
         self.pushes.compare_after_a_call(self.plain.players[1:])
 
 
-# The starters have clocks of the whole table's, which everyone sees move.
-@in_every_game("2d6", own=FAMILIES)
+# The others have clocks of the whole table's, which everyone sees move.
+WITHOUT_TABLE_CLOCKS = [*FAMILIES, *(name for name, text in PUBLISHED.items() if 'of = "table"' not in text)]
+
+
+@in_every_game("2d6", own=WITHOUT_TABLE_CLOCKS)
 def test_a_private_scene_leaves_no_trace(game, seed):
     twins = Twins(game, seed)
     for number in steps_until(50, lambda: twins.secrets_kept > 10):
@@ -139,7 +142,7 @@ def test_a_private_scene_leaves_no_trace(game, seed):
     twins.compare_logs()
 
 
-@in_every_game("moonlands", own=FAMILIES)
+@in_every_game("moonlands", own=WITHOUT_TABLE_CLOCKS)
 def test_a_private_scene_that_changed_no_sheet_leaves_no_trace_after_it_ends(game, seed):
     twins = Twins(game, seed)
     for _ in steps_until(25, lambda: twins.secrets_kept > 3):

@@ -43,7 +43,7 @@ def faces_in(roll):
     added = [
         face for mod in roll.mods for faces in re.findall(r": \[([\d, ]+)\]", mod.reason) for face in faces.split(",")
     ]
-    return Counter([*(die.face for die in roll.dice), *map(int, added)])
+    return Counter([*(die.face for one in [roll, *roll.named] for die in one.dice), *map(int, added)])
 
 
 @in_every_game("fate_dice")
@@ -69,7 +69,7 @@ def test_the_table_rolls_for_nobody_who_rolls_their_own(game, seed):
         while entry.action == "echo":
             entry = t.opened().entries([entry.seq - 1])[0]
         waiting += typed.values()
-        thrown = [line.roll for line in entry.lines if line.roll and line.roll.dice]
+        thrown = [line.roll for line in entry.lines if line.roll and (line.roll.dice or line.roll.named)]
         for roll in thrown:
             assert roll.typed
             # After an undo, faces that waited are there to be used again.

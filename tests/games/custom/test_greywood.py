@@ -39,6 +39,14 @@ def test_harm_beyond_guard_lowers_strength_before_the_save(face, is_felled):
     assert t.value("Bo", "Dread") == (3 if is_felled else 0)
 
 
+def test_tending_starts_aimed_at_a_friend():
+    t = OwnGame("greywood")
+    t.gm.do("grant", character="Bo", trait="Felled")
+    assert t.ann.choices("own_move", "target", move="Tend")[-1] == "Bog wight"
+    t.ann.move("Tend", target="Bo")
+    assert not t.character("Bo").out_trait_name()
+
+
 def test_no_strength_is_death_without_a_save():
     t = OwnGame("greywood")
     t.gm.do("harm", character=["Bo"], amount=3 + 7)

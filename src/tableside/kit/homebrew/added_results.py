@@ -50,7 +50,11 @@ def _read_missing_target(form: Form[Any], roller: KitCharacter, roll: Roll) -> N
     for _, added in added_results(roller, roll):
         as_move = OwnMove(name="", needs=added.needs, results=[added])
         if game.needs_target(as_move):
-            likely = form.world.friends_of(roller) if as_move.is_helpful("target") else form.world.foes_of(roller)
+            likely = (
+                form.world.friends_of(roller)
+                if as_move.is_helpful("target", form.library)
+                else form.world.foes_of(roller)
+            )
             # Picking a lock should not start out aimed at someone, only because a result is on every roll.
             is_general = fold(ANY) in map(fold, added.on)
             roll.target = id_of(read_optional_target(form, roller, [] if is_general else list(likely)))

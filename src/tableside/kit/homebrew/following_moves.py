@@ -63,7 +63,7 @@ class FollowingMove(Step[Any], tag="own.following"):
     def _target(self, world: AnyKitWorld, mover: KitCharacter, move: OwnMove) -> KitCharacter | None:
         """Return the other character, if they are still here. A helpful move is never aimed at the other side."""
         other = next((one for one in world.unhidden() if one.id == self.other and one is not mover), None)
-        is_wrong = other and move.is_helpful("target") and world.is_party(other) != world.is_party(mover)
+        is_wrong = other and move.is_helpful("target", world.library) and world.is_party(other) != world.is_party(mover)
         return None if is_wrong else other
 
     def ask(self, world: AnyKitWorld) -> Ask | None:
@@ -109,4 +109,8 @@ class FollowingMove(Step[Any], tag="own.following"):
             return []
         target = self._target(form.world, mover, move)
         form.will(f"{mover.name} makes the move {move.name}{f' on {target.name}' if target else ''}")
+        if move.results:
+            form.will(f"{mover.name} rolls {move.name}")
+        elif not move.choices:
+            form.will(f"{mover.name} makes the move {move.name}")
         return make_move(form, mover, structs.replace(move, free=True), move_rules(form.context), target)

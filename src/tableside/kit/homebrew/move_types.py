@@ -257,13 +257,16 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
         """
         return not (self.no_stat or self.stats_in_dice(library))
 
-    def is_helpful(self, party: str) -> bool:
+    def is_helpful(self, party: str, library: Library) -> bool:
         """Whether the move can help this party and can never hurt them, so that its form should suggest a friend.
 
-        `party` is a key such as "target". Only harm, heal, spend, gain and bonuses on the next roll are considered.
+        `party` is a key such as "target". Only harm, heal, spend, gain, bonuses on the next roll and removing a trait
+        that puts someone out are considered.
         """
         effects = self.effects_on(party)
         helps = any(one.heal or one.gain or _sign(one.next) > 0 for one in effects)
+        taken = (library.lookup(("traits",), name) for one in effects for name in one.take)
+        helps |= any(getattr(trait, "out", False) for trait in taken)
         return helps and not any(one.harm or one.spend or _sign(one.next) < 0 for one in effects)
 
     def is_attack(self) -> bool:
@@ -274,7 +277,8 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
 
     def only_heals(self, party: str) -> bool:
         """Whether healing is the move's only effect on this party."""
-        return all(one == Effects(heal=one.heal) for one in self.effects_on(party)) and self.is_helpful(party)
+        effects = self.effects_on(party)
+        return bool(effects) and all(one == Effects(heal=one.heal) for one in effects)
 
 
 def _moves_led_to(library: Library) -> set[str]:

@@ -94,7 +94,7 @@ def _read_aimed(form: Form[Any], move: OwnMove, mover: KitCharacter, party: str)
     someone who is known to be unhurt.
     """
     world, game = form.world, move_rules(form.context)
-    is_helpful, only_heals = move.is_helpful(party), move.only_heals(party)
+    is_helpful, only_heals = move.is_helpful(party, form.library), move.only_heals(party)
 
     def why_not(one: KitCharacter) -> str | None:
         if one is mover and party == "target" and move.against == "roll":
