@@ -40,7 +40,14 @@ results = [{{ text = "Better.", target = {{ heal = 1 }} }}]
 GAMES = [game.id for game in registry.games() if not registry.is_made_of_packs(game)]
 OWN_GAMES = [*FAMILIES, *PUBLISHED, *STARTERS]
 # Each published game takes over the first seed of one family, so that it adds no walks.
-FAMILY_OF = {"delvers": "bands", "greywood": "roll_under", "oathbound": "die_sizes"}
+FAMILY_OF = {
+    "delvers": "bands",
+    "greywood": "roll_under",
+    "oathbound": "die_sizes",
+    "rooftops": "highest_die",
+    "skyfarers": "fate_dice",
+    "overwinter": "one_number",
+}
 
 
 def in_every_game(usually, *, own=OWN_GAMES):

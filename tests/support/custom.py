@@ -19,7 +19,10 @@ STARTERS = {id: one.text for id, one in registry.starters(registry.game("custom"
 
 
 class OwnGame(GameTable):
-    """Ann, Ben and Cat play the first three ready characters of one of these games, and its first enemy is there."""
+    """Ann, Ben and Cat play the first three ready characters of one of these games, and its first enemy is there.
+
+    A published game also has its shared sheet, which is called Ours.
+    """
 
     def __init__(self, name, tables=None):
         super().__init__(tables or in_memory(), "custom", pack=(FAMILIES | PUBLISHED | STARTERS)[name])
@@ -27,6 +30,8 @@ class OwnGame(GameTable):
         for player in self.players:
             player.do("take_ready")
         self.gm.do("add_enemy")
+        if "shared = true" in PUBLISHED.get(name, ""):
+            self.ann.do("create_shared", name="Ours")
 
     def pack(self, body, name="More", **more):
         return self.gm.do("add_pack", text=f'game = "custom"\nname = "{name}"\n{body}', **more)

@@ -11,7 +11,7 @@ from tableside.engine.rolls import Outcome, Roll
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.world import W
 from tableside.kit.homebrew.events import after_roll
-from tableside.kit.homebrew.reactions import Change, reacts_to
+from tableside.kit.homebrew.reactions import Change, borrowed_reactions, reacts_to
 from tableside.kit.homebrew.roll_reactions import AfterDice, Thrown, change_roll
 
 
@@ -80,7 +80,8 @@ class RollStep(Step[W], kw_only=True):
         if not (thrown := self._thrown(world)):
             return
         for is_opponent, side in enumerate(filter(None, [thrown.roll, thrown.roll.versus])):
-            if (character := world.find(side.by)) and reacts_to(character, "rolled"):
+            character = world.find(side.by)
+            if character and (reacts_to(character, "rolled") or any(borrowed_reactions(world, character))):
                 opening = AfterDice(
                     *(world, character, world.find(side.target), "rolled", self.reacted),
                     helpful=self.helpful.get(character.id, ""),

@@ -13,6 +13,7 @@ from tableside.kit.homebrew.counters import BoundCounter, Clock
 from tableside.kit.homebrew.effect_types import Effects
 from tableside.kit.homebrew.gear_counts import GearCount, gear_named
 from tableside.kit.homebrew.named_copies import find_counter_of_copy
+from tableside.kit.homebrew.named_types import copy_id_in
 from tableside.kit.homebrew.pack_terms import shared_counter_names
 from tableside.kit.random_tables.results import TableResult
 
@@ -164,7 +165,8 @@ class KitWorld(World[H], kw_only=True):
     def find_counter(self, character: H | None, name: str) -> BoundCounter | None:
         """Return the character's counter with this name, or else the clock with this name, or else None.
 
-        Failing those, it looks on the party's shared sheets, at the character's gear and among their named copies.
+        Failing those, it looks on the party's shared sheets, at the character's gear and among their named copies. A
+        reference to one copy finds it on any sheet in the scene.
         """
         bound_counters = [*(character.bound_counters() if character else ()), *self.bound_clocks()]
         found = next((one for one in bound_counters if fold(one.counter.name) == fold(name)), None)
@@ -175,7 +177,13 @@ class KitWorld(World[H], kw_only=True):
             return found
         if gear := gear_named(self.library, name):
             return GearCount.of(self, character, gear)
-        return find_counter_of_copy(character.counters_of_copies(), name)
+        holder = self.holder_of_copy(copy_id_in(name)) or character
+        found = find_counter_of_copy(holder.counters_of_copies(), name)
+        return found._replace(owner=holder) if found and holder is not character else found
+
+    def holder_of_copy(self, id: str) -> H | None:
+        """Return the character in this scene who has the named copy with this id, or None."""
+        return next((one for one in self.characters if one.named_copy(id)), None) if id else None
 
     def add_gear(self, character: H, gear: Any, quantity: int) -> int:
         """Give a character some gear from the library, as far as they can carry it. Nothing is logged.

@@ -53,3 +53,35 @@ def a_group_takes_its_best_roll(bench):
     t.move(group=["Bo"], modifier=-1)
     t.ben.answer()
     assert t.has("Marked")
+
+
+@shows(Reaction="one_of")
+def only_one_of_some_reactions_can_be_used(bench):
+    events = [{"on": "rolled", "offer": name, "add": 1, "one_of": "trick"} for name in ("Push", "Pull")]
+    t = bench.table(traits=[{"name": "Ready", "heroes": True, "events": events}])
+    t.face = 1
+    t.move()
+    assert not t.ann.asked()
+    t.move(modifier=1)
+    t.ann.answer("can change the result", reaction="Pull")
+    assert t.last_roll().total == 4
+
+
+@shows(Bonus="one_of")
+def only_one_of_some_boxes_can_be_ticked(bench):
+    bonuses = [{"on": "any", "when": name, "add": bench.n, "one_of": "trick"} for name in ("Push", "Pull")]
+    t = bench.table(traits=[{"name": "Ready", "heroes": True, "bonuses": bonuses}])
+    assert "together with “Push”" in t.ann.refused("own_move", move="Try", bonuses=["Pull", "Push"]).message
+    assert t.total(bonuses=["Pull"]) == 4 + bench.n
+
+
+@shows(Reaction="used_by")
+def a_reaction_can_be_for_others(bench):
+    push = {"on": "rolled", "offer": "Push", "add": bench.n, "cost": {"Luck": 1}, "used_by": "allies"}
+    t = bench.table(traits=[{"name": "Banner", "events": [push]}])
+    t.grant("Banner", to="Bo")
+    t.face = 1
+    t.move()
+    t.ann.answer("can change the result", reaction="Push")
+    assert t.last_roll().total == 2 + bench.n
+    assert [t.count(), t.count(of="Bo")] == [2, 3]

@@ -22,7 +22,7 @@ from tableside.kit.homebrew.events import event_steps
 from tableside.kit.homebrew.harm_reactions import HarmComing
 from tableside.kit.homebrew.participants import Participants
 from tableside.kit.homebrew.periods import does_rest_matter, take_rest
-from tableside.kit.homebrew.reactions import reacts_to
+from tableside.kit.homebrew.reactions import reactions_to, reacts_to
 from tableside.kit.homebrew.trait_types import OwnCounter, Trait
 
 
@@ -67,7 +67,8 @@ def _heal_and_harm(play: Play[CustomWorld], character: CustomCharacter, effects:
     is_secret = character.visibility != "shown" or any(track.bound.counter.secret for track in harm_tracks)
     if not harm_tracks:
         told = [f"{what} {amount} harm" for what, amount in (("is healed of", heal), ("takes", harm)) if amount]
-        play.note(character, f"{character.name} {listed(told)}, but this game’s sheets do not track harm.")
+        why = "" if _has_harm_rules(character) and not heal else ", but this game’s sheets do not track harm"
+        play.note(character, f"{character.name} {listed(told)}{why}.")
     elif not (harm or any(track.taken for track in harm_tracks)):
         play.say(f"{character.name} has nothing to heal.", gm_only=is_secret)
     for track in reversed(harm_tracks):
@@ -87,6 +88,11 @@ def _heal_and_harm(play: Play[CustomWorld], character: CustomCharacter, effects:
     if harm_tracks and harm:
         play.say(f"{character.name} cannot take any more harm, so the remaining {harm} is ignored.", gm_only=is_secret)
     return event_steps(character, "harmed", by) if effects.harm else []
+
+
+def _has_harm_rules(character: CustomCharacter) -> bool:
+    """Whether a character's traits say what harm does, so that it matters even without a harm track."""
+    return any(one.reaction.comes_last for one in reactions_to(character, "harm"))
 
 
 def update_down_traits(play: Play[CustomWorld]) -> None:
@@ -154,7 +160,8 @@ def harm(form: Form[CustomWorld]) -> Steps:
     """Harm or heal characters directly, such as for a fall, a trap or a potion."""
     # Returns a step for each chosen character, which rolls any dice and applies the harm or the healing.
     world = form.world
-    if not (names := rules_of(form.library).harm_track_names(form.library)):
+    names = rules_of(form.library).harm_track_names(form.library)
+    if not (names or any(map(_has_harm_rules, world.in_play()))):
         form.refuse(
             "This game has no harm track. Use “Change a counter or a clock” instead, "
             "or add a harm track in the workshop, under Rules."
@@ -163,10 +170,12 @@ def harm(form: Form[CustomWorld]) -> Steps:
         "character", "Who", world.in_play(), why_not=lambda one: why_behind(world, one), none="There is nobody here."
     )
     is_harm = form.choose("what", "Effect", {"harm": "Harm", "heal": "Heal"}) == "harm"
-    amount = _read_amount(form, f"A number or dice, such as 2 or 1d6. It is marked on {', then '.join(names)}.")
+    where = f" It is marked on {', then '.join(names)}." if names else ""
+    amount = _read_amount(form, f"A number or dice, such as 2 or 1d6.{where}")
     effects = Effects(harm=amount) if is_harm else Effects(heal=amount)
     for one in recipients:
-        if not any(track.room if is_harm else track.taken for track in world.harm_tracks(one)):
+        has_room = any(track.room if is_harm else track.taken for track in world.harm_tracks(one))
+        if not (has_room or (is_harm and _has_harm_rules(one))):
             form.problem(
                 "character", f"{one.name} {'cannot take any more harm' if is_harm else 'has nothing to heal'}."
             )

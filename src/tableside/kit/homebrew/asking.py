@@ -47,7 +47,7 @@ def range_now(written: str, look_up: LookUp) -> range:
 def range_in_words(written: str) -> str:
     """Describe a range, such as "from 0 to Coin"."""
     least, _, most = written.partition("..")
-    return f"from {plain_amount(least.strip())} to {plain_amount(most.strip())}"
+    return f"from {plain_amount(least.strip())} to {plain_amount(most.strip())}".replace(" -", " −")
 
 
 def asking_faults(move: "OwnMove", library: Library) -> Iterator[str]:

@@ -103,6 +103,11 @@ def _share_a_box(one: Bonus, other: Bonus) -> bool:
     )
 
 
+def _rules_out(one: Bonus, other: Bonus) -> bool:
+    """Whether two bonuses have different tick boxes, of which only one can be ticked."""
+    return bool(one.one_of) and fold(one.one_of) == fold(other.one_of) and fold(one.when) != fold(other.when)
+
+
 def candidate_bonuses(
     world: AnyKitWorld, roll_context: RollContext, names: Collection[str]
 ) -> Iterator[CandidateBonus]:
@@ -269,6 +274,8 @@ class Bonuses:
         holder = candidate.terms.character
         if candidate.offered_as and candidate.offered_as not in holder.help_offered:
             return f"{holder.name} pays for this, and has not offered it. They can offer it from their sheet."
+        if rival := next((one for one in self._counted if _rules_out(one.bonus, candidate.bonus)), None):
+            return f"It cannot be used together with “{rival.bonus.when}”."
         return self._why_unmet(candidate, candidate.split_terms()[0])
 
     def _meets_secrets(self, candidate: CandidateBonus) -> bool:

@@ -32,7 +32,7 @@ class BoundCounter(NamedTuple):
     # The id and the name of the named copy that it belongs to, if it belongs to one.
     copy_id: str = ""
     copy_name: str = ""
-    # The shared sheet that it is on, if it was looked up for someone else.
+    # The sheet that it is on, if it was looked up for someone else.
     owner: Any = None
 
     @property

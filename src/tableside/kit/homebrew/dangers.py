@@ -13,10 +13,12 @@ from tableside.engine.world import id_of
 from tableside.kit.game import move_rules
 from tableside.kit.homebrew.amounts import MOST, value_range
 from tableside.kit.homebrew.characters import KitCharacter
-from tableside.kit.homebrew.effect_types import Consequence
-from tableside.kit.homebrew.local_values import with_values
+from tableside.kit.homebrew.conditions import is_met
+from tableside.kit.homebrew.effect_types import Consequence, Effects
+from tableside.kit.homebrew.local_values import filled_in, with_values
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.participants import EffectsOnCharacter, Participants
+from tableside.kit.homebrew.secrecy import Secrets
 from tableside.kit.homebrew.trait_types import Trait
 from tableside.kit.random_tables.decks import cards_left
 from tableside.kit.random_tables.table_types import table_named
@@ -56,13 +58,14 @@ def who_could_go_out(
 ) -> Iterator[tuple[KitCharacter, str]]:
     """Yield (character, trait name) for each character whom one of the consequences could give an `out` trait.
 
-    The trait may be given directly, or by a counter or a stat that runs out.
+    The trait may be given directly, by a counter or a stat that runs out, or by a trait that watches for harm.
     """
     library = world.library
     affected = (one for what in possible for one in _at_worst(world, parties, what))
     for applied in affected if library.once(_has_outs) else ():
         recipient, ranges = applied.recipient, applied.known_ranges(world)
         following = [applied.effects, *world.effects_of_harm(recipient, ranges["harm"][1])]
+        following += _watching_for_harm(world, recipient, applied.other, *ranges["harm"])
         for name in applied.effects.change:
             if (bound := world.find_counter(recipient, name)) is None:
                 following += world.effects_of_change(recipient, name, ranges[name][0])
@@ -71,6 +74,22 @@ def who_could_go_out(
                 following += map(bound.counter.at, ends)
         given = recipient.missing_traits([name for one in following for name in one.give])
         yield from ((recipient, one.name) for one in library.named(Trait, given) if one.out)
+
+
+def _watching_for_harm(
+    world: AnyKitWorld, victim: KitCharacter, by: KitCharacter | None, least: int, most: int
+) -> Iterator[Effects]:
+    """Yield the effects of each trait that some amount of harm in a range would set off, and that gives a trait.
+
+    A condition that depends on a secret is taken to be met.
+    """
+    for source in victim.rule_sources() if most > 0 else ():
+        for one in (one for one in source.events if one.comes_last and one.you.give):
+            amounts = range(max(1, least), min(most, world.most_at_once) + 1)
+            conditions = (filled_in(one.needs, {RESULT: amount}) for amount in amounts)
+            look_up = world.look_up(victim, by)
+            if Secrets(world, victim, by).are_in(one.needs) or any(is_met(each, look_up) for each in conditions):
+                yield one.you
 
 
 def possible_from(world: AnyKitWorld, move: OwnMove) -> list[Consequence]:

@@ -22,7 +22,7 @@ from tableside.kit.homebrew.conditions import Condition, Joined, Not, Test, pars
 _SPECIAL_NAMES = {"stat": "the stat", "result": "the result"}
 _FUNCTION = re.compile(r"(?<![\w@.%!)])(min|max|count) *\(", re.IGNORECASE)
 _COMMA = re.compile(",")
-_VALUE = r"[0-9]+|@[\w.]+|\([^()]*\)"
+_VALUE = r"[0-9]+|@[\w.]+|\((?:[^()]|\([^()]*\))*\)"
 _DICE = re.compile(
     rf"(?P<count>{_VALUE})?d(?P<size>{_VALUE}|[%F])(?P<modifiers>[a-z!][a-z!0-9<>=]*?)??"
     rf"(?:cs(?P<sign><=|>=|=)(?P<mark>{_VALUE}))? *(?:(?P<operator>[-+]) *(?P<added>{_VALUE}))?"
@@ -100,6 +100,12 @@ def split_sign(amount: int | str) -> tuple[bool, int | str]:
         return amount < 0, abs(amount)
     negated = re.fullmatch(r"[-−] *([\w@.]+|\([^()]*\))", amount)
     return (True, negated[1]) if negated else (False, amount.removeprefix("+"))
+
+
+def new_value_in_words(name: str, change: int | str) -> str:
+    """Describe a counter's new value if a change replaces it, as "3-@Load" does. Otherwise return ""."""
+    found = re.fullmatch(r"(.*[\w)]|) *- *@(\w+)", str(change))
+    return plain_amount(found[1] or 0) if found and name_key(found[2]) == name_key(name) else ""
 
 
 def quantity_in_words(amount: int | str, noun: str) -> str:

@@ -87,7 +87,9 @@ class JoinGroup(Step[Any], tag="own.join_group"):
         roll = rules.read_roll(form, move, member, target)
         wrap = rules.read_move_extras(form, member, roll, target)
         show_roll(form, roll)
-        form.will(f"{member.name} rolls {roll.label}, and the group’s {move.group} result counts")
+        if not form.outcomes:
+            form.will(f"{member.name} rolls {roll.label}")
+        form.will(f"The group’s {move.group} result counts")
         form.done()
         step = MoveRoll(member.id, id_of(target), roll, [result for _, result in move.cases()], in_group=True)
         return [wrap(step) if wrap else step, rest]

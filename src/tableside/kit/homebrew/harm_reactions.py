@@ -1,7 +1,8 @@
 """Letting a character react to harm before they take it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar, Self
 
 from msgspec import structs
@@ -10,14 +11,15 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.rolls import RESULT, Roll
 from tableside.engine.steps import Ask, Step, Steps
-from tableside.engine.world import W
+from tableside.engine.world import W, id_of
 from tableside.kit.homebrew.amounts import value_range
 from tableside.kit.homebrew.dangers import could_put_out, warn_of_dangers
 from tableside.kit.homebrew.effect_types import Consequence, Effects
 from tableside.kit.homebrew.effects import ApplyResult, fired_so_far, trigger_once
 from tableside.kit.homebrew.local_values import Values
 from tableside.kit.homebrew.participants import Participants, clamp_amount
-from tableside.kit.homebrew.reactions import Change, HeldReaction, Opening
+from tableside.kit.homebrew.reactions import Change, HeldReaction, Opening, reactions_to, use_trait
+from tableside.kit.homebrew.usage_terms import Promised
 
 
 class HarmComing(Step[W], kw_only=True):
@@ -35,6 +37,8 @@ class HarmComing(Step[W], kw_only=True):
     change: Change | None = None
     # Whether `done` has been told which reactions led to this harm. They are not used again, so that a loop ends.
     has_begun: bool = False
+    # Whether the traits that watch for harm have seen its final amount.
+    is_final: bool = False
 
     is_pressing: ClassVar[bool] = True
 
@@ -53,7 +57,8 @@ class HarmComing(Step[W], kw_only=True):
 
     def ask(self, world: W) -> Ask | None:
         """Ask for a reaction, as long as there is harm left and the victim has one."""
-        return self._opening(world).ask() if self.has_begun and self.harm and not self.change else None
+        is_open = self.has_begun and self.harm and not (self.change or self.is_final)
+        return self._opening(world).ask() if is_open else None
 
     def answer(self, form: Form[W]) -> Steps:
         """Pay for a reaction, or pass. Return the reaction's effects, and then this step to go on."""
@@ -68,6 +73,8 @@ class HarmComing(Step[W], kw_only=True):
             return [structs.replace(self, done=fired_so_far(play), has_begun=True)]
         if self.change:
             return [self._changed(play, self.change)]
+        if self.harm and not self.is_final and (watching := self._opening(play.world).watching_steps(play)):
+            return [*watching, structs.replace(self, is_final=True)]
         return self.deal(play, victim) if self.harm else []
 
     def _changed(self, play: Play[Any], change: Change) -> Self:
@@ -97,7 +104,23 @@ class BeforeHarm(Opening):
         return {RESULT: self.step.harm}
 
     def fits(self, held: HeldReaction) -> bool:
-        return True
+        return not held.reaction.comes_last
+
+    def watching_steps(self, play: Play[Any]) -> Steps:
+        """Pay for the traits that only watch for harm, and return their steps.
+
+        Every condition is checked before any of them takes effect, so that one cannot set off another.
+        """
+        triggers: dict[str, Callable[[], Step[Any]]] = {}
+        promised = Promised()
+        for held in () if self.character.is_hidden else reactions_to(self.character, "harm"):
+            if held.reaction.comes_last and not (terms := self._terms(held)).why_not(
+                self.world, self._look_up, promised
+            ):
+                terms.promise(self.world, promised)
+                rule = self._filled_in(held).reaction
+                triggers[self._mark(held)] = partial(use_trait, play, terms, rule, id_of(self.other))
+        return trigger_once(play, triggers)
 
     def could_matter(self, change: Change) -> bool:
         return bool(change.add or change.hides)

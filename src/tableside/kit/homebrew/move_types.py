@@ -205,6 +205,8 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
         for one in [*by_faces, *ranked]:
             cases.append((condition_in_words(one, next_up, is_margin=self.has_margin), one))
             next_up = next_up if one.needs or one.is_by_faces else one.at_least
+        if by_faces and all(one.at_least is None for one in ranked):
+            return [(words if one.is_by_faces else "Any other roll", one) for words, one in cases]
         return cases
 
     def banded(self, look_up: LookUp = sample) -> list[tuple[Band, Result]]:

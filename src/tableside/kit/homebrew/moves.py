@@ -194,7 +194,7 @@ def _read_numbers(form: Form[Any], move: OwnMove, mover: KitCharacter) -> tuple[
             field, capital(name), allowed.start, least=allowed.start, most=allowed[-1], suggest=suggest
         )
         move = with_values(move, {name: number})
-        chosen.append(f"{number} for {name}")
+        chosen.append(f"{number} for {name}".replace("-", "−", number < 0))
     return move, chosen
 
 

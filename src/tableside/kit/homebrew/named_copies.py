@@ -114,14 +114,19 @@ class NamedCopy(Struct, kw_only=True, omit_defaults=True):
                 changed[name] = list(map(self._aim_all, value))
         return structs.replace(rules, **changed)
 
+    def _with_name(self, rule: S, *labels: str) -> S:
+        """Return a rule with this copy's name after each of the named labels that it has."""
+        texts = {label: getattr(rule, label) for label in labels}
+        return structs.replace(rule, **{label: f"{text} ({self.name})" for label, text in texts.items() if text})
+
     def rule_source(self, numbers: Mapping[str, int]) -> "CopyRules | None":
         """Return the rules that it gives its owner now, or None if it is a copy of a counter."""
         if self.trait is None:
             return None
         rules = self.applied_to(self.trait, numbers)
         # Each copy needs tick boxes and offers of its own.
-        bonuses = [structs.replace(one, when=one.when and f"{one.when} ({self.name})") for one in rules.bonuses]
-        events = [structs.replace(one, offer=one.offer and f"{one.offer} ({self.name})") for one in rules.events]
+        bonuses = [self._with_name(one, "when", "one_of") for one in rules.bonuses]
+        events = [self._with_name(one, "offer", "one_of") for one in rules.events]
         own: dict[str, Any] = {
             "name": self.title,
             "events": events,

@@ -225,7 +225,7 @@ def apply_to_copies(
         *((name, old[name], Effects(take=[name])) for name in effects.take),
     ]
     for name, copies, part in parts:
-        if (id := copy_id_in(name)) and not owner.named_copy(id):
+        if (id := copy_id_in(name)) and not (owner.named_copy(id) or play.world.holder_of_copy(id)):
             play.note(owner, f"{owner.name} no longer has that {plain_name(name)}.")
         elif id or not is_for_a_copy(library, owner, name):
             now = _together(now, part)
@@ -248,8 +248,8 @@ def take_trait_or_copy(play: Play[Any], character: KitCharacter, name: str) -> N
     """End the copy that a reference points to, or else take away the named trait."""
     if not (id := copy_id_in(name)):
         changes.lose_trait(play, character, name)
-    elif copy := character.named_copy(id):
-        end_copy(play, character, copy)
+    elif copy := (holder := play.world.holder_of_copy(id) or character).named_copy(id):
+        end_copy(play, holder, copy)
 
 
 def give_ids_to_copies(world: AnyKitWorld) -> None:

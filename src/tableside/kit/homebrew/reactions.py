@@ -8,10 +8,11 @@ from typing import Any, ClassVar, NamedTuple
 
 from tableside.engine import limits
 from tableside.engine.forms import Form
+from tableside.engine.library import Library
 from tableside.engine.play import Play
 from tableside.engine.rolls import Hiding
 from tableside.engine.steps import Ask, Steps
-from tableside.engine.text import capital, sentence
+from tableside.engine.text import capital, fold, sentence
 from tableside.engine.world import id_of
 from tableside.kit.homebrew.amounts import LookUp, evaluate, value_range
 from tableside.kit.homebrew.characters import KitCharacter
@@ -40,6 +41,18 @@ class HeldReaction(NamedTuple):
     id: str
     source: RuleSource
     reaction: Reaction
+    # The character whose sheet it is on, if that is not the one who would use it.
+    lender: KitCharacter | None = None
+
+    @property
+    def family(self) -> tuple[str | None, str]:
+        """A key that it shares with its alternatives, of which only one can be used at a time."""
+        return (id_of(self.lender) or "", fold(self.reaction.one_of)) if self.reaction.one_of else (None, self.id)
+
+    @property
+    def origin(self) -> str:
+        """The name of the trait that gives it, with its holder's if it is someone else's."""
+        return f"{self.lender.name}’s {self.source.name}" if self.lender else self.source.name
 
     @property
     def name(self) -> str:
@@ -52,12 +65,29 @@ class HeldReaction(NamedTuple):
         return UsageTerms(character, self.source.name, self.id, one.needs, cost_now(one.cost, look_up), one.uses)
 
 
-def reactions_to(character: KitCharacter, event: Event | None = None) -> Iterator[HeldReaction]:
-    """Yield the character's reactions to an event, or with None, to every event."""
+def _on_sheet(character: KitCharacter, event: Event | None) -> Iterator[HeldReaction]:
     for source in character.rule_sources():
         for at, one in enumerate(source.events):
             if event in (one.on, None):
                 yield HeldReaction(f"{source.name} event {at}", source, one)
+
+
+def reactions_to(character: KitCharacter, event: Event | None = None) -> Iterator[HeldReaction]:
+    """Yield the character's own reactions to an event, or with None, to every event."""
+    return (one for one in _on_sheet(character, event) if one.reaction.used_by != "foes")
+
+
+def _has_lent_reactions(library: Library) -> bool:
+    return any(one.used_by != "holder" for entry in library.written for one in getattr(entry, "events", ()))
+
+
+def borrowed_reactions(world: AnyKitWorld, character: KitCharacter) -> Iterator[HeldReaction]:
+    """Yield the reactions to a roll that a character can use from the sheets that everyone in the scene can read."""
+    for lender in world.in_play() if world.library.once(_has_lent_reactions) else ():
+        if lender is not character and lender.visibility == "shown":
+            users = ("anyone", "allies" if world.is_party(lender) == world.is_party(character) else "foes")
+            lent = (one for one in _on_sheet(lender, "rolled") if one.reaction.used_by in users)
+            yield from (one._replace(id=f"{lender.id} {one.id}", lender=lender) for one in lent)
 
 
 def reacts_to(character: KitCharacter, event: Event) -> bool:
@@ -159,19 +189,21 @@ class Opening:
 
     @cached_property
     def _held(self) -> list[HeldReaction]:
-        """The reactions that fit and are not used yet or ruled out by a standing order."""
+        """The reactions that fit, and are not ruled out by their use, by an alternative or by a standing order."""
         character = self.character
-        if character.is_hidden:
+        if character.is_hidden or self._pass_mark in self.done:
             return []
-        has_passed = self._pass_mark in self.done
-        return [
-            one
-            for one in reactions_to(character, self.event)
-            if f"{character.id} {one.id}" not in self.done
-            and (one.reaction.comes_last or not has_passed)
-            and character.reaction_orders.get(one.reaction.offer) != "never"
-            and self.fits(one)
-        ]
+        borrowed = borrowed_reactions(self.world, character) if self.event == "rolled" else ()
+        every = [*reactions_to(character, self.event), *borrowed]
+        closed = {one.family for one in every if self._mark(one) in self.done} if self.done else set()
+        return [one for one in every if one.family not in closed and self._order_for(one) != "never" and self.fits(one)]
+
+    def _mark(self, held: HeldReaction) -> str:
+        return f"{self.character.id} {held.id}"
+
+    def _order_for(self, held: HeldReaction) -> str | None:
+        """Return the character's standing order for a reaction. They have none for those on other sheets."""
+        return None if held.lender else self.character.reaction_orders.get(held.reaction.offer)
 
     @cached_property
     def _values(self) -> Values:
@@ -209,17 +241,19 @@ class Opening:
 
     def _helps_with_others(self, held: HeldReaction) -> bool:
         """Whether an offered reaction could matter with the other bonuses that the character can afford after it."""
-        others = [pair for pair in self._bonuses if pair[1].id != held.id]
+        others = [pair for pair in self._bonuses if pair[1].family != held.family]
         if not (others and held.reaction.offer):
             return False
         change = self._change(held)
         add = value_range(change.add)[1]
         if not self.could_matter(change._replace(add=add + sum(most for most, _ in others))):
             return False
-        promised = Promised()
+        promised, used = Promised(), set()
         self._terms(held).promise(self.world, promised)
         for most, other in others:
-            if not (terms := self._terms(other)).why_not(self.world, self._look_up, promised):
+            terms = self._terms(other)
+            if other.family not in used and not terms.why_not(self.world, self._look_up, promised):
+                used.add(other.family)
                 terms.promise(self.world, promised)
                 add += most
         return self.could_matter(change._replace(add=add))
@@ -236,7 +270,7 @@ class Opening:
         return bool(self.helpful)
 
     def _is_automatic(self, held: HeldReaction) -> bool:
-        return not held.reaction.offer or self.character.reaction_orders.get(held.reaction.offer) == "always"
+        return not held.reaction.offer or self._order_for(held) == "always"
 
     def ask(self) -> Ask | None:
         """Return the question, or None if the character has no reaction that they can pay for and that could matter.
@@ -246,13 +280,10 @@ class Opening:
         """
         character = self.character
         with self.world.read_only():
-            ready = [one for one in self._held if self._is_automatic(one) and not self._why_not(one)]
-            automatic = next((one for one in ready if not one.reaction.comes_last), None)
+            automatic = next((one for one in self._held if self._is_automatic(one) and not self._why_not(one)), None)
             offered = [one for one in self._held if not self._is_automatic(one)]
             if not (automatic or (offered and character.visibility != "shown") or self._is_any_open(offered)):
-                if not ready:
-                    return None
-                automatic = ready[0]
+                return None
         return Ask(
             title=self.title(),
             who=[character.id],
@@ -271,21 +302,20 @@ class Opening:
         )
         change = change_by_reaction_in_words(one, words) if one.changes_something else held.source.name
         lead = with_terms(capital(change), terms_in_words("", one.cost, one.uses, words))
-        return f"{sentence(lead)} {consequence_in_words(one, words)}".strip()
+        whose = f"It is on {held.lender.name}’s sheet." if held.lender else ""
+        return " ".join(filter(None, [sentence(lead), consequence_in_words(one, words), whose]))
 
     def answer(self, form: Form[Any]) -> Reacted:
         """Ask which reaction is used, if any, finish the form, and pay for it."""
         character, is_shown = self.character, self.character.visibility == "shown"
         listed = [one for one in self._held if not (is_shown and self._why_not(one))]
-        if (ask := self.ask()) and ask.auto_answer is None:
-            listed = [one for one in listed if not one.reaction.comes_last]
         names = Counter(one.name for one in listed)
         held = form.maybe(
             "reaction",
             "What do you do?",
             listed,
             nothing=self.declining,
-            called=lambda one: one.name if names[one.name] == 1 else f"{one.name}: {one.source.name}",
+            called=lambda one: one.name if names[one.name] == 1 else f"{one.name}: {one.origin}",
             note=lambda one: self._in_words(form, one),
             why_not=None if is_shown else self._why_not,
         )
@@ -301,7 +331,7 @@ class Opening:
         self.show(form, change)
         warn_of_dangers(form, Participants(character.id, id_of(self.other)), held.reaction.consequences())
         play = form.done()
-        mark = f"{character.id} {held.id}"
+        mark = self._mark(held)
         return Reacted(
             mark, change, self.effect_steps(play, mark, use_trait(play, terms, held.reaction, id_of(self.other)))
         )

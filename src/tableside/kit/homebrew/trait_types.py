@@ -73,6 +73,12 @@ _Bound = Annotated[int, Meta(ge=-MAX_COUNTER, le=MAX_COUNTER)]
 _Size = _Bound | Formula | None
 WHEN_HELP = "Such as “in darkness”. The player ticks a box when that is true. Leave it empty to always apply."
 _WHOSE = {"yours": "Your own", "allies": "Those of the others on your side"}
+_OneOf = Annotated[
+    str,
+    Meta(max_length=limits.NAME),
+    key("Allow only one with this label", "Such as “stress box”. Give its alternatives the same label.", use="rare"),
+]
+_USERS = {"holder": "Only its holder", "allies": "Its holder’s side", "foes": "The other side", "anyone": "Anyone"}
 _USE_A_BONUS = "Use a number on the sheet instead, and let a trait or gear give that number a bonus."
 _OWNERS = {"character": "A character", "table": "The whole table (a clock)", "scene": "Each scene (a clock)"}
 
@@ -245,6 +251,7 @@ class Bonus(Struct, kw_only=True, omit_defaults=True):
     cost: Cost = {}
     uses: Limited = None
     needs: Needs = ""
+    one_of: _OneOf = ""
 
     @property
     def is_passive(self) -> bool:
@@ -262,6 +269,8 @@ class Bonus(Struct, kw_only=True, omit_defaults=True):
             yield "add: this bonus does nothing. Set `add`, `advantage`, `disadvantage` or `stat`."
         yield from needs_faults(self.needs, library)
         yield from cost_faults(self.cost, library)
+        if self.one_of and not self.when:
+            yield "one_of: the player chooses which one to use, so this bonus needs a tick box. Set `when`."
         yield from _unrolled_move_faults(library, self.on, "a bonus")
         yield from self._stat_faults(library) if self.stat else ()
         numbers = [one for name in self.on if not library.lookup(ROLLS, name) and (one := number_named(library, name))]
@@ -332,6 +341,10 @@ class Reaction(Result, kw_only=True):
     to: Annotated[Names, key("Only after these rolls", of=ROLLS, use="rare")] = []
     cost: Cost = {}
     uses: Limited = None
+    one_of: _OneOf = ""
+    used_by: Annotated[
+        Literal["holder", "allies", "foes", "anyone"], key("Who can use it", options=_USERS, use="rare")
+    ] = "holder"
 
     @property
     def comes_first(self) -> bool:
@@ -357,6 +370,10 @@ class Reaction(Result, kw_only=True):
         yield from _unrolled_move_faults(library, self.to, "a reaction", key="to")
         if self.offer and any(is_secret_counter(library.lookup(("counters",), name)) for name in self.cost):
             yield "cost: a player is asked only if they can pay, which would give away a secret counter."
+        if self.one_of and not self.offer:
+            yield "one_of: the player chooses which one to use, so this needs an `offer`."
+        if self.used_by != "holder" and not (self.offer and self.on == "rolled"):
+            yield 'used_by: others can use only a reaction that has an `offer`, with on = "rolled".'
         if self.on != "rolled" and (self.reroll or self.to):
             yield f'{"reroll" if self.reroll else "to"}: this works only with on = "rolled".'
         if self.on == "rolled" and not self.changes_something:

@@ -28,6 +28,7 @@ from tableside.kit.homebrew.formula_wording import (
     amount_in_words,
     dice_in_words,
     needs_in_words,
+    new_value_in_words,
     plain_amount,
     points_in_words,
     quantity_in_words,
@@ -68,6 +69,7 @@ HIDDEN_BONUS = "a hidden modifier"
 HIDDEN_THING = "something hidden"
 _SECRETS_TOLD = Feature(name="secrets told")
 _WHOM = {"you": "you", "target": "the target", "targets": "each target", "party": "each hero"}
+_USED_BY = {"allies": "your allies can use it too", "foes": "only your foes can use it", "anyone": "anyone can use it"}
 _HOW_MANY = {1: "one", 2: "two", 3: "three"}
 
 
@@ -132,7 +134,12 @@ def bonus_in_words(bonus: "Bonus", library: Library) -> str:
     on = listed(("any roll" if phrase == ANY else phrase for phrase in phrases), conjunction)
     who = "your allies in the scene get" if bonus.whose == "allies" else ""
     whole = " ".join(filter(None, [who, gain_in_words(bonus, library), link, on, bonus.when]))
-    return _as_sentence(with_terms(whole, terms_in_words(bonus.needs, bonus.cost, bonus.uses, library)))
+    terms = [*terms_in_words(bonus.needs, bonus.cost, bonus.uses, library), *_one_of_in_words(bonus.one_of)]
+    return _as_sentence(with_terms(whole, terms))
+
+
+def _one_of_in_words(label: str) -> list[str]:
+    return [f"one {label} at a time"] if label else []
 
 
 def for_the_gm(library: Library) -> Library:
@@ -189,7 +196,8 @@ def _verb_phrases(effects: Effects, library: Library, whose: str) -> Iterator[st
             entry = library.lookup(("counters", "scores", GEAR), name)
             describe = points_in_words if entry and entry.topic in ("counters", GEAR) else quantity_in_words
             what = HIDDEN_THING if _is_unfound(library, entry) else describe(amount, name)
-            yield f"{'lose' if is_loss else 'gain'} {what}"
+            value = new_value_in_words(name, change) if whose == "your" and what != HIDDEN_THING else ""
+            yield f"set {name} to {value}" if value else f"{'lose' if is_loss else 'gain'} {what}"
     yield from (f"gain {_given_in_words(library, name)}" for name in effects.give if name not in new)
     yield from (f"lose {_given_in_words(library, plain_name(name), 1)}" for name in effects.take)
     if effects.next:
@@ -235,6 +243,9 @@ def _clauses(effects: Effects, library: Library, whom: str) -> Iterator[str]:
         yield from [f"{_if_in_words(effects.needs, library)}, {clauses}"] if clauses else []
         return
     effects = effects.with_amounts(lambda _, amount: without_secret_names(amount, library))
+    effects = structs.replace(
+        effects, change={name: by for name, by in effects.change.items() if plain_amount(by) != "0"}
+    )
     if phrases := list(_verb_phrases(effects, library, "your" if whom == "you" else "their")):
         yield f"{whom} {listed(one if whom == 'you' else one.replace(' ', 's ', 1) for one in phrases)}"
     for name, change in effects.change.items():
@@ -375,7 +386,7 @@ def unconditional_effects_in_words(move: "OwnMove", library: Library) -> str:
 def cases_in_words(move: "OwnMove", library: Library) -> Iterator[str]:
     """Yield a line for each of a move's results, starting with the rolls that give it."""
     for words, result in move.cases():
-        when = f"{result.name} ({words[0].lower()}{words[1:]})" if result.name else words
+        when = f"{result.name} ({words[0].lower()}{words[1:]})" if result.name not in ("", words) else words
         when += f", {_if_in_words(result.needs, library)}" if result.needs else ""
         yield f"{when}: {consequence_in_words(result, library)}"
 
@@ -466,6 +477,7 @@ def reaction_in_words(reaction: "Reaction", library: Library) -> str:
     after = f"After you roll {listed(reaction.to, 'or')}".strip()
     when = {"miss": "On a miss", "rolled": after}.get(reaction.on) or f"When {EVENTS[reaction.on].lower()}"
     terms = terms_in_words(reaction.needs, reaction.cost, reaction.uses, library)
+    terms += [*_one_of_in_words(reaction.one_of), *filter(None, [_USED_BY.get(reaction.used_by)])]
     if not reaction.changes_something:
         when += f", if you choose “{reaction.offer}”" if reaction.offer else ""
         return consequence_in_words(reaction, library, lead=with_terms(when, terms))

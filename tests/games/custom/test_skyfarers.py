@@ -1,0 +1,105 @@
+"""A game in the manner of Fate Accelerated, played by its rules."""
+
+import pytest
+
+from tests.games.custom.test_families import FATE, counted, shown
+from tests.support.custom import OwnGame
+
+VANE = "Captain Vane"
+BLANK = [0, 0, 0, 0]
+
+
+@pytest.fixture
+def t():
+    return OwnGame("skyfarers")
+
+
+def offered(seat):
+    return seat.choices("answer", "reaction", question=seat.question().id)[1:]
+
+
+def fill_with_smoke(t):
+    """Cy succeeds with style, so the scene has an Aspect with two free uses."""
+    t.cat.move("Turn the Tables", BLANK, target="Ours", against="difficulty", difficulty=0, stat="Swift")
+    t.cat.answer("Name", name="Smoke")
+
+
+def test_the_four_outcomes_go_by_the_margin(t):
+    def judge(fall):
+        margin = sum(fall) + 3 - 2
+        return "Triumph" if margin > 2 else "Success" if margin > 0 else "Failure" if margin else "Tie"
+
+    roll = {"move": "Get Past", "character": "Ada", "stat": "Mighty", "difficulty": 2}
+    assert shown(t.ann, **roll) == counted(FATE, 4, judge)
+
+
+def test_each_truth_is_paid_for_once_a_roll_and_a_bonus_outlasts_a_reroll(t):
+    t.ann.move("Get Past", [-1, -1, -1, -1], character="Ada", stat="Mighty", difficulty=2)
+    t.ann.answer(reaction="Draw on it (Never backs down)")
+    assert offered(t.ann) == ["Draw on it (Bosun of the Kestrel)", "Roll again (Bosun of the Kestrel)"]
+    assert "It is done with flair." in t.ann.answer(dice=BLANK, reaction="Roll again (Bosun of the Kestrel)")
+    assert t.value("Ada", "Luck") == 3 - 2
+
+
+def test_an_ally_spends_the_openings_of_the_scene_which_end_with_it(t):
+    fill_with_smoke(t)
+    t.ben.move("Get Past", BLANK, character="Bo", stat="Mighty", difficulty=3)
+    t.ben.answer(reaction="Take an opening (Smoke)")
+    t.ben.answer(reaction="Take a second opening (Smoke)")
+    assert "It is done." in t.ben.answer()
+    assert t.value("Ours", "Openings") == 0
+    assert t.value("Bo", "Luck") == 3
+    t.gm.do("scene", title="Later")
+    assert t.character("Ours").named == []
+
+
+def test_a_hit_takes_one_box_and_a_consequence_which_only_foes_can_use(t):
+    t.ann.move("Strike", [1, 1, 1, 1, *BLANK], character="Ada", target=VANE, stat="Mighty")
+    t.ann.answer("can change")
+    t.ann.answer(choices=["Follow through."])
+    t.gm.answer("4 harm", reaction="Middling Strain")
+    assert offered(t.gm) == ["Take a Bruise", "Take a Wound", "Take a Ruin"]
+    t.gm.answer("2 harm", reaction="Take a Bruise")
+    t.gm.answer("Name", name="Winded")
+    t.gm.move("Get Past", BLANK, character=VANE, stat="Swift", difficulty=1)
+    assert t.waiting() == []
+    t.ben.move("Get Past", BLANK, character="Bo", stat="Mighty", difficulty=1)
+    t.ben.answer(reaction="Press on it (Winded)")
+    assert t.value(VANE, "Sore Spot") == 0
+
+
+def test_a_hidden_foe_lends_nothing(t):
+    t.gm.do("add_named", character=VANE, kind="Bruise", name="Winded")
+    t.gm.do("show", character=VANE, visibility="veiled")
+    t.ben.move("Get Past", BLANK, character="Bo", stat="Mighty", difficulty=1)
+    assert not any("Winded" in one for one in offered(t.ben))
+
+
+def test_the_gm_has_a_point_for_each_hero_to_spend_on_a_heros_truth(t):
+    t.gm.do("scene", title="Later")
+    t.gm.do("add_enemy", enemy=VANE)
+    t.gm.move("Get Past", BLANK, character=VANE, stat="Swift", difficulty=1)
+    t.gm.answer(reaction="Raise the stakes (Never backs down)")
+    assert t.value(VANE, "Peril") == 3 - 1
+
+
+def test_a_tie_gives_an_edge_that_works_once_and_any_hit_beats_a_mook(t):
+    t.gm.do("add_enemy", enemy="Deckhand")
+    t.gm.do("adjust", character="Cy", counter="Luck", by=-3)
+    t.cat.move("Strike", character="Cy", target="Deckhand", stat="Sly")
+    t.gm.answer("resists", BLANK * 2)
+    t.cat.answer("Name", name="Off balance")
+    t.cat.move("Strike", character="Cy", target="Deckhand", stat="Sly")
+    t.gm.answer("resists", BLANK * 2)
+    t.cat.answer(reaction="Use your edge (Off balance)")
+    assert t.character("Deckhand").out_trait_name() == "Beaten"
+    assert [one.kind.name for one in t.character("Cy").named] == ["Truth"]
+
+
+def test_a_session_renews_luck_less_one_for_a_fourth_knack_and_never_lowers_it(t):
+    for name in ("Two", "Three", "Four"):
+        t.ann.do("add_named", character="Ada", kind="Knack", name=name)
+    t.gm.do("adjust", character="Ada", counter="Luck", by=-3)
+    t.ben.move("Invite Trouble", choices=["Let it happen."])
+    t.gm.do("session")
+    assert [t.value(name, "Luck") for name in ("Ada", "Bo")] == [2, 4]
