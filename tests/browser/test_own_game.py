@@ -5,7 +5,7 @@ from random import Random
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.test_workshop import add, fill
+from tests.browser.test_workshop import add, editor, fill
 from tests.support.browser import HOST, PHONE
 from tests.support.custom import OwnGame
 from tests.support.servers import ThreadServer, free_port
@@ -27,31 +27,18 @@ def start(person, name, source, file=None):
 
 def write_the_game(gm):
     gm.sees("The game has no stats", "main"), gm.check_page()
-    gm.tap("Edit the rules")
-    form = gm.form().type("Rules text", "Smugglers on a **drowned** coast.").choose("Background", "Night")
-    gm.tap("(@stat)d6cs>=5")
-    form.type("Scores to assign", "3, 2, 1").shows("Roll a d6 for each point of the stat, and count dice at or over 5")
-    form.tick("Dice pool"), add(form, "harm", "A new counter")
-    (
-        fill(form, "harm.1.name", "Harm"),
-        fill(form, "harm.1.most", "4"),
-        add(form, "down", "A new trait"),
-        fill(form, "down.1.name", "Down"),
-    )
-    gm.check_page(), form.send()
+    form = editor(gm).choose("How do players roll?", "count the fives and sixes")
+    form.type("What are the stats called?", "Nerve\nGuile\nOars").send()
     gm.sees("who can take no more harm is Down", "[data-key=rules]")
-    for name in ("Nerve", "Guile", "Oars"):
-        gm.tap("New stat")
-        gm.form().type("Name", name).send()
-        gm.sees(name, "[data-key=stats]")
-    gm.tap("New move")
-    form = gm.form().type("Name", "Slip Past")
+    gm.link("Edit the rules")
+    form = editor(gm).type("Rules text", "Smugglers on a **drowned** coast.").choose("Background", "Night")
+    form.type("Scores to assign", "3, 2, 1").shows("Roll a d6 for each point of the stat, and count dice at or over 5")
+    gm.check_page(), form.send()
+    gm.sees("assigns 3, 2 and 1", "[data-key=rules]")
+    gm.link("New move")
+    form = editor(gm).type("Name", "Slip Past").unfold("You do it.").unfold("It goes wrong.")
     fill(form, "results.1.text", "Unseen."), fill(form, "results.2.text", "Caught.")
-    (
-        add(form, "results.2.with", "Effects on you"),
-        add(form, "results.2.you.with", "Harm"),
-        fill(form, "results.2.you.harm", "1"),
-    )
+    add(form, "results.2.with", "Harm", "To you")
     # No five or six on two dice is 4 in 9.
     form.shows("Slip Past, with a stat at 2").shows("44.4%").shows("You take 1 harm"), gm.check_page()
     form.send()

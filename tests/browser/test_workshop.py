@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import PHONE
+from tests.support.browser import PHONE, Form
 from tests.support.homebrew import Homebrew
 from tests.support.table import GameTable
 
@@ -16,13 +16,17 @@ def fill(form, name, text):
     field(form, name).locator("input, textarea").fill(text)
 
 
-def add(form, name, label):
-    """Press one of the buttons that add a part, or choose from the list beside them."""
-    button, choices = (
-        field(form, name).get_by_role("button", name=label, exact=True),
-        field(form, name).locator("select"),
-    )
-    form._redrawn(button.click if button.count() else lambda: choices.select_option(label=label))
+def editor(person):
+    """The form in the workshop's editor."""
+    return Form(person, person.page.locator("#editor form"))
+
+
+def add(form, name, label, menu=""):
+    """Press one of the buttons that add a part, or choose from a list beside them."""
+    form.person.taps += 1
+    button = field(form, name).get_by_role("button", name=label, exact=True)
+    choices = field(form, name).get_by_label(f"Add: {menu}") if menu else field(form, name).locator("select")
+    form._redrawn(button.click if not menu and button.count() else lambda: choices.select_option(label=label))
 
 
 @pytest.mark.long
@@ -31,11 +35,11 @@ def test_a_gm_writes_a_playbook_and_renames_a_stat_and_a_player_uses_them(person
     gm = person().sit(t.gm)
     gm.page.locator("#menu summary").click()
     gm.page.get_by_role("link", name="Workshop").first.click()
-    gm.tap("Rename", "#overlay")
+    gm.tap("Rename")
     gm.form().type("Insightful", "Wyrd").send()
-    gm.sees("Wyrd (Insightful)", "#overlay"), gm.check_page()
-    gm.tap("New playbook", "#overlay")
-    form = gm.form().type("Name", "A false start")
+    gm.sees("Wyrd (Insightful)", "#entries"), gm.check_page()
+    gm.link("New playbook")
+    form = editor(gm).type("Name", "A false start")
     gm.page.once("dialog", lambda question: question.accept())
     gm.tap("Start again")
     expect(form.locator.get_by_label("Name", exact=True)).to_have_value("")
@@ -48,18 +52,18 @@ def test_a_gm_writes_a_playbook_and_renames_a_stat_and_a_player_uses_them(person
     add(form, "moves", "A new move")
     fill(form, "moves.1.name", "Read the Omens")
     form._redrawn(field(form, "moves.1.stat").get_by_label("Wyrd").check)
-    for number, text in enumerate(["The smoke is clear.", "A glimpse.", "It looks back."], 1):
-        fill(form, f"moves.1.results.{number}.text", text)
+    form.unfold("10 or more: You do it.")
+    fill(form, "moves.1.results.1.text", "The smoke is clear.")
     add(form, "counters", "A new counter")
     fill(form, "counters.1.name", "Omen"), fill(form, "counters.1.most", "3")
-    add(form, "moves.1.results.1.with", "Effects on you"), add(form, "moves.1.results.1.you.with", "Change a counter")
+    add(form, "moves.1.results.1.with", "+1 Omen", "To you")
     fill(form, "moves.1.results.1.you.change.1.amount", "2")
     # What names it follows as its name is typed.
     fill(form, "counters.1.name", "Omens")
     add(form, "with", "An Advancement"), gm.tap("Remove: An Advancement")
     form.shows("Read the Omens, with Wyrd at +1").shows("You gain 2 Omens"), gm.check_page()
     form.send()
-    gm.sees("Download this table’s pack", "#overlay")
+    gm.sees("Download this table’s pack", "#entries")
 
     ann = person(PHONE).sit(t.join("Ann"))
     ann.tap("Build a character", "#dock")
@@ -88,7 +92,7 @@ def test_a_clock_is_moved_by_the_gm_and_the_workshop_fits_a_phone(person, server
     phone.page.goto(f"/t/{t.id}/workshop")
     phone.page.locator("[data-key=moves] summary").click()
     phone.check_page()
-    phone.tap("Copy: Size Them Up")
-    form = phone.form().type("Name", "Stare")
+    phone.link("Copy: Size Them Up")
+    form = editor(phone).type("Name", "Stare")
     form.shows("Stare, with Might at +2"), phone.check_page(), form.send()
     phone.sees("Stare", "[data-key=moves]")

@@ -15,7 +15,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tableside.web.manual import FOLDER, SCREENSHOT_SCALE
 from tests.browser.conftest import BROWSERS
-from tests.browser.test_workshop import add, fill
+from tests.browser.test_workshop import add, editor, fill
 from tests.support.browser import FLAGS, HOST, PHONE, Person
 from tests.support.servers import ThreadServer, free_port
 from tests.support.table import GameTable
@@ -105,20 +105,19 @@ def running(gm, table):
 def writing(arrive, server):
     gm = arrive(LAPTOP).sit(GameTable(server.tables, "fellowship").gm)
     open_from_menu(gm, "Workshop")
-    gm.tap("New move", "#overlay")
-    form = gm.form().type("Name", "Read the Omens")
-    for number, text in enumerate(["The smoke is clear.", "You catch a glimpse.", "Something looks back."], 1):
-        fill(form, f"results.{number}.text", text)
-    form.shows("Something looks back").locator.get_by_label("Name", exact=True).first.focus()
-    save("workshop", shot(gm, "#dialog"))
+    gm.link("New move")
+    form = editor(gm).type("Name", "Read the Omens").unfold("It goes wrong.")
+    fill(form, "results.3.text", "Something looks back.")
+    add(form, "results.3.with", "Modifier to the next roll", "To you")
+    fill(form, "results.3.you.next", "-1")
+    form.shows("−1 on your next roll").unfold("Something looks back.")
+    gm.tap("Try it"), form.shows("sample hero")
+    save("workshop", shot(gm))
 
     gm.sit(GameTable(server.tables, "custom").gm)
     open_from_menu(gm, "Workshop")
-    gm.tap("Edit the rules", "#overlay")
-    form = gm.form().type("Name", "Salt and Lanterns").type("Scores to assign", "2, 1, -1")
-    add(form, "harm", "A new counter")
-    fill(form, "harm.1.name", "Harm"), fill(form, "harm.1.most", "4")
-    save("own-game", shot(gm, "#dialog"))
+    editor(gm).choose("How do players roll?", "twenty-sided die at or under")
+    save("own-game", shot(gm))
 
 
 def hosting(arrive, folder):

@@ -81,6 +81,10 @@ class Person:
         self.taps += 1
         self.page.locator(within).get_by_role("button", name=name, exact=True).first.click()
 
+    def link(self, name):
+        self.taps += 1
+        self.page.get_by_role("link", name=name).first.click()
+
     def tab(self, name):
         if self.is_phone:
             self.lower()
@@ -174,7 +178,7 @@ class Form:
         return self.locator.locator(".field", has=named).first
 
     def unfold(self, section):
-        self.locator.locator("summary", has_text=section).click()
+        self.locator.locator("summary", has_text=section).last.click()
         return self
 
     def choose(self, label, *choices):

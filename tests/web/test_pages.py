@@ -25,7 +25,7 @@ def test_every_action_has_a_form_and_a_way_to_it(client, game):
         for path in registry.folder(registry.game(game)).parents[1].rglob("*")
         if path.suffix in (".py", ".html", ".js")
     )
-    ways = "".join(re.findall(r'(?:offer|button|does)\([^()]*|data-(?:action|send)="\w+"|command\("\w+"', source))
+    ways = "".join(re.findall(r'(?:offer|button|does|edits)\([^()]*|data-(?:action|send)="\w+"|command\("\w+"', source))
     # The server sends some actions on the page's behalf.
     ways += "".join(re.findall(r"self\._?submit\(.*", source))
     for action in gm.view()["actions"]:

@@ -12,6 +12,7 @@ from tableside.engine.audience import EVERYONE, Audience
 from tableside.engine.base_form import BaseForm, Stop
 from tableside.engine.errors import Missing, NotYours, Refusal
 from tableside.engine.fields import Field
+from tableside.engine.log import Line
 from tableside.engine.long_lists import shortened
 from tableside.engine.rolls import Chance
 from tableside.engine.sheets import Element, Offer
@@ -153,11 +154,24 @@ class LabelledOdds(Struct):
     odds: list[Chance]
 
 
+class Trial(Struct):
+    """A pack entry as it is tried on a sample character.
+
+    `button` starts the trial, or rolls again. `form` is the sample's own form, and `lines` say what came of sending it.
+    """
+
+    button: Field
+    who: str = ""
+    form: "Preview | None" = None
+    lines: list[Line] = []
+
+
 class EntryPreview(Struct):
     """How a pack entry that is being written would look on a sheet, and the odds of its rolls."""
 
     parts: list[Element]
     odds: list[LabelledOdds]
+    trial: Trial | None = None
 
 
 class Preview(Struct, kw_only=True):

@@ -18,7 +18,7 @@ real choice.
 """
 Look = Literal[
     "", "emblems", "colours", "ladder", "row", "list", "start", "tally", "names", "more", "short", "image", "portrait",
-    "real_dice", "markdown",
+    "real_dice", "markdown", "button",
 ]  # fmt: skip
 """How the page draws a field, where its kind is not enough.
 
@@ -26,7 +26,7 @@ A `ladder` places numbers on rungs that are named by their suggestions. A `row` 
 `short` box shares its line with others. A `list` shows every choice with its note. Changing a `start` resets the
 choices after it. A `tally` can hold one choice several times. `names` picks a few from many. Each choice of `more` is a
 button that adds a part to the form. An `image` or a `portrait` holds the id of an uploaded picture, or a list of ids.
-The box for `real_dice` stays closed until someone wants it.
+The box for `real_dice` stays closed until someone wants it. A `button` sets the field to its only choice.
 """
 
 JUST_CHANGED = "just changed"
@@ -45,6 +45,8 @@ class Choice(Struct, omit_defaults=True):
     # It is unlikely, so the page shows it only under "More".
     rare: bool = False
     face: Face | None = None
+    # The menu that it is in, among the choices that add a part to a form.
+    menu: str = ""
 
 
 class Box(Struct, frozen=True):

@@ -15,6 +15,9 @@ Topics = tuple[str, ...]
 Use = Literal["usual", "rare", "derived"]
 """A `rare` key is folded away in the workshop. A `derived` key is worked out by the library, and is never in a file."""
 
+DICE_MENU, LIMITS_MENU, HOLDERS_MENU = "Dice", "Costs and limits", "Who has it"
+"""The workshop's menus of rare keys."""
+
 AT_NAME = re.compile(r"@(target\.)?(\w+)", re.IGNORECASE)
 """Matches a name in dice notation, such as `@Grit` or `@target.Armor`."""
 IN_BRACES = re.compile(r"\{([^{}\n]{1,100})\}")
@@ -32,9 +35,9 @@ def key(label: str = "", help: str = "", *, of: str | Topics = (), use: Use = "u
 
     In `more`, `amount` marks a key that holds dice notation, and `feature` names a `Feature` that the game must have.
     The other options are for the workshop. `one` is the word for one item. `options`, `suggest` and `none` label its
-    choices. `worded` uses the game's own label. `first`, `last`, `after` and `section` place it. `repeats` allows a
-    name twice. `every` shows a box for each entry that it could name. `new` offers to write the named entry on the
-    spot, with the `ticked` boxes ticked. In a table of names, `value` is the label and the starting text of a value.
+    choices. `worded` uses the game's own label. `first`, `last`, `after`, `section` and `menu` place it. `repeats`
+    allows a name twice. `every` shows a box for each entry that it could name. `new` offers to write the named entry on
+    the spot, with the `ticked` boxes ticked. In a table of names, `value` is the label and starting text of a value.
     `fits` is a function that says whether to offer an entry.
     """
     given = {"label": label, "of": (of,) if isinstance(of, str) else of, "use": use, **more}

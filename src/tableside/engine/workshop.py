@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from msgspec import Struct
 
-from tableside.engine.actions import EntryPreview
+from tableside.engine.actions import EntryPreview, Trial
 from tableside.engine.content import Content
 from tableside.engine.library import Library
 from tableside.engine.seat_form import SeatForm
@@ -18,11 +18,27 @@ class Written(NamedTuple):
     thing: Struct
 
 
+class Pattern(NamedTuple):
+    """An entry to start from, with a name in plain words."""
+
+    name: str
+    entry: Content
+
+
 class Workshop(Protocol):
     """The forms and previews for a game's kinds of entry."""
 
     def read_entry(self, form: SeatForm, kind: type[Content], base: Content | None, name: str) -> list[Written]:
         """Ask for an entry, starting from `base` and `name`. Return every struct that is written, the entry last."""
+
+    def patterns(self, library: Library, kind: type[Content], old: Content | None) -> Sequence[Pattern]:
+        """Return the patterns from which a new entry, or a change to `old`, can start. The first is the default."""
+
+    def read_first_entries(self, form: SeatForm) -> Sequence[Content]:
+        """Ask for what a game that has no rules of its own needs first, and return it as entries."""
+
+    def read_trial(self, form: SeatForm, library: Library, entry: Content) -> Trial | None:
+        """Let the GM try an entry of `library` on a sample character, at no table. Return None if it cannot be."""
 
     def read_pasted_table(self, form: SeatForm) -> Sequence[Content]:
         """Ask for a random table as text. Return the entries to save, with the table last, or none if it is faulty."""

@@ -10,12 +10,12 @@ from tableside.games.custom.hooks import CustomCast, CustomContent, CustomScenes
 from tableside.games.custom.move_rules import CustomMoves
 from tableside.games.custom.rules import HUES, NAME, TERMS, Rules, rules_of
 from tableside.games.custom.state import CustomWorld
+from tableside.games.custom.workshop import CustomWorkshop
 from tableside.kit import turns as taking_turns
 from tableside.kit.game import KitGame
 from tableside.kit.homebrew import periods
 from tableside.kit.homebrew.chapters import CHAPTERS, CONTENT
 from tableside.kit.homebrew.move_types import OwnMove
-from tableside.kit.homebrew.workshop import HomebrewWorkshop
 
 
 class Custom(KitGame[CustomWorld]):
@@ -45,7 +45,7 @@ class Custom(KitGame[CustomWorld]):
     cast_rules = CustomCast()
     content_rules = CustomContent()
     move_rules = CustomMoves()
-    workshop = HomebrewWorkshop()
+    workshop = CustomWorkshop()
 
     sheet = staticmethod(sheets.sheet)
     sheet_summary = staticmethod(sheets.summary)

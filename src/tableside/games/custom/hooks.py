@@ -85,7 +85,7 @@ class CustomContent(HomebrewContent[CustomWorld]):
         moves = library.all(OwnMove)
         needs_stats = not moves or any(one.results and not one.as_rolled(library).no_stat for one in moves)
         gaps = {
-            "The game has no stats yet. Choose its dice under Rules, and then add each stat.": (
+            "The game has no stats yet. Choose “Set up the game” to pick its dice and its stats.": (
                 needs_stats and not library.all(OwnStat)
             ),
             "The game has no moves yet, so nobody can roll. Add a move, and every hero will have it.": not moves,

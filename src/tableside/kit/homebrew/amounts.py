@@ -10,7 +10,7 @@ from msgspec import Meta
 
 from tableside.dice import DiceError, Faces, parse, roll
 from tableside.dice.scanner import TIDY
-from tableside.engine.keys import AT_NAME, at_name, key, written_length
+from tableside.engine.keys import AT_NAME, LIMITS_MENU, at_name, key, written_length
 from tableside.engine.rolls import RESULT
 from tableside.engine.spreads import totals_of
 from tableside.engine.text import fold, quoted
@@ -32,6 +32,7 @@ Needs = Annotated[
         "Such as @Omens >= 3, or @Ammo > 0 and not @target.Prone. A trait’s name alone means having that trait.",
         use="rare",
         amount=True,
+        menu=LIMITS_MENU,
     ),
 ]
 

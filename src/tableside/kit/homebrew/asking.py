@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta
 
-from tableside.engine.keys import key
+from tableside.engine.keys import LIMITS_MENU, key
 from tableside.engine.library import Library
 from tableside.engine.text import quoted
 from tableside.kit.homebrew.amounts import (
@@ -34,6 +34,7 @@ Asked = Annotated[
         value=("Range", "0..3"),
         amount=True,
         use="rare",
+        menu=LIMITS_MENU,
     ),
 ]
 

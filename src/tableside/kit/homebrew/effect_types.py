@@ -7,7 +7,7 @@ from msgspec import Meta, Struct, structs
 
 from tableside.engine import limits
 from tableside.engine.content import TABLES, Content, Name
-from tableside.engine.keys import GEAR, amounts_in, key
+from tableside.engine.keys import GEAR, LIMITS_MENU, amounts_in, key
 from tableside.engine.library import Library
 from tableside.engine.rolls import RESULT, Showing, Tone
 from tableside.engine.text import counted
@@ -43,7 +43,7 @@ Names = Annotated[list[Name], Meta(max_length=30, extra_json_schema={"type": ["a
 Was = Annotated[Names, key("Former names", "A sheet that uses one of these names keeps its value.", use="rare")]
 Cost = Annotated[
     dict[str, Annotated[int, Meta(ge=1, le=MAX_COUNTER)] | Formula],
-    key("Cost", of=("counters", GEAR), use="rare", one="a counter", amount=True, value=("Amount", 1)),
+    key("Cost", of=("counters", GEAR), use="rare", one="a counter", amount=True, value=("Amount", 1), menu=LIMITS_MENU),
 ]
 
 Period = Literal["turn", "scene", "session", "rest"]
@@ -62,7 +62,7 @@ class Uses(Struct, kw_only=True):
     per: Annotated[Period, key("Per", options={name: name.title() for name in PERIODS})]
 
 
-Limited = Annotated[Uses | None, key("Limited uses", use="rare")]
+Limited = Annotated[Uses | None, key("Limited uses", use="rare", menu=LIMITS_MENU)]
 
 
 class CoreEffects(Struct, kw_only=True):

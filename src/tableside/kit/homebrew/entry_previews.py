@@ -12,7 +12,7 @@ from tableside.engine.actions import EntryPreview, LabelledOdds
 from tableside.engine.content import Content
 from tableside.engine.keys import AT_NAME
 from tableside.engine.library import Library
-from tableside.engine.rolls import Band, Mod
+from tableside.engine.rolls import Band, Mod, Roll
 from tableside.engine.sheets import Element, Listing, Row
 from tableside.kit.homebrew.amounts import evaluate, sample
 from tableside.kit.homebrew.bonuses import Tally
@@ -120,25 +120,36 @@ def _rolls_of(library: Library, entry: Content, is_main_entry: bool) -> Iterator
         yield from _roll(library, plain, library.with_stat_labels(label), score, tally)
 
 
-def _roll(library: Library, move: OwnMove, label: str, score: int, tally: Tally) -> Iterator[LabelledOdds]:
-    """Yield a move's odds for a character whose every number is `score`, or nothing if its dice are invalid.
+def sample_roll(library: Library, move: OwnMove, score: int, tally: Tally | None = None) -> Roll | None:
+    """Return a move's roll for a character whose every number is `score`, or None if its dice are invalid.
 
     `tally` holds any further bonuses. An opponent or a difficulty is given the game's middle value.
     """
-    move = move.as_rolled(library)
+    move, tally = move.as_rolled(library), tally or Tally()
 
     def look_up(name: str, is_targets: bool) -> int:
         return score
 
     adds, usual = move.under or move.adds_stat(library), usual_roll(library)
     theirs = usual.usual_score()
-    with suppress(DiceError):
-        roll = roll_by_keys(move, label, look_up, structs.replace(tally, mods=[Mod(score * adds, ""), *tally.mods]))
-        roll.bands = [band for band, _ in move.banded(look_up)]
+    try:
+        roll = roll_by_keys(move, "", look_up, structs.replace(tally, mods=[Mod(score * adds, ""), *tally.mods]))
         if move.against == "roll":
             roll.versus = roll_by_keys(move, "", lambda name, is_targets: theirs, Tally([Mod(theirs * adds, "")]))
-            label = f"{label}, against an opponent with {usual.say(theirs)}"
-        elif move.against:
-            roll.mark = usual.usual_difficulty()
-            label = f"{label}, against difficulty {roll.mark}"
-        yield LabelledOdds(label, roll.chances())
+    except DiceError:
+        return None
+    roll.bands = [band for band, _ in move.banded(look_up)]
+    roll.mark = usual.usual_difficulty() if move.against in ("difficulty", "either") else roll.mark
+    return roll
+
+
+def _roll(library: Library, move: OwnMove, label: str, score: int, tally: Tally) -> Iterator[LabelledOdds]:
+    """Yield the odds of a `sample_roll`, with a label that also says what it is against."""
+    usual = usual_roll(library)
+    with suppress(DiceError):
+        if roll := sample_roll(library, move, score, tally):
+            if roll.versus:
+                label += f", against an opponent with {usual.say(usual.usual_score())}"
+            elif roll.mark is not None and not roll.is_under:
+                label += f", against difficulty {roll.mark}"
+            yield LabelledOdds(label, roll.chances())

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, cast
 from msgspec import Meta, Struct
 
 from tableside.engine.content import Name
-from tableside.engine.keys import key
+from tableside.engine.keys import HOLDERS_MENU, key
 from tableside.engine.library import Library
 from tableside.engine.rolls import RESULT
 from tableside.engine.text import counted, fold, listed, nearest, quoted
@@ -26,7 +26,9 @@ LEARNABLE = ("traits", "moves", "gear")
 
 _OR_ONE = {"type": ["array", "string"]}
 _Names = Annotated[list[Name], Meta(max_length=30, extra_json_schema=_OR_ONE)]
-Tags = Annotated[_Names, key("Tags", "Such as fighter. A move can let a player pick from a tag.", use="rare")]
+Tags = Annotated[
+    _Names, key("Tags", "Such as fighter. A move can let a player pick from a tag.", use="rare", menu=HOLDERS_MENU)
+]
 
 
 class ToLearn(Struct, kw_only=True, omit_defaults=True, frozen=True):
@@ -46,7 +48,7 @@ class ToLearn(Struct, kw_only=True, omit_defaults=True, frozen=True):
 
 
 ANY_TIME = ToLearn()
-Learning = Annotated[ToLearn, key("What it takes to learn", use="rare")]
+Learning = Annotated[ToLearn, key("What it takes to learn", use="rare", menu=HOLDERS_MENU)]
 
 
 class Learn(Struct, kw_only=True, omit_defaults=True, frozen=True):

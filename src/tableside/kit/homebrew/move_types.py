@@ -6,7 +6,7 @@ from typing import Annotated, ClassVar, Literal, Self
 
 from msgspec import Meta, structs
 
-from tableside.engine.keys import amounts_in, key, names_in, within
+from tableside.engine.keys import DICE_MENU, HOLDERS_MENU, LIMITS_MENU, amounts_in, key, names_in, within
 from tableside.engine.library import Library
 from tableside.engine.rolls import RESULT, Band, Tone
 from tableside.engine.text import fold
@@ -47,9 +47,9 @@ MISSES = "misses"
 """The `@name` of how many of a group's rolls missed."""
 _GROUPS = {"best": "Yes, and the best result counts", "worst": "Yes, and the worst result counts"}
 
-Secret = Annotated[bool, key("Hide from the players’ rules page", use="rare")]
+Secret = Annotated[bool, key("Hide from the players’ rules page", use="rare", menu=HOLDERS_MENU)]
 Unfound = Annotated[bool, key("Hide from players until they find it")]
-Requires = Annotated[Names, key("Required traits", of=("traits", "abilities"), use="rare")]
+Requires = Annotated[Names, key("Required traits", of=("traits", "abilities"), use="rare", menu=HOLDERS_MENU)]
 
 
 class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
@@ -76,22 +76,24 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
     party: Party = NOTHING
     choices: Choices = []
     pick: Pick = 1
-    no_stat: Annotated[bool, key("Roll without a stat", use="rare")] = False
+    no_stat: Annotated[bool, key("Roll without a stat", use="rare", menu=DICE_MENU)] = False
     resist: Annotated[
-        str, Meta(max_length=100), key("Stat that the target resists with", of="stats", use="rare", feature=OWN_ROLLS)
+        str,
+        Meta(max_length=100),
+        key("Stat that the target resists with", of="stats", use="rare", feature=OWN_ROLLS, menu=DICE_MENU),
     ] = ""
     group: Annotated[
         Literal["best", "worst"] | None,
-        key("Allies can roll too", options=_GROUPS, none="No, only the character rolls", use="rare"),
+        key("Allies can roll too", options=_GROUPS, none="No, only the character rolls", use="rare", menu=DICE_MENU),
     ] = None
     ask: Asked = {}
     cost: Cost = {}
     uses: Limited = None
     needs: Needs = ""
     requires: Requires = []
-    replaces: Annotated[Names, key("Replaces these moves", of="moves", use="rare")] = []
-    free: Annotated[bool, key("Free action (does not use a turn)", use="rare")] = False
-    held: Annotated[bool, key("Only for characters who are given this move", use="rare")] = False
+    replaces: Annotated[Names, key("Replaces these moves", of="moves", use="rare", menu=HOLDERS_MENU)] = []
+    free: Annotated[bool, key("Free action (does not use a turn)", use="rare", menu=LIMITS_MENU)] = False
+    held: Annotated[bool, key("Only for characters who are given this move", use="rare", menu=HOLDERS_MENU)] = False
     secret: Secret = False
     tags: Tags = []
     to_learn: Learning = ANY_TIME

@@ -8,7 +8,7 @@ from msgspec import Meta, structs
 
 from tableside.dice import DiceError
 from tableside.engine.content import Content, Feature
-from tableside.engine.keys import AT_NAME, NAMED_IN_AMOUNTS, key, written_length
+from tableside.engine.keys import AT_NAME, DICE_MENU, NAMED_IN_AMOUNTS, key, written_length
 from tableside.engine.library import Library
 from tableside.kit.homebrew.amounts import (
     MAX_FORMULA_LENGTH,
@@ -48,22 +48,28 @@ class RollKeys(Content, kw_only=True):
     """The keys that describe a way of rolling. Moves and a game's usual roll both have them."""
 
     dice: Annotated[
-        Dice, key("Dice", "Such as 3d6. Leave it empty to roll the game’s usual dice.", use="rare", amount=True)
+        Dice,
+        key(
+            "Dice",
+            "Such as 3d6. Leave it empty to roll the game’s usual dice.",
+            use="rare",
+            amount=True,
+            menu=DICE_MENU,
+        ),
     ] = ""
     pool: Annotated[
         bool | None,
-        key(
-            POOL_LABEL,
-            use="rare",
-            none="Decide from the dice",
-            feature=OWN_ROLLS,
-        ),
+        key(POOL_LABEL, use="rare", none="Decide from the dice", feature=OWN_ROLLS, menu=DICE_MENU),
     ] = None
-    at_zero: Annotated[Dice, key(AT_ZERO_LABEL, use="rare", amount=True, feature=OWN_ROLLS)] = ""
+    at_zero: Annotated[Dice, key(AT_ZERO_LABEL, use="rare", amount=True, feature=OWN_ROLLS, menu=DICE_MENU)] = ""
     under: Annotated[
-        bool | None, key("Roll at or under the stat", use="rare", none="Same as the game", feature=OWN_ROLLS)
+        bool | None,
+        key("Roll at or under the stat", use="rare", none="Same as the game", feature=OWN_ROLLS, menu=DICE_MENU),
     ] = None
-    against: Annotated[Against | None, key("Rolled against", options=AGAINST, none="Nothing", feature=OWN_ROLLS)] = None
+    against: Annotated[
+        Against | None,
+        key("Rolled against", options=AGAINST, none="Nothing", use="rare", menu=DICE_MENU, feature=OWN_ROLLS),
+    ] = None
     rolls: Annotated[
         dict[str, Formula],
         Meta(max_length=5),
@@ -75,6 +81,7 @@ class RollKeys(Content, kw_only=True):
             amount=True,
             use="rare",
             feature=OWN_ROLLS,
+            menu=DICE_MENU,
         ),
     ] = {}
     total: Annotated[
@@ -85,6 +92,7 @@ class RollKeys(Content, kw_only=True):
             amount=True,
             use="rare",
             feature=OWN_ROLLS,
+            menu=DICE_MENU,
         ),
     ] = ""
 

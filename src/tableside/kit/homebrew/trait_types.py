@@ -8,7 +8,7 @@ from msgspec import Meta, Struct, structs
 from tableside.engine import limits
 from tableside.engine.content import Content, Name
 from tableside.engine.faces import Emblem, Face, colour_for
-from tableside.engine.keys import AT_NAME, GEAR, NAMED_IN_AMOUNTS, key
+from tableside.engine.keys import AT_NAME, GEAR, HOLDERS_MENU, NAMED_IN_AMOUNTS, key
 from tableside.engine.library import Library
 from tableside.engine.rolls import RESULT, Tone
 from tableside.engine.text import fold
@@ -516,9 +516,11 @@ class Trait(RuleSource, kw_only=True):
     out: Annotated[bool, key("The character cannot take turns or make moves", feature=OUT)] = False
     turns: Annotated[int, Meta(ge=1, le=20), key("How many turns", use="rare")] = 1
     requires: Requires = []
-    replaces: Annotated[Names, key("Replaces these traits", of=("traits", "abilities"), use="rare")] = []
-    heroes: Annotated[bool, key("Every hero has it", use="rare")] = False
-    everyone: Annotated[bool, key("Every hero and NPC has it", use="rare")] = False
+    replaces: Annotated[
+        Names, key("Replaces these traits", of=("traits", "abilities"), use="rare", menu=HOLDERS_MENU)
+    ] = []
+    heroes: Annotated[bool, key("Every hero has it", use="rare", menu=HOLDERS_MENU)] = False
+    everyone: Annotated[bool, key("Every hero and NPC has it", use="rare", menu=HOLDERS_MENU)] = False
     secret: Secret = False
     tags: Tags = []
     to_learn: Learning = ANY_TIME

@@ -68,7 +68,7 @@ HIDDEN_CONDITION = "only if a hidden condition is met"
 HIDDEN_BONUS = "a hidden modifier"
 HIDDEN_THING = "something hidden"
 _SECRETS_TOLD = Feature(name="secrets told")
-_WHOM = {"you": "you", "target": "the target", "targets": "each target", "party": "each hero"}
+WHOM = {"you": "you", "target": "the target", "targets": "each target", "party": "each hero"}
 _USED_BY = {"allies": "your allies can use it too", "foes": "only your foes can use it", "anyone": "anyone can use it"}
 _HOW_MANY = {1: "one", 2: "two", 3: "three"}
 
@@ -271,7 +271,7 @@ def consequence_in_words(what: Consequence, library: Library, *, with_text: bool
 
     With `with_text=False`, only the effects are described.
     """
-    clauses = [one for party in PARTIES for one in _clauses(getattr(what, party), library, _WHOM[party])]
+    clauses = [one for party in PARTIES for one in _clauses(getattr(what, party), library, WHOM[party])]
     if not with_text:
         return _sentences(clauses, lead)
     choices = _choices(what.choices, what.pick, library) if isinstance(what, Result) and what.choices else ""
@@ -292,11 +292,14 @@ def choose_in_words(pick: int) -> str:
     return f"Choose {_HOW_MANY.get(pick, pick)}"
 
 
+def choice_in_words(choice: Choice, library: Library) -> str:
+    """Describe one choice, with its effects and any condition."""
+    return consequence_in_words(choice, library, lead=choice.needs and f"Only {_if_in_words(choice.needs, library)}")
+
+
 def _choices(choices: list[Choice], pick: int, library: Library) -> str:
     """Describe some choices and their effects in one line, such as "Choose one: (1) Run. (2) Hide."."""
-    leads = (one.needs and f"Only {_if_in_words(one.needs, library)}" for one in choices)
-    described = (consequence_in_words(one, library, lead=lead) for one, lead in zip(choices, leads, strict=True))
-    options = (f"({number}) {words}" for number, words in enumerate(described, 1))
+    options = (f"({number}) {choice_in_words(one, library)}" for number, one in enumerate(choices, 1))
     return f"{choose_in_words(pick)}: {' '.join(options)}"
 
 
@@ -528,6 +531,6 @@ def counter_in_words(counter: "OwnCounter", library: Library) -> Iterator[str]:
     if counter.reset:
         yield f"Resets to {plain_amount(counter.start or counter.first)} {RESETS[counter.reset].lower()}."
     counter = without_at_signs(counter, counter.local_names(library))
-    whom = _WHOM["you" if counter.of == "character" else "party"]
+    whom = WHOM["you" if counter.of == "character" else "party"]
     yield effects_in_words(counter.full, library, whom, "When it is full")
     yield effects_in_words(counter.empty, library, whom, "When it is empty")

@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 
-from tableside.engine.actions import EntryPreview, fill
+from tableside.engine.actions import EntryPreview, Trial, fill
 from tableside.engine.base_form import BaseForm
 from tableside.engine.content import Content
 from tableside.engine.library import Library
 from tableside.engine.seat_form import SeatForm
-from tableside.engine.workshop import Written
+from tableside.engine.workshop import Pattern, Written
 from tableside.kit.homebrew.entry_form import EntryForm
+from tableside.kit.homebrew.entry_patterns import patterns_for
 from tableside.kit.homebrew.entry_previews import entry_preview
+from tableside.kit.homebrew.entry_trials import PREFIX, read_trial
 from tableside.kit.homebrew.known_moves import is_common_move
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.trait_types import CharacterTemplate
@@ -27,6 +29,7 @@ class HomebrewWorkshop:
         These include its parts and any new entries written inside it. The fields start with `name`, and with the values
         of `base` if it is given.
         """
+        form.ignore_args(PREFIX)
         if issubclass(kind, RandomTable):
             offer_to_paste(form, base)
         # A first pass finds the names of the new entries, so that they can refer to each other in the second.
@@ -44,6 +47,15 @@ class HomebrewWorkshop:
             if field.name == "text":
                 field.help = "Players can read this once they meet the NPC. Keep secrets in your GM notes instead."
         return second.written
+
+    def patterns(self, library: Library, kind: type[Content], old: Content | None) -> Sequence[Pattern]:
+        return [] if old else patterns_for(kind, library)
+
+    def read_first_entries(self, form: SeatForm) -> Sequence[Content]:
+        form.refuse(f"{form.context.game.name} already has its own dice and stats.")
+
+    def read_trial(self, form: SeatForm, library: Library, entry: Content) -> Trial | None:
+        return read_trial(form, library, entry)
 
     def read_pasted_table(self, form: SeatForm) -> Sequence[Content]:
         return read_pasted_table(form)

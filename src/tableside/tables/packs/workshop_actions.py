@@ -18,7 +18,13 @@ from tableside.engine.secret_entries import secrets
 from tableside.engine.text import capital, fold, listed, listed_briefly
 from tableside.engine.workshop import Written
 from tableside.tables.commands.command import Command, TableForm
-from tableside.tables.packs.pack_actions import HOW_TO_RESTORE, apply_content_change, read_follow, warn_of_losses
+from tableside.tables.packs.pack_actions import (
+    HOW_TO_RESTORE,
+    add_to_own_pack,
+    apply_content_change,
+    read_follow,
+    warn_of_losses,
+)
 from tableside.tables.packs.table_packs import library_without_own, own_entries, set_own_entries
 from tableside.tables.packs.workshop_lists import workshop_of
 from tableside.tables.persistence.draft import TableDraft
@@ -65,18 +71,24 @@ def _without_mention(entry: Content, gone: Content) -> Content:
 def _read_start(form: TableForm, kind: type[Content]) -> tuple[Content | None, Content | None]:
     """Return the entry that is being edited (None for a new one), and the entry that fills in the form at first.
 
-    Both are the one that the `entry` argument names, or the only entry of a single kind. Otherwise the form asks for an
-    entry to copy, and the second is that or None.
+    The first is the one that the `entry` argument names, or the only entry of a single kind. The second is a pattern if
+    there are any, and otherwise the same entry. For a new entry it can also be one to copy, or None.
     """
-    known = form.library.all(kind)
+    known, old = form.library.all(kind), None
     if kind.is_single:
         form.fixed()
         form.ignore_args("entry")
-        return known[-1], known[-1]
-    if form.args.get("entry"):
+        old = known[-1]
+    elif form.args.get("entry"):
         form.fixed()
         old = form.pick("entry", "Entry", known, firm=True)
         form.fixed()
+    if (patterns := workshop_of(form.table).patterns(form.library, kind, old)) and not form.args.get("like"):
+        form.ignore_args("like")
+        pattern = form.pick("pattern", "Start from", patterns)
+        form.layout.look("start")
+        return old, pattern.entry
+    if old:
         return old, old
     like = form.maybe("like", "Start from a copy of", known, nothing="Nothing (start blank)")
     form.layout.look("start")
@@ -162,6 +174,21 @@ def _save(table: TableDraft, entries: list[Content], gone: Content | None, name:
             scenes.store(table, changed)
 
 
+@action("Set up the game", who="gm", rule=RULE, icon="hammer", minor=True)
+def set_up_game(form: TableForm) -> None:
+    """Answer three questions, and then write your first move."""
+    table, before = form.table, form.library
+    entries = list(workshop_of(table).read_first_entries(form))
+    library = before.with_entries(entries)
+    for at, fault in library.faults_among(entries):
+        form.problem(None, f"{entries[at].name}: {fault.partition(': ')[2]}")
+    form.button = "Save"
+    command = form.done()
+    add_to_own_pack(table, entries)
+    command.say(f"Saved in “{table.own_pack}”: {listed(one.name for one in entries)}.", GM_ONLY)
+    apply_content_change(command, before, follow=False)
+
+
 @action("Write homebrew", group=GROUP, who="gm", rule=RULE, icon="hammer", minor=True, keywords="trait item")
 def write_entry(form: TableForm) -> None:
     """What you write here is saved in this table’s own pack."""
@@ -171,6 +198,7 @@ def write_entry(form: TableForm) -> None:
     table, (key, kind) = form.table, _read_kind(form)
     old, base = _read_start(form, kind)
     if old or "list" in form.args:
+        form.fields[0].kind = "fixed"
         form.title = f"The {plural(key)}" if kind.is_single else f"Edit {old.name}" if old else f"A new {singular(key)}"
     written = workshop_of(table).read_entry(form, kind, base, old.name if old else "")
     *others, entry = [
@@ -202,9 +230,9 @@ def write_entry(form: TableForm) -> None:
             isinstance(one, Missing) and (one.field or "").endswith(("name", "text")) for one in form.problems
         )
         shown = structs.replace(new[-1], name=entry.name or "Not yet named")
-        form.entry_preview = workshop_of(table).preview(
-            library, shown, new[:-1], is_sound=is_sound and not _has_faults(library, written)
-        )
+        is_sound = is_sound and not _has_faults(library, written)
+        form.entry_preview = workshop_of(table).preview(library, shown, new[:-1], is_sound=is_sound)
+        form.entry_preview.trial = workshop_of(table).read_trial(form, library, shown) if is_sound else None
     # A sheet that kept an old name could never be brought up to date.
     is_known = not renamed and any(before.find(type(one), one.name) and not one.is_single for one in new)
     follow = read_follow(form, is_needed=is_known) or renamed is not None

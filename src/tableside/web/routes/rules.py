@@ -93,6 +93,7 @@ def workshop(
         "own": reader.own_pack(),
         "gaps": reader.game.content_rules.gaps(library),
         "is_whole_game": is_whole_game,
+        "is_blank": is_whole_game and not library.names(("stats",)),
     }
     return page(
         "workshop.html", at=page_context(request, reader), groups=groups, stats=stats, query=q, only=only, **context

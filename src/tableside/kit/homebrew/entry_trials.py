@@ -1,0 +1,167 @@
+"""Trying an entry in the workshop: a sample character makes a real move, in a world that is then thrown away."""
+
+from random import Random
+from secrets import token_hex
+from typing import Any
+
+from msgspec import structs
+
+from tableside.engine import runner, views
+from tableside.engine.actions import Preview, Trial
+from tableside.engine.content import Content
+from tableside.engine.errors import Refusal
+from tableside.engine.fields import JUST_CHANGED, Args, Choice, Field
+from tableside.engine.keys import within
+from tableside.engine.library import Library
+from tableside.engine.log import Line
+from tableside.engine.play import Play
+from tableside.engine.seat_context import SeatContext
+from tableside.engine.seat_form import SeatForm
+from tableside.engine.throws import DiceRoller
+from tableside.engine.world import Seat
+from tableside.kit.homebrew.changes import find_or_add_counter
+from tableside.kit.homebrew.characters import HeldTrait
+from tableside.kit.homebrew.effect_types import Effects, Result, cost_now
+from tableside.kit.homebrew.entry_previews import usual_bands
+from tableside.kit.homebrew.move_types import OwnMove
+from tableside.kit.homebrew.trait_types import RULE_KEYS, Carried, RuleSource
+
+PREFIX = "try."
+_SEED = f"{PREFIX}seed"
+# The seed that shows the sample's form, before anything is rolled.
+_NOT_ROLLED = "ready"
+_MOST_ANSWERS = 12
+_SAMPLE_HARM = 3
+_GM = Seat(id="s1", name="GM", gm=True)
+
+
+def _plausible_answers(shown: Preview, words: str = "Something") -> dict[str, object]:
+    """Return an answer for each field that is missing one: its first choices, or else `words`."""
+    missing = {problem.field for problem in shown.problems if problem.missing}
+    answers: dict[str, object] = {}
+    for field in (one for one in shown.fields if one.name in missing or one.name == "reaction"):
+        allowed = [one.value for one in field.choices if one.value and not one.why_not]
+        answers[field.name] = allowed[: field.least or 1] if field.kind == "picks" else next(iter(allowed), words)
+    return answers
+
+
+class Sandbox:
+    """A world of a game with one hero and one foe, which belongs to no table."""
+
+    def __init__(self, game: Any, library: Library) -> None:
+        self.context: SeatContext[Any] = SeatContext(game, game.new_state(), library, _GM, [_GM])
+        self._random = Random(0)
+        has_ready_hero = not self.preview("take_ready", {}).problems
+        for action, name in (("take_ready" if has_ready_hero else "create", "Robin"), ("add_enemy", "The foe")):
+            self.send(action, _plausible_answers(self.preview(action, {}), name))
+        self.hero = self.context.world.heroes()[0]
+
+    def _play(self) -> Play[Any]:
+        self.context.seq += 1
+        return Play(self.context, DiceRoller(self._random.randint))
+
+    def preview(self, action: str, args: Args) -> Preview:
+        """Return an action's form as the page would show it."""
+        return views.preview_action(self.context, self.context.game.actions[action], args, "draw")
+
+    def send(self, action: str, args: Args, seed: str = "") -> list[Line]:
+        """Take an action, give the first answer to each question that follows, and return the lines that are logged."""
+        self._random.seed(seed)
+        runner.act(play := self._play(), self.context.game.actions[action], args)
+        lines = play.lines
+        for _ in range(_MOST_ANSWERS):
+            if not (waiting := next(iter(self.context.state.open), None)):
+                break
+            ask = runner.question_of(self.context, waiting)
+            answers = _plausible_answers(views.preview_answer(self.context, waiting, ask, {}, "preview"))
+            runner.answer(play := self._play(), waiting, ask, answers)
+            lines += play.lines
+        return lines
+
+    def give(self, rules: RuleSource) -> None:
+        """Give the hero some rules, and enough of each counter to pay for every one of them once.
+
+        If they can heal, the hero is hurt first.
+        """
+        if any(isinstance(part, Effects) and part.heal for move in rules.carried.moves for part in within(move)):
+            hurting = OwnMove(name="An earlier hurt", you=Effects(harm=1))
+            self.give(RuleSource(name=hurting.name, carried=Carried(moves=[hurting])))
+            self.send("own_move", {"move": hurting.name, "character": self.hero.id})
+        self.hero.traits.append(HeldTrait(name=rules.name, **{key: getattr(rules, key) for key in RULE_KEYS}))
+        look_up, play = self.context.world.look_up(self.hero), self._play()
+        costs = [one.cost for one in (*rules.carried.moves, *rules.bonuses, *rules.events)]  # type: ignore[attr-defined]
+        for name, amount in (pair for cost in costs for pair in cost_now(cost, look_up).items()):
+            if bound := find_or_add_counter(play, self.hero, name):
+                bound.set(max(bound.value, bound.counter.least + amount))
+
+
+def _rules_to_try(library: Library, entry: Content) -> RuleSource | None:
+    """Return the rules that the sample is given: a move, or a trait's rules with some moves that bring them into play.
+
+    The moves lose their conditions, which the sample may not meet.
+    """
+    if isinstance(entry, OwnMove):
+        rules, moves = RuleSource(name="A sample"), [entry]
+    elif isinstance(entry, RuleSource) and entry.has_rules:
+        named = [name for one in (*entry.bonuses, *entry.results) for name in one.on]  # type: ignore[attr-defined]
+        named += [name for one in entry.events for name in one.to]
+        results = [Result(text=f"{band.name}.", at_least=band.least) for band in usual_bands(library)]
+        hurt = (
+            [OwnMove(name="Take harm", you=Effects(harm=_SAMPLE_HARM))]
+            if any("harm" in one.on for one in entry.events)
+            else []
+        )
+        rules = entry
+        moves = [
+            *entry.carried.moves,
+            *library.named(OwnMove, named),
+            *hurt,
+            OwnMove(name="A plain roll", results=results),
+        ]
+    else:
+        return None
+    moves = [structs.replace(one, needs="", requires=[]) for one in moves]
+    return structs.replace(rules, carried=structs.replace(rules.carried, moves=moves))
+
+
+def _with_prefix(shown: Preview) -> Preview:
+    """Return the sample's form with its fields renamed, so that they can stand among those of the workshop's form."""
+    fields = [structs.replace(one, name=PREFIX + one.name) for one in shown.fields if one.name != "character"]
+    problems = [structs.replace(one, field=one.field and PREFIX + one.field) for one in shown.problems]
+    return structs.replace(shown, fields=fields, problems=problems)
+
+
+def read_trial(form: SeatForm, library: Library, entry: Content) -> Trial | None:
+    """Return the trial of an entry as far as the form's arguments have taken it, or None if it cannot be tried."""
+    if (rules := _rules_to_try(library, entry)) is None:
+        return None
+    seed = str(form.args.get(_SEED) or "")
+    button = Field(name=_SEED, label="Try it", kind="pick", look="button", value=seed)
+    if not seed:
+        button.choices = [Choice(_NOT_ROLLED, "Try it")]
+        return Trial(button)
+    args = {
+        name.removeprefix(PREFIX): one for name, one in form.args.items() if name.startswith(PREFIX) and name != _SEED
+    }
+    moves = {one.name: Choice(one.name, one.name) for one in rules.carried.moves}
+    try:
+        sandbox = Sandbox(form.context.game, library)
+        sandbox.give(rules)
+        args |= {
+            "character": sandbox.hero.id,
+            "move": args["move"] if str(args.get("move")) in moves else next(iter(moves)),
+        }
+        # A change to the entry can take away any of the sample's choices, and they then start afresh.
+        shown = sandbox.preview("own_move", args | {JUST_CHANGED: "move"})
+        if missing := _plausible_answers(shown):
+            shown = sandbox.preview("own_move", args | missing | {JUST_CHANGED: "move"})
+        button.choices = [Choice(token_hex(4), shown.button if shown.rolls else "Make the move")]
+        sent = {one.name: one.value for one in shown.fields if one.value is not None}
+        lines = [] if seed == _NOT_ROLLED or shown.problems else sandbox.send("own_move", sent, seed)
+    except Refusal as refusal:
+        return Trial(button, f"This cannot be tried yet. {refusal.message}")
+    for field in (one for one in shown.fields if one.name == "move"):
+        field.choices, field.look, field.sought = list(moves.values()), "", None
+        field.kind = "pick" if len(moves) > 1 else "fixed"
+    who = f"{sandbox.hero.name} is a sample hero, who meets any condition. Nothing here touches your table."
+    return Trial(button, who, _with_prefix(shown), lines)

@@ -1,0 +1,100 @@
+"""Starting an entry from a pattern, reading its parts as sentences, and trying it on a sample character."""
+
+import pytest
+
+from tableside.games.custom.workshop import WAYS
+from tests.games.homebrew.test_workshop import as_the_page_sends
+from tests.support.table import GameTable, in_memory
+from tests.support.workbench import GAMES, Workbench
+
+
+def moves_list(t):
+    return "maneuvers" if t.game == "2d6" else "moves"
+
+
+def drawn(t, **args):
+    return t.gm.reader().preview("write_entry", args, "draw")
+
+
+def tried(t, **args):
+    """The trial of an entry after its roll button has been pressed."""
+    before = t.stored()
+    trial = drawn(t, **args, **{"try.seed": "1"}).entry_preview.trial
+    assert t.stored() == before
+    return trial
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_every_pattern_can_be_tried_and_saved_with_only_a_name(game):
+    t = Workbench(game)
+    for key in (moves_list(t), "traits"):
+        for at, pattern in enumerate(t.gm.choices("write_entry", "pattern", list=key)):
+            args = {"list": key, "pattern": pattern, "name": f"{key} {at}"}
+            if "Nothing yet" not in pattern:
+                assert (trial := tried(t, **args)).lines, (pattern, trial)
+            t.gm.do("write_entry", **as_the_page_sends(drawn(t, **args)))
+
+
+@pytest.mark.parametrize("way", WAYS, ids=lambda way: way.name)
+def test_every_way_of_rolling_makes_a_game_whose_three_results_can_all_happen(way):
+    t = GameTable(in_memory(), "custom")
+    t.gm.do("set_up_game", way=way.name)
+    t.gm.do("write_entry", list="moves", name="Risk It", pattern="Three results: yes, yes but, and no")
+    ann = t.join("Ann")
+    ann.do("create", name="Ada")
+    odds = ann.preview("own_move", move="Risk It", stat="Mind").odds
+    assert [one.tone for one in odds if one.chance > 0.05] == ["good", "mixed", "bad"]
+
+
+def test_a_game_changes_its_way_of_rolling_and_keeps_its_other_rules():
+    t = GameTable(in_memory(), "custom")
+    t.gm.do("set_up_game", way=WAYS[-1].name, harm="points")
+    assert "already has stats" in t.gm.refused("set_up_game").message
+    t.gm.do("write_entry", list="rules", pattern="Roll from 1 to 100, at or under a stat")
+    rules = t.gm.reader().workshop()[0].items[0].text
+    assert rules.startswith("Roll 1d100 at or under a stat. A new character assigns 70, 55 and 40")
+    assert "Hit Points" in rules
+
+
+def test_a_stat_that_could_not_work_is_refused_when_the_game_is_set_up():
+    t = GameTable(in_memory(), "custom")
+    assert "Harm" in t.gm.refused("set_up_game", stats="Body\nHarm").message
+
+
+def titles(shown):
+    return list(
+        dict.fromkeys((len(field.boxes), box.title, box.folded) for field in shown.fields for box in field.boxes[-1:])
+    )
+
+
+def test_each_part_is_a_folded_sentence_and_one_choice_adds_a_point_to_a_counter():
+    t = Workbench("custom")
+    added = next(
+        one.value
+        for one in t.gm.field("write_entry", "results.1.with", list="moves", entry="Try").choices
+        if (one.menu, one.label) == ("To you", "+1 Luck")
+    )
+    args = {"results.1.with": [added], "just changed": "results.1.with", "needs": "@Luck > 1", "dice": "3d4"}
+    assert titles(drawn(t, list="moves", entry="Try", **args)) == [
+        (1, "Dice: 3d4.", True),
+        (1, "4 or more: It works. You gain 1 Luck.", True),
+        (2, "You gain 1 Luck.", False),
+        (1, "3 or less: It fails.", True),
+        (1, "Only if Luck is more than 1.", True),
+    ]
+
+
+def test_a_trial_has_the_traits_tick_box_and_its_odds_follow_it():
+    t = Workbench("custom")
+    args = {"list": "traits", "pattern": "+1 when…", "name": "Keen", "try.stat": "Might"}
+    plain, helped = tried(t, **args), tried(t, **args, **{"try.bonuses": ["when it helps"]})
+    assert helped.form.odds[0].chance > plain.form.odds[0].chance
+    totals = [next(line.roll.total for line in one.lines if line.roll) for one in (plain, helped)]
+    assert totals[1] == totals[0] + 1
+
+
+def test_a_trial_says_what_would_change_even_if_the_sample_could_not_pay():
+    t = Workbench("custom", moves=[{"name": "Blast", "needs": "@Marked", "cost": {"Luck": 8}, "target": {"harm": 2}}])
+    told = " ".join(line.text for line in tried(t, list="moves", entry="Blast").lines)
+    assert "loses 8 Luck" in told
+    assert "Ogre gains 2 Harm" in told
