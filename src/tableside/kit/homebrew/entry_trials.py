@@ -19,6 +19,7 @@ from tableside.engine.seat_context import SeatContext
 from tableside.engine.seat_form import SeatForm
 from tableside.engine.throws import DiceRoller
 from tableside.engine.world import Seat
+from tableside.kit.game import move_rules
 from tableside.kit.homebrew.changes import find_or_add_counter
 from tableside.kit.homebrew.characters import HeldTrait
 from tableside.kit.homebrew.effect_types import Effects, Result, cost_now
@@ -86,7 +87,10 @@ class Sandbox:
         if any(isinstance(part, Effects) and part.heal for move in rules.carried.moves for part in within(move)):
             hurting = OwnMove(name="An earlier hurt", you=Effects(harm=1))
             self.give(RuleSource(name=hurting.name, carried=Carried(moves=[hurting])))
-            self.send("own_move", {"move": hurting.name, "character": self.hero.id})
+            # Armor can stop the first few.
+            for _ in range(_MOST_ANSWERS):
+                if not move_rules(self.context).is_hurt(self.context.world, self.hero):
+                    self.send("own_move", {"move": hurting.name, "character": self.hero.id})
         self.hero.traits.append(HeldTrait(name=rules.name, **{key: getattr(rules, key) for key in RULE_KEYS}))
         look_up, play = self.context.world.look_up(self.hero), self._play()
         costs = [one.cost for one in (*rules.carried.moves, *rules.bonuses, *rules.events)]  # type: ignore[attr-defined]
