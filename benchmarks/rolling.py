@@ -12,7 +12,7 @@ import d20
 from tableside import dice
 from tableside.forecasting import simulation
 from tableside.forecasting.fights import fight_in_file
-from tests.support.real_fight import real_fights
+from tests.support.replay import real_fights
 
 # Ours, and the same in the d20 package's dialect.
 EXPRESSIONS = [("2d6+1", "2d6+1"), ("3d6kh2+1", "3d6kh2+1"), ("4d6kh3", "4d6kh3"), ("1d8!", "1d8e8")]
@@ -84,7 +84,7 @@ def forecast(fights=3000):
             f"forecast, {name}: {ours:,.0f} fights a second, plain loop {plain:,.0f}: {ours / plain:.2f} times as fast"
         )
         found, real = simulation.forecast(fight, fights, seed=1), real_fights(fight, 20_000)
-        wins = sum(one.heroes_won for one in real) / len(real)
+        wins = sum(one.ending == "won" for one in real) / len(real)
         print(f"  the heroes win {found.heroes_win:.3f} ± {found.margin:.3f}, and by the real steps {wins:.3f}")
 
 

@@ -13,9 +13,8 @@ from random import Random
 from tableside.content.files import MAX_BYTES, decode
 from tableside.engine.encoding import to_json
 from tableside.engine.errors import Refusal
-from tableside.engine.runner import TABLE
-from tableside.engine.seat_context import SeatContext
-from tableside.forecasting.fights import fight_in_file, forecaster_of
+from tableside.forecasting.fights import fight_in_file
+from tableside.forecasting.worker import Sampler
 from tableside.games import registry
 from tableside.render.markup import MARKUPS
 from tableside.render.story import passages, story_text
@@ -147,10 +146,7 @@ def add_pack(text, game="2d6"):
 def forecast(random):
     sample = tomllib.loads((ROOT / "examples/ambush.toml").read_text(encoding="utf-8"))
     fight = fight_in_file(decode(_saved(random, sample, _as_toml), "fuzz.toml"), "fuzz.toml")
-    game = registry.game(fight.game)
-    context = SeatContext(game, game.load(fight.state), registry.built_in_library(game), TABLE)
-    with _accepted():
-        assert forecaster_of(game).fights(context)(random.random).rounds >= 0
+    assert Sampler(fight, None).play(1, range(1), is_quick=True).fights == 1
 
 
 @cache

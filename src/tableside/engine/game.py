@@ -95,7 +95,7 @@ class Game(Generic[W]):
     cast_rules: ClassVar[CastRules[Any]] = CastRules()
     content_rules: ClassVar[ContentRules[Any]] = ContentRules()
     workshop: ClassVar[Workshop | None] = None
-    forecaster: ClassVar[Forecaster[Any] | None] = None
+    forecaster: ClassVar[type[Forecaster[Any]] | None] = None
     # How a roll can be made again, if it can.
     reroll_rule: ClassVar[RerollRule | None] = None
     # Each turns the stored JSON of one version into that of the next, open steps included.

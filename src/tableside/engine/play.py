@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import Generic
+from typing import TYPE_CHECKING, Any, Generic
 
 from msgspec import structs
 
@@ -17,9 +17,15 @@ from tableside.engine.steps import Open, OpenAction, Step, Steps
 from tableside.engine.throws import DiceRoller
 from tableside.engine.world import Character, W
 
+if TYPE_CHECKING:
+    from tableside.engine.forms import Form
+
 
 class Play(Generic[W]):
     """One command while it runs. What is said and rolled is collected in `told`, by the id of its scene."""
+
+    # The class of the command's forms, if it is not `Form`. A forecast fills them in by itself.
+    form_type: "type[Form[Any]] | None" = None
 
     def __init__(self, context: SeatContext[W], dice_roller: DiceRoller) -> None:
         self.context = context

@@ -272,6 +272,11 @@ class Roll(Struct, kw_only=True):
         # Samples can miss a rare band.
         return best if falls.is_exact else {band.name: band.least or 0 for band in self.bands} | best
 
+    def falls(self) -> list[tuple[int, Fall, Fraction]]:
+        """Return each way in which the roll can come out, with the index of its band and its chance."""
+        banded = ((self.band(fall), fall, chance) for fall, chance in self._falls().chances.items())
+        return [(self.bands.index(band), fall, chance) for band, fall, chance in banded if band in self.bands and band]
+
     def results(self) -> Spread[int]:
         """Return the distribution of the number that is compared with the bands."""
         return self._falls().mapped(lambda fall: fall.result)

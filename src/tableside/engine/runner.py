@@ -31,7 +31,7 @@ def act(play: Play[W], action: Action[Form[W]], args: Args) -> None:
     problem, or if a player would have too many open actions.
     """
     action.check_seat(play.context.seat)
-    form = Form(play.context, args, "send", play)
+    form = (play.form_type or Form)(play.context, args, "send", play)
     opened = play.action
     steps = _with_first(play, _send(form, action.run, action.rule))
     play.private_writing.end()
@@ -99,7 +99,7 @@ def may_take_default(context: SeatContext[W], ask: Ask) -> bool:
 
 def answer(play: Play[W], action: Open, ask: Ask, args: Args) -> None:
     """Answer an open question, and run everything that follows from it. Raises `Refusal`."""
-    _answer(play, action, ask, Form(play.context, args, "send", play, action))
+    _answer(play, action, ask, (play.form_type or Form)(play.context, args, "send", play, action))
 
 
 def take_default(play: Play[W], action: Open, ask: Ask) -> None:
@@ -227,7 +227,7 @@ def _advance(play: Play[W], action: Open) -> bool:
         if not ask.is_self_contained and (not action.question or play.has_lost_someone()):
             # Drawing the form raises `Gone` if it refers to anything that has been removed.
             with play.world.read_only():
-                fill(Form(as_table(play.context), {}, "preview"), step.answer)
+                fill((play.form_type or Form)(as_table(play.context), {}, "preview"), step.answer)
     except Gone:
         _call_off_step(play, action)
         return True
@@ -322,11 +322,13 @@ def _send(form: Form[W], run: Callable[[Form[W]], Steps | None], rule: str) -> S
 
 def _table_form(play: Play[W], args: Args) -> Form[W]:
     """Return a form that is ready to be sent with `args` from the program's own seat."""
-    return Form(as_table(play.context), args, "send", play)
+    return (play.form_type or Form)(as_table(play.context), args, "send", play)
 
 
 def as_table(context: SeatContext[W]) -> SeatContext[W]:
     """Return a copy of a context for the program's own seat, which is a GM with no real dice or pictures."""
+    if context.seat is TABLE and not context.seats:
+        return context
     return dataclasses.replace(context, seat=TABLE, real_dice=False, album=SeatImages())
 
 

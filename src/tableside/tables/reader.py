@@ -14,7 +14,7 @@ from tableside.engine.sheets import Sheet
 from tableside.engine.text import fold
 from tableside.engine.views import ActionListing
 from tableside.engine.world import Seat
-from tableside.forecasting.fights import FightSetup, fight_at_table
+from tableside.forecasting.fights import FightSetup, can_forecast, fight_at_table
 from tableside.tables.commands import dispatch
 from tableside.tables.devices.queries import DeviceView, devices_of
 from tableside.tables.errors import NotFound
@@ -385,4 +385,9 @@ class SeatReader:
         """Return the fight in this reader's scene, set up for a forecast. GM only."""
         self.check_gm()
         scene = view.scene_for(self._table, self.seat, self.thread_id)
-        return fight_at_table(self.game, self._table.stored_state, self._table.pack_texts(), scene)
+        context = self._table.context(self.seat, self.game.load(self._table.stored_state))
+        return fight_at_table(context, self._table.pack_texts(), scene)
+
+    def can_forecast(self) -> bool:
+        """Whether this seat is the GM, and the table's game has a forecast."""
+        return self.seat.gm and can_forecast(self.game, self._table.library)

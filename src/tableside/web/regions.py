@@ -21,7 +21,6 @@ from tableside.engine.errors import TooLate
 from tableside.engine.sheets import Sheet
 from tableside.engine.text import listed_briefly
 from tableside.engine.world import Scene
-from tableside.forecasting.fights import can_forecast
 from tableside.tables import LORE, UNTITLED, SeatReader, SeatView, Takebacks, ThreadView, View
 from tableside.web.cast import cast_of, map_of, own_sheets
 from tableside.web.templating import Links, assets_digest, fragment
@@ -117,7 +116,7 @@ def regions(reader: SeatReader, links: Links, panes: OpenPanes) -> tuple[dict[st
         "first-steps": _first_steps(reader, view, links),
         "vitals": Region("cast.html", "own_vitals", own[0] if own else None),
         "characters": Region(
-            "cast.html", "cast", view.scene, cast_of(view), panels, chart, tokens, seat.gm, can_forecast(game)
+            "cast.html", "cast", view.scene, cast_of(view), panels, chart, tokens, seat.gm, reader.can_forecast()
         ),
         "map": Region("map.html", "large_map", view.id, chart, tokens, view.scene.map_image, map_words, seat.gm),
         "sheet_pane": _sheet_pane(reader, view, links, own, panes.sheet),
@@ -138,7 +137,7 @@ def regions(reader: SeatReader, links: Links, panes: OpenPanes) -> tuple[dict[st
     }
     if panes.actions:
         people = [(sheet.id, sheet.name, sheet.face) for sheet in view.sheets]
-        extras = (game.lore_title, seat.gm, can_forecast(game), has_map)
+        extras = (game.lore_title, seat.gm, reader.can_forecast(), has_map)
         found["actions"] = Region(
             "palette.html",
             "results",

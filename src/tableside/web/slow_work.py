@@ -46,4 +46,4 @@ def forecast(request: AppRequest, fight: FightSetup) -> Forecast:
     """
     with taking_turn(request, request.context.forecast_turn):
         # In a process of its own, and on one core, so that the other keeps serving.
-        return simulation.forecast(fight, seed=1, cores=1, seconds=FORECAST_SECONDS)
+        return list(simulation.estimates(fight, effort=6_000, workers=simulation.Workers()))[-1].forecasts[0]

@@ -1,4 +1,4 @@
-"""The forecast samples tables of outcomes. The real steps, with real dice, must come to the same."""
+"""The forecast samples tables of outcomes. The real actions, with real dice, must come to the same."""
 
 from math import sqrt
 from statistics import fmean, pstdev
@@ -6,9 +6,9 @@ from statistics import fmean, pstdev
 import pytest
 
 from tableside.forecasting import simulation
-from tableside.games.two_d6 import forecast as forecasting
+from tableside.games.two_d6 import quick_fights
 from tests.support.effort import cases
-from tests.support.real_fight import real_fights
+from tests.support.replay import real_fights
 
 FIGHTS = 600
 PENALTIES = """game = "2d6"
@@ -48,7 +48,7 @@ def under_way(t):
 
 def measures(fights):
     return {
-        "win": [one.heroes_won for one in fights],
+        "win": [one.ending == "won" for one in fights],
         "rounds": [one.rounds for one in fights],
         **{name: [one.fallen[name] for one in fights] for name in ("Ada", "Bo")},
     }
@@ -72,22 +72,34 @@ def test_it_agrees_with_the_real_steps(t, set_up):
     assert max(differences(plain, real).values()) > 5
 
 
-@pytest.mark.parametrize(("field", "value"), cases([("fate", 3), ("skilled_fighter", True)], ("skilled_fighter", True)))
+@pytest.mark.parametrize(("field", "value"), cases([("fate", 3), ("skilled_fighter", True)]))
 def test_fate_and_a_shield_to_sunder_each_count_by_themselves(t, field, value):
     t.gm.do("remove", characters=["Bo"]), t.give("Ada", "Shield"), t.set("Orc", strength=2)
     without = simulation.forecast(t.gm.reader().fight(), 10_000, seed=1)
     t.set("Ada", **{field: value})
     found, real = simulation.forecast(t.gm.reader().fight(), 10_000, seed=1), real_fights(t.gm.reader().fight(), FIGHTS)
-    wins = fmean(one.heroes_won for one in real)
-    assert abs(found.heroes_win - wins) < 0.05 < abs(wins - without.heroes_win)
+    wins = fmean(one.ending == "won" for one in real)
+    assert abs(found.heroes_win - wins) < 0.05 < abs(found.heroes_win - without.heroes_win)
+    assert abs(found.heroes_win - wins) < abs(without.heroes_win - wins)
 
 
 @pytest.mark.long
 def test_a_seed_gives_one_result_however_it_is_played(t, monkeypatch):
     penalties(t)
     fight = t.gm.reader().fight()
-    here, apart = simulation.forecast(fight, 600, seed=3), simulation.forecast(fight, 600, seed=3, seconds=60)
-    monkeypatch.setattr(forecasting, "MOST_CONDITIONS", 40)
-    assert here == apart == simulation.forecast(fight, 600, seed=3)
-    monkeypatch.setattr(simulation, "FIGHTS_PER_PROCESS", 300)
-    assert here == simulation.forecast(fight, 600, seed=3, cores=2)
+    here = simulation.forecast(fight, 1000, seed=3)
+    monkeypatch.setattr(quick_fights, "MOST_CONDITIONS", 40)
+    assert here == simulation.forecast(fight, 1000, seed=3)
+    monkeypatch.setattr(simulation, "QUICK_FIGHTS_PER_PROCESS", 300)
+    assert here == simulation.forecast(fight, 1000, seed=3, cores=2)
+
+
+def test_the_fast_path_is_kept_until_homebrew_needs_more(t):
+    def homebrew(rules):
+        t.gm.do("add_pack", text=f'game = "2d6"\nname = "More"\n[[traits]]\nname = "Gift"\nheroes = true\n{rules}')
+        return simulation.forecast(t.gm.reader().fight(), 10, seed=1)
+
+    assert not homebrew('bonuses = [{ on = "Attack", add = 1 }]').examples
+    burning = homebrew('events = [{ on = "turn", you = { harm = 9 } }]')
+    assert burning.examples == {"lost": 0}
+    assert burning.pass_out == {"Ada": 1, "Bo": 1}

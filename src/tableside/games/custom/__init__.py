@@ -10,6 +10,7 @@ from tableside.games.custom.hooks import CustomCast, CustomContent, CustomScenes
 from tableside.games.custom.move_rules import CustomMoves
 from tableside.games.custom.rules import HUES, NAME, TERMS, Rules, rules_of
 from tableside.games.custom.state import CustomWorld
+from tableside.games.custom.tactic import CustomTactic
 from tableside.games.custom.workshop import CustomWorkshop
 from tableside.kit import turns as taking_turns
 from tableside.kit.game import KitGame
@@ -52,6 +53,7 @@ class Custom(KitGame[CustomWorld]):
     panels = staticmethod(sheets.panels)
     suggestions = staticmethod(sheets.suggestions)
     awaited_turns = staticmethod(taking_turns.awaited_turns)
+    forecaster = CustomTactic
 
     def branding(self, library: Library) -> Branding:
         """Return the name, blurb, colour, backdrop and rules page that the packs' `[rules]` give this game.

@@ -45,6 +45,7 @@ from tableside.games.moonlands.content_types import (
 from tableside.games.moonlands.hooks import MoonlandsCast, MoonlandsContent, MoonlandsMoves, MoonlandsScenes
 from tableside.games.moonlands.panels import panels, suggestions
 from tableside.games.moonlands.state import Story
+from tableside.games.moonlands.tactic import MoonlandsTactic
 from tableside.games.moonlands.upgrades import FormerRelic, to_version_2
 from tableside.kit import turns as taking_turns
 from tableside.kit.game import KitGame
@@ -96,6 +97,7 @@ class Moonlands(KitGame[Story]):
     suggestions = staticmethod(suggestions)
     awaited_turns = staticmethod(taking_turns.awaited_turns)
     upgrades = (to_version_2, only_new_fields)
+    forecaster = MoonlandsTactic
 
     def stats(self, context: SeatContext[Story], character: MoonlandsCharacter) -> dict[str, int]:
         """Return the numbers that `@name` can stand for in a free roll: the kit's, and every skill, even at rank 0."""

@@ -39,6 +39,11 @@ class ResultStep(Step[Story], kw_only=True):
         raise NotImplementedError
 
 
+def stress_of_hit(shifts: int, weapon: int, armor: int) -> int:
+    """Return the stress that a hit deals."""
+    return max(0, shifts + weapon - armor)
+
+
 class Hit(ResultStep, tag="moonlands.hit"):
     """On a success, deals stress equal to the shifts plus the weapon, minus the target's armor."""
 
@@ -72,7 +77,7 @@ class Hit(ResultStep, tag="moonlands.hit"):
             weapon += play.roll(
                 Roll(label=first.reason, dice=first.dice, by=id_of(striker), mods=more, hides=first.hides)
             ).total
-        stress = max(0, self.shifts + weapon - armor)
+        stress = stress_of_hit(self.shifts, weapon, armor)
         if weapon or armor:
             shifts = counted(self.shifts, "shift")
             play.note(target, f"{shifts} + {weapon} weapon − {armor} armor = {stress} stress.", "working")

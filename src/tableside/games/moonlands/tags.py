@@ -190,7 +190,7 @@ class PendingCosts:
             most=most,
             note=lambda tag: f"{tag.where} · {'free' if tag.free else '1 Fate'}",
         )
-        for choice, tag in zip(self.form.fields[-1].choices, tags, strict=True):
+        for choice, tag in zip(self.form.fields[-1].choices, tags, strict=True) if self.form.is_shown else ():
             choice.rare = not tag.near
         return chosen
 

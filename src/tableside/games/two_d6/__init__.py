@@ -26,9 +26,9 @@ from tableside.games.two_d6.content_types import (
     Gear,
     ReadyCharacter,
 )
-from tableside.games.two_d6.forecast import FightForecaster
 from tableside.games.two_d6.hooks import TwoD6Cast, TwoD6Content, TwoD6Moves, TwoD6Scenes
 from tableside.games.two_d6.state import Adventure
+from tableside.games.two_d6.tactic import TwoD6Tactic
 from tableside.games.two_d6.upgrades import FormerAbility, FormerManeuver, FormerWoundTable, to_version_2
 from tableside.kit import turns as taking_turns
 from tableside.kit.game import KitGame
@@ -93,7 +93,7 @@ class TwoD6(KitGame[Adventure]):
     awaited_turns = staticmethod(taking_turns.awaited_turns)
     reroll_rule = fate.REROLLS
     upgrades = (to_version_2, only_new_fields)
-    forecaster = FightForecaster()
+    forecaster = TwoD6Tactic
 
     def after_step(self, play: Play[Adventure]) -> None:
         """Keep the world consistent, whatever the step did.

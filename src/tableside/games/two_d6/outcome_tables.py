@@ -19,7 +19,7 @@ from tableside.engine.seat_context import SeatContext
 from tableside.engine.steps import State
 from tableside.engine.throws import DiceRoller, dice_of
 from tableside.games.two_d6.acting import talent_for
-from tableside.games.two_d6.adventurers import Adventurer
+from tableside.games.two_d6.adventurers import Adventurer, Item
 from tableside.games.two_d6.combat import (
     BREAKS,
     HIT,
@@ -102,8 +102,7 @@ class Condition:
     def sundered(self) -> "Condition | None":
         """The fighter's condition after sundering a shield, or None if they cannot."""
         fighter = _FIGHTER.decode(self.stored)
-        shield = next((item for item in sunderable(fighter) if item.kind == "shield"), None)
-        if shield is None:
+        if (shield := shield_of(fighter)) is None:
             return None
         shield.broken = True
         return self._tables.condition(fighter)
@@ -201,6 +200,17 @@ class OutcomeTables:
         return found
 
 
+def first_weapon(attacker: Adventurer) -> Item:
+    """Return the first weapon that a character can attack with now. Bare hands come last."""
+    arms = sorted(weapons(attacker), key=lambda one: one.id == "fists")
+    return next(one for one in arms if not why_not_wielded(attacker, one))
+
+
+def shield_of(character: Adventurer) -> Item | None:
+    """Return a shield that a character could sunder, or None."""
+    return next((item for item in sunderable(character) if item.kind == "shield"), None)
+
+
 def declare_attack(play: Play[Adventure], attacker: Adventurer, target: Adventurer) -> ToHit:
     """Start an attack on a conscious target by the forecast's tactic, and return its `ToHit` step, not yet rolled.
 
@@ -209,8 +219,7 @@ def declare_attack(play: Play[Adventure], attacker: Adventurer, target: Adventur
     world = play.world
     world.fight.begin_turn(play, attacker)
     attacker.prone = False
-    arms = sorted(weapons(attacker), key=lambda one: one.id == "fists")
-    weapon = next(one for one in arms if not why_not_wielded(attacker, one))
+    weapon = first_weapon(attacker)
     bonuses = Bonuses(world, *attack_contexts(attacker, target, weapon))
     planned = plan_attack(world, attacker, target, weapon, talent_for(world, attacker, weapon.name), bonuses)
     bonuses.pay(play)

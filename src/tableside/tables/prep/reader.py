@@ -217,7 +217,7 @@ class PrepReader:
         context = table.context(self._seat, table.game.load(table.stored_state))
         foes = scene.foes + scene.waiting if with_waiting else scene.foes
         people = characters_of(context, npcs_called(table, self._seat, scene.people)[0])
-        return fight_against(context, table.pack_texts(), foes, people)
+        return fight_against(context, table.pack_texts(), foes, people, scene.map)
 
     def _view_of(self, scene: PreparedScene) -> PreparedView:
         return PreparedView(

@@ -4,7 +4,6 @@ from litestar import Response, get
 from litestar.params import FromPath
 
 from tableside.engine.errors import Refusal
-from tableside.forecasting.fights import can_forecast
 from tableside.web import slow_work
 from tableside.web.context import AppRequest
 from tableside.web.cookies import seat_of
@@ -23,7 +22,7 @@ def index(request: AppRequest, id: FromPath[str]) -> Response[str]:
         at=page_context(request, reader),
         scenes=reader.prep.prepared(),
         deleted=reader.prep.deleted_scenes(),
-        can_forecast=can_forecast(reader.game),
+        can_forecast=reader.can_forecast(),
         has_foes=bool(reader.rules().library.props("foe")),
     )
 
@@ -35,7 +34,7 @@ def prepared_scene(request: AppRequest, id: FromPath[str], scene: FromPath[str])
     reader = seat_of(request, id)
     found, at = reader.prep.prepared_scene(scene), page_context(request, reader)
     earlier = reader.prep.earlier_words(found.id)
-    return page("prepared_scene.html", at=at, scene=found, earlier=earlier, can_forecast=can_forecast(reader.game))
+    return page("prepared_scene.html", at=at, scene=found, earlier=earlier, can_forecast=reader.can_forecast())
 
 
 @get("/t/{id:str}/prepared/{scene:str}/forecast")

@@ -1,0 +1,120 @@
+"""The form with which a tactic sends a game's real actions and answers."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+from tableside.engine.base_form import AS_SENT, key_of
+from tableside.engine.fields import Field
+from tableside.engine.forms import Form
+
+T = TypeVar("T")
+
+
+class TacticForm(Form[Any]):
+    """Runs an action's own function, but reads its arguments as wishes, and builds nothing for people to read.
+
+    A choice can be given as a tuple, whose first allowed value is taken. In a list, the values that are not allowed are
+    dropped. A field that has no argument gets its default, or else the first thing that will do. An argument that has
+    no field is ignored. Afterwards, `fields` holds what a player would have had to send.
+    """
+
+    @property
+    def is_shown(self) -> bool:
+        return False
+
+    def _chosen(self, name: str, kind: Any, value: Any) -> None:
+        self.fields.append(Field(name=name, label="", kind=kind, value=value))
+
+    def _first_allowed(
+        self, things: list[T], wanted: Iterable[object], why_not: Callable[[T], str | None] | None
+    ) -> T | None:
+        """Return the first of the things with the `wanted` values that can be chosen, or None."""
+        for value in wanted:
+            for thing in things:
+                if key_of(thing) == value and not (why_not and why_not(thing)):
+                    return thing
+        return None
+
+    def pick(
+        self,
+        name: str,
+        label: str,
+        things: Iterable[T],
+        *,
+        default: T | None = None,
+        why_not: Callable[[T], str | None] | None = None,
+        sent: object = AS_SENT,
+        **shown: Any,
+    ) -> T:
+        things, given = list(things), self._argument(name, sent)
+        if given is None:
+            likely = things if default is None else [default, *things]
+            chosen = self._first_allowed(things, map(key_of, likely), why_not)
+        else:
+            chosen = self._first_allowed(things, given if isinstance(given, tuple) else [given], why_not)
+        if chosen is None:
+            self.refuse(f"The tactic has nothing to choose for “{label}”.", name)
+        self._chosen(name, "pick", key_of(chosen))
+        return chosen
+
+    def maybe(
+        self,
+        name: str,
+        label: str,
+        things: Iterable[T],
+        *,
+        default: T | None = None,
+        why_not: Callable[[T], str | None] | None = None,
+        sent: object = AS_SENT,
+        **shown: Any,
+    ) -> T | None:
+        given = self._argument(name, sent)
+        if given is None and default is not None:
+            given = key_of(default)
+        wanted = given if isinstance(given, tuple) else [given]
+        chosen = self._first_allowed(list(things), wanted, why_not) if given else None
+        self._chosen(name, "pick", "" if chosen is None else key_of(chosen))
+        return chosen
+
+    def picks(
+        self,
+        name: str,
+        label: str,
+        things: Iterable[T],
+        *,
+        least: int = 0,
+        most: int | None = None,
+        default: Iterable[T] = (),
+        why_not: Callable[[T], str | None] | None = None,
+        sent: object = AS_SENT,
+        **shown: Any,
+    ) -> list[T]:
+        given = self._argument(name, sent)
+        wanted = given if isinstance(given, list) else [key_of(one) for one in default]
+        chosen: list[T] = []
+        if wanted or least:
+            by_key = {key_of(thing): thing for thing in things}
+            for at, key in enumerate(dict.fromkeys([*wanted, *by_key]) if given is None else dict.fromkeys(wanted)):
+                if len(chosen) == most or (at >= len(wanted) and len(chosen) >= least):
+                    break
+                if key in by_key and not (why_not and why_not(by_key[key])):
+                    chosen.append(by_key[key])
+        if len(chosen) < least:
+            self.refuse(f"The tactic has too little to choose for “{label}”.", name)
+        self._chosen(name, "picks", [key_of(one) for one in chosen])
+        return chosen
+
+    def number(self, name: str, label: str, default: int = 0, *, least: int = 0, most: int = 99, **shown: Any) -> int:
+        given = self.args.get(name)
+        number = max(least, min(most, given)) if isinstance(given, int) else default
+        self._chosen(name, "number", number)
+        return number
+
+    def text(self, name: str, label: str, default: str = "", *, required: bool = True, **shown: Any) -> str:
+        words = str(self.args.get(name) or default or (label if required else ""))
+        self._chosen(name, "text", words)
+        return words
+
+    def finish(self) -> None:
+        self.ignore_args("")
+        super().finish()
