@@ -49,5 +49,7 @@ def send_and_check_the_report(walk, game, seat, action, args):
         only_tells |= action == "own_move" and len(told) > 1 and all(map(ALREADY_SO.fullmatch, told[1:]))
         # A counter's own effects can put it back where it was, as when experience fills and is spent.
         only_tells |= any(map(RAN_OUT.fullmatch, told))
+        # Armor can stop all of some harm, and the story then says so.
+        only_tells |= action == "harm" and told[-1].endswith(" is unharmed.")
         assert only_tells, f"{action} {args} changed nothing: {told}"
     return entry

@@ -10,16 +10,31 @@ from tableside.engine.errors import Refusal
 from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step
 from tableside.engine.throws import DiceRoller
+from tableside.kit.homebrew.events import TriggerEvent
 from tests.support.random_play import Filler
 
 
 class Telling(Play):
-    """Leaves out of the log what the table says on its own account, once the open actions have run."""
+    """Leaves out of the log what the table says on its own account, once the open actions have run.
+
+    That includes what traits do when a scene or a session begins. The sheets are compared for that.
+    """
+
+    beginnings = frozenset()
+
+    def start(self, title, steps, **options):
+        super().start(title, steps, **options)
+        if any(isinstance(step, TriggerEvent) and step.event in ("scene", "session") for step in steps):
+            self.beginnings |= {self.context.state.open[-1].id}
 
     def say(self, text, **options):
         # A new Story gives a Compel's point back unsaid, with all the rest. The sheets are compared for that.
         is_refund = text.endswith("their Compel was not accepted.")
-        if self.action.id and not (is_refund or text.startswith(("Back in", "Answered"))):
+        if (
+            self.action.id
+            and self.action.id not in self.beginnings
+            and not (is_refund or text.startswith(("Back in", "Answered")))
+        ):
             super().say(text, **options)
 
     def as_told(self):

@@ -36,6 +36,9 @@ class Twins:
         self.random, self.secrets_kept = Random(seed), 0
         self.plain, self.secret = set_table(game, seed), set_table(game, seed)
         for t, title in ((self.plain, "Nothing"), (self.secret, SECRET)):
+            # Everyone would see the absent hero change a shared sheet's counters, as with a clock of the table's.
+            for sheet in [one for one in t.world.characters if one.shared and one.bound_counters()]:
+                t.gm.do("remove", characters=[sheet.id])
             go_private(t, title)
         self.thread = self.secret.gm.overview(SECRET).thread
         self.secret.gm.do("add_enemy", enemy="", name=SECRET, thread=SECRET)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 from tableside.engine.errors import Refusal
+from tableside.kit.random_tables import decks
 from tests.properties.walk import Walk, in_every_game
 
 # No rule makes a free roll, and the rest would end real dice or give a seat's rolls to someone else.
@@ -12,6 +13,21 @@ NEVER = {"table_settings", "own_dice", "away", "roll", "post", "edit_post"}
 
 def no_dice(low, high):
     raise AssertionError("The table rolled.")
+
+
+def let_the_table_draw_cards(monkeypatch, random):
+    """A card is not a roll, so the table picks it whoever has real dice. Return dice that serve for nothing else."""
+    draw, drawing = decks.draw, []
+
+    def watched(*args):
+        drawing.append(True)
+        try:
+            return draw(*args)
+        finally:
+            drawing.pop()
+
+    monkeypatch.setattr(decks, "draw", watched)
+    return lambda low, high: (random.randint if drawing else no_dice)(low, high)
 
 
 def another_face(random, complaint):
@@ -47,13 +63,13 @@ def faces_in(roll):
 
 
 @in_every_game("fate_dice")
-def test_the_table_rolls_for_nobody_who_rolls_their_own(game, seed):
+def test_the_table_rolls_for_nobody_who_rolls_their_own(game, seed, monkeypatch):
     walk = Walk(game, seed, NEVER)
     t, waiting, rolls = walk.table, [], []
     t.gm.do("table_settings", real_dice=True)
     for seat in [t.gm, *t.players]:
         seat.do("own_dice")
-    t.tables.dice = no_dice
+    t.tables.dice = let_the_table_draw_cards(monkeypatch, walk.random)
     for seat, action, args in walk.until(lambda: rolls):
         args.pop("words", None)
         # Settling a question takes its default answer, for which the table is meant to roll.

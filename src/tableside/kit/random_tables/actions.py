@@ -17,7 +17,7 @@ from tableside.engine.world import id_of
 from tableside.kit.homebrew.dangers import warn_of_dangers
 from tableside.kit.homebrew.effect_types import MOST_TIMES
 from tableside.kit.homebrew.participants import Participants
-from tableside.kit.random_tables.decks import cards_left, shuffle_deck
+from tableside.kit.random_tables.decks import cards_left, drawn_from, shuffle_deck
 from tableside.kit.random_tables.ranges import REAL_SIDES
 from tableside.kit.random_tables.results import TableResult
 from tableside.kit.random_tables.rolling import ApplyRow, RollOnTable, table_roll
@@ -129,6 +129,8 @@ def _give_faces(play: Play[Any], by: str | None, faces: list[int], *, is_asked: 
 def shuffle(form: Form[Any]) -> None:
     """Put every drawn card back in a deck."""
     deck = _read_table(form, [one for one in known_tables(form.context) if one.deck], "Deck", "There are no decks yet.")
+    if not drawn_from(form.world, deck):
+        form.refuse(f"{deck.name} has all its cards, so there is nothing to shuffle back in.")
     if form.world.is_private and not deck.secret:
         form.warn("Everyone can see how many cards this deck has, so everyone will see the change.")
     form.gm_only, form.button, form.is_routine = deck.secret, "Shuffle", "table" in form.args

@@ -100,11 +100,17 @@ class ScreenPage(LivePage):
 
     def __init__(self, token: str, revision: int, thread: str) -> None:
         super().__init__(token, revision)
-        self._thread = thread
+        self._thread, self._sent = thread, ""
 
     def update(self, reader: SeatReader, shared: SharedHtml) -> dict[str, Any]:
-        """Return the view's contents as `stage`, unless the table has not changed."""
-        return {} if reader.revision == self.revision else {"stage": str(_render_stage(reader, self._thread))}
+        """Return the view's contents as `stage`, unless they have not changed.
+
+        Sending the same contents again would tell the room that something has happened in secret.
+        """
+        if reader.revision == self.revision or (stage := str(_render_stage(reader, self._thread))) == self._sent:
+            return {}
+        self._sent = stage
+        return {"stage": stage}
 
 
 @get("/t/{id:str}/screen/live/{mode:str}")
