@@ -5,6 +5,8 @@ Every field that fills in a character counts as harmful, unless it is listed her
 
 import re
 
+from tableside.kit.homebrew.following_moves import FollowingMove
+
 # The fields that say who acts, or whom the GM's bookkeeping concerns: anyone may be filled in.
 WHO = re.compile(r"\w+ character|(claim|grant_fellowship) hero|write_aspect magi|expose magi")
 # Those that do good, or neither: a friend may be filled in, but nobody who is out of play.
@@ -52,8 +54,15 @@ def purpose(world, action, field, values):
     return f"{action} {'Ally' if field.label == 'Ally' else field.name}"
 
 
-def check(game, world, action, args, shown, fled):
-    values = {field.name: field.value for field in shown.fields}
+def move_asked_for(table, question):
+    """If a question asks someone to make a move, say who and which, as the form of a move would."""
+    steps = (action.steps[0] for action in table.opened().state.open if action.question == question)
+    step = next(steps, None)
+    return {"character": step.character, "move": step.move} if isinstance(step, FollowingMove) else {}
+
+
+def check(game, world, action, args, shown, fled, asked):
+    values = asked | {field.name: field.value for field in shown.fields}
     for field in shown.fields:
         one = world.find(field.value) if field.kind == "pick" and field.name not in args else None
         what = purpose(world, action, field, values)
@@ -87,7 +96,9 @@ class Aim:
         if number % 5 == 0:
             forms += [(one.id, {}) for one in seat.actions() if not one.why_not and one.id != "answer"]
         for id, given in forms:
-            self.aimed.update(check(self.game, world, id, given, reader.preview(id, dict(given)), self.fled))
+            shown = reader.preview(id, dict(given))
+            asked = move_asked_for(self.table, shown.question) if id == "answer" else {}
+            self.aimed.update(check(self.game, world, id, given, shown, self.fled, asked))
 
     def note_who_has_fled(self, action, args):
         """Call this after each command that is accepted."""

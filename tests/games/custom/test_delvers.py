@@ -133,3 +133,24 @@ def test_a_hero_at_no_hp_faces_death_with_no_modifier_and_camps_for_half():
     t.ben.move("Camp")
     assert t.value("Bo", "HP") == 1 + 7
     assert t.character("Bo").quantity_of("Rations") == 4
+
+
+def test_a_new_soldier_picks_a_people_a_weapon_and_armor_and_can_borrow_a_scholars_trick():
+    t = OwnGame("delvers")
+    dee = t.join("Dee")
+    lists = [one for one in dee.preview("create", name="Di", playbook="Soldier").fields if one.kind == "picks"]
+    picks = {one.name: [choice.value for choice in one.choices[: one.most]] for one in lists}
+    dee.do("create", name="Di", playbook="Soldier", **picks)
+    assert {"Hill Folk", "Keen Edge", "Barbs"} <= set(dee.rows("Di", "Traits"))
+    assert t.value("Di", "HP") == 10 + t.character("Di").stats["Constitution"]
+    t.gm.do("grant", character="Di", trait="Borrowed Trick")
+    dee.move("Borrow a Trick")
+    dee.answer(picks=["Cold Reason"])
+    dee.refused("own_move", move="Borrow a Trick")
+
+
+def test_a_bond_adds_to_a_roll_to_help():
+    t = OwnGame("delvers")
+    t.ann.move("Lend a Hand", [3, 3], target="Bo")
+    t.ann.answer(choices=["Help."])
+    assert shown(t.ben, move="Bargain") == in_bands(0 + 1)

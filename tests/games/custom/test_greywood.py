@@ -39,6 +39,13 @@ def test_harm_beyond_guard_lowers_strength_before_the_save(face, is_felled):
     assert t.value("Bo", "Dread") == (3 if is_felled else 0)
 
 
+def test_a_save_after_a_fall_is_aimed_at_nobody():
+    t = OwnGame("greywood")
+    t.gm.do("harm", character=["Bo"], amount=5)
+    assert "Bog wight" not in t.ben.answer("Stay Standing", [6])
+    assert t.character("Bo").out_trait_name() == "Felled"
+
+
 def test_tending_starts_aimed_at_a_friend():
     t = OwnGame("greywood")
     t.gm.do("grant", character="Bo", trait="Felled")
@@ -52,6 +59,7 @@ def test_no_strength_is_death_without_a_save():
     t.gm.do("harm", character=["Bo"], amount=3 + 7)
     assert t.character("Bo").out_trait_name() == "Dead"
     assert t.waiting() == []
+    assert "cannot take any more harm" in t.gm.refused("harm", character=["Bo"], amount=1).message
 
 
 def test_a_blow_that_leaves_exactly_no_guard_leaves_the_scar_of_its_size():

@@ -6,6 +6,7 @@ from tableside.engine.actions import action
 from tableside.engine.endings import why_behind, why_harm_pending
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
+from tableside.engine.rolls import RESULT
 from tableside.engine.steps import Steps
 from tableside.engine.text import listed, signed, whole_number
 from tableside.engine.world import id_of
@@ -14,16 +15,18 @@ from tableside.games.custom.creation import add_to_score
 from tableside.games.custom.rules import rules_of
 from tableside.games.custom.state import CustomCharacter, CustomWorld, HarmTrack
 from tableside.kit.homebrew.changes import find_or_add_counter, gain_trait, lose_trait
+from tableside.kit.homebrew.conditions import is_met
 from tableside.kit.homebrew.counters import BoundCounter
 from tableside.kit.homebrew.dangers import warn_of_dangers
 from tableside.kit.homebrew.effect_types import Consequence, CoreEffects, Effects
 from tableside.kit.homebrew.effects import ApplyEffects, change_counter, counter_changed
 from tableside.kit.homebrew.events import event_steps
 from tableside.kit.homebrew.harm_reactions import HarmComing
+from tableside.kit.homebrew.local_values import with_values
 from tableside.kit.homebrew.participants import Participants
 from tableside.kit.homebrew.periods import does_rest_matter, take_rest
 from tableside.kit.homebrew.reactions import reactions_to, reacts_to
-from tableside.kit.homebrew.trait_types import OwnCounter, Trait
+from tableside.kit.homebrew.trait_types import OwnCounter, Reaction, Trait
 
 
 def _change_track(play: Play[CustomWorld], character: CustomCharacter, track: HarmTrack, harm: int) -> None:
@@ -67,7 +70,7 @@ def _heal_and_harm(play: Play[CustomWorld], character: CustomCharacter, effects:
     is_secret = character.visibility != "shown" or any(track.bound.counter.secret for track in harm_tracks)
     if not harm_tracks:
         told = [f"{what} {amount} harm" for what, amount in (("is healed of", heal), ("takes", harm)) if amount]
-        why = "" if _has_harm_rules(character) and not heal else ", but this game’s sheets do not track harm"
+        why = "" if _harm_rules(character) and not heal else ", but this game’s sheets do not track harm"
         play.note(character, f"{character.name} {listed(told)}{why}.")
     elif not (harm or any(track.taken for track in harm_tracks)):
         play.say(f"{character.name} has nothing to heal.", gm_only=is_secret)
@@ -90,9 +93,18 @@ def _heal_and_harm(play: Play[CustomWorld], character: CustomCharacter, effects:
     return event_steps(character, "harmed", by) if effects.harm else []
 
 
-def _has_harm_rules(character: CustomCharacter) -> bool:
-    """Whether a character's traits say what harm does, so that it matters even without a harm track."""
-    return any(one.reaction.comes_last for one in reactions_to(character, "harm"))
+def _harm_rules(character: CustomCharacter) -> list[Reaction]:
+    """Return the character's rules that say what harm does, and so make it matter even without a harm track."""
+    return [one.reaction for one in reactions_to(character, "harm") if one.reaction.comes_last]
+
+
+def _sets_off_a_rule(world: CustomWorld, character: CustomCharacter, harm: int | str) -> bool:
+    """Whether some harm, which can be dice, could set off one of a character's `_harm_rules`."""
+    look_up = world.look_up(character)
+    return any(
+        isinstance(harm, str) or is_met(with_values(one, {RESULT: harm}).needs, look_up)
+        for one in _harm_rules(character)
+    )
 
 
 def update_down_traits(play: Play[CustomWorld]) -> None:
@@ -161,7 +173,7 @@ def harm(form: Form[CustomWorld]) -> Steps:
     # Returns a step for each chosen character, which rolls any dice and applies the harm or the healing.
     world = form.world
     names = rules_of(form.library).harm_track_names(form.library)
-    if not (names or any(map(_has_harm_rules, world.in_play()))):
+    if not (names or any(map(_harm_rules, world.in_play()))):
         form.refuse(
             "This game has no harm track. Use “Change a counter or a clock” instead, "
             "or add a harm track in the workshop, under Rules."
@@ -175,7 +187,7 @@ def harm(form: Form[CustomWorld]) -> Steps:
     effects = Effects(harm=amount) if is_harm else Effects(heal=amount)
     for one in recipients:
         has_room = any(track.room if is_harm else track.taken for track in world.harm_tracks(one))
-        if not (has_room or (is_harm and _has_harm_rules(one))):
+        if not (has_room or (is_harm and _sets_off_a_rule(world, one, amount))):
             form.problem(
                 "character", f"{one.name} {'cannot take any more harm' if is_harm else 'has nothing to heal'}."
             )

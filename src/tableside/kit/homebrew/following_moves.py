@@ -6,13 +6,15 @@ from typing import Annotated, Any, ClassVar
 from msgspec import structs
 
 from tableside.engine.forms import Form
-from tableside.engine.keys import key
+from tableside.engine.keys import AT_NAME, key
 from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import fold, listed
 from tableside.engine.world import id_of
 from tableside.kit.game import move_rules
+from tableside.kit.homebrew.amounts import sample
 from tableside.kit.homebrew.characters import KitCharacter
+from tableside.kit.homebrew.conditions import is_met
 from tableside.kit.homebrew.dangers import could_put_out, possible_from
 from tableside.kit.homebrew.known_moves import moves_of, why_not_now
 from tableside.kit.homebrew.move_types import OwnMove
@@ -47,7 +49,7 @@ class FollowingMove(Step[Any], tag="own.following"):
         move = next(own, None) or world.library.find(OwnMove, self.move)
         for copy in filter(None, map(mover.named_copy, self.about)):
             move = move and copy.applied_to(move, mover.full_numbers())
-        return move
+        return _without_a_target(move) if move and self._target(world, mover, move) is None else move
 
     def _why_not(self, world: AnyKitWorld, mover: KitCharacter, move: OwnMove | None) -> str | None:
         """Return the reason why the move cannot be made, or None."""
@@ -109,8 +111,18 @@ class FollowingMove(Step[Any], tag="own.following"):
             return []
         target = self._target(form.world, mover, move)
         form.will(f"{mover.name} makes the move {move.name}{f' on {target.name}' if target else ''}")
-        if move.results:
-            form.will(f"{mover.name} rolls {move.name}")
-        elif not move.choices:
-            form.will(f"{mover.name} makes the move {move.name}")
         return make_move(form, mover, structs.replace(move, free=True), move_rules(form.context), target)
+
+
+def _without_a_target(move: OwnMove) -> OwnMove:
+    """Return a move for when nobody else is involved, as with a save after a fall.
+
+    If only its results' conditions ask about a target, they read the target's numbers as 0, and nobody is aimed at.
+    """
+    results = [
+        structs.replace(one, needs=AT_NAME.sub(lambda name: "0" if name[1] else name[0], one.needs))
+        for one in move.results
+    ]
+    possible = [one for one in results if "@" in one.needs or is_met(one.needs, sample)]
+    alone = structs.replace(move, results=possible)
+    return move if alone.has_target() else alone
