@@ -25,6 +25,7 @@ def party_of(world, one):
 
 KIND_MOVES = ("Soothe", "Point the Way", "Saved You Some", "Right Behind You", "Sing of Before", "Take the Hurt")
 KIND_MOVES += ("Rally to Me", "Feed a Line", "Drag Them Up", "Share Out Bread", "Set Up", "Make an Opening", "Tend")
+KIND_MOVES += ("Lend a Hand",)
 
 
 def is_own_side(world, actor, one):

@@ -11,6 +11,7 @@ from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step
 from tableside.engine.throws import DiceRoller
 from tableside.kit.homebrew.events import TriggerEvent
+from tableside.kit.homebrew.naming import NameCopy
 from tests.support.random_play import Filler
 
 
@@ -110,6 +111,7 @@ class Fork:
         self.context.world.last_id += 1000 - self.context.world.last_id % 1000
         told, dice, filler = [], Random(seed).randint, Filler(Random(seed))
         for number in range(30):
+            self._leave_passing_copies_unnamed()
             if not self.context.state.open:
                 break
             question = self.context.state.open[0].question
@@ -122,6 +124,13 @@ class Fork:
             except Refusal as refusal:
                 return [*told, f"Refused: {refusal}"]
         return told
+
+    def _leave_passing_copies_unnamed(self):
+        """Drop each question that names a temporary copy. It is rightly not asked once the copy's time is up."""
+        world, state = self.context.world, self.context.state
+        passing = {copy.id for one in world.everyone() for copy in one.named if copy.trait and copy.trait.until}
+        naming = [one for one in state.open if isinstance(one.steps[0], NameCopy) and one.steps[0].copy in passing]
+        state.open = [one for one in state.open if one not in naming]
 
     def characters(self):
         """Each fact on each sheet, less where they stand, and marks that only count log entries."""

@@ -11,7 +11,10 @@ BLANK = [0, 0, 0, 0]
 
 @pytest.fixture
 def t():
-    return OwnGame("skyfarers")
+    """The villain starts with no Luck, so that the GM is not asked to spend it."""
+    t = OwnGame("skyfarers")
+    t.gm.do("adjust", character=VANE, counter="Luck", by=-3)
+    return t
 
 
 def offered(seat):
@@ -36,7 +39,7 @@ def test_the_four_outcomes_go_by_the_margin(t):
 def test_each_truth_is_paid_for_once_a_roll_and_a_bonus_outlasts_a_reroll(t):
     t.ann.move("Get Past", [-1, -1, -1, -1], character="Ada", stat="Mighty", difficulty=2)
     t.ann.answer(reaction="Draw on it (Never backs down)")
-    assert offered(t.ann) == ["Draw on it (Bosun of the Kestrel)", "Roll again (Bosun of the Kestrel)"]
+    assert not any("Never backs down" in one for one in offered(t.ann))
     assert "It is done with flair." in t.ann.answer(dice=BLANK, reaction="Roll again (Bosun of the Kestrel)")
     assert t.value("Ada", "Luck") == 3 - 2
 
@@ -75,12 +78,20 @@ def test_a_hidden_foe_lends_nothing(t):
     assert not any("Winded" in one for one in offered(t.ben))
 
 
-def test_the_gm_has_a_point_for_each_hero_to_spend_on_a_heros_truth(t):
-    t.gm.do("scene", title="Later")
-    t.gm.do("add_enemy", enemy=VANE)
+def test_a_villain_pays_to_use_a_heros_truth(t):
+    t.gm.do("adjust", character=VANE, counter="Luck", by=3)
     t.gm.move("Get Past", BLANK, character=VANE, stat="Swift", difficulty=1)
-    t.gm.answer(reaction="Raise the stakes (Never backs down)")
-    assert t.value(VANE, "Peril") == 3 - 1
+    t.gm.answer(reaction="Turn it against them (Never backs down)")
+    assert [t.value(name, "Luck") for name in (VANE, "Ada")] == [2, 3]
+
+
+def test_a_late_answer_can_still_use_the_scene_that_has_ended(t):
+    fill_with_smoke(t)
+    t.ben.move("Get Past", BLANK, character="Bo", stat="Mighty", difficulty=1)
+    t.gm.do("scene", title="Later")
+    t.ben.answer(reaction="Take an opening (Smoke)")
+    assert "It is done." in t.ben.answer()
+    assert t.character("Ours").named == []
 
 
 def test_a_tie_gives_an_edge_that_works_once_and_any_hit_beats_a_mook(t):

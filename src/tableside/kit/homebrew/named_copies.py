@@ -29,6 +29,8 @@ class NamedCopy(Struct, kw_only=True, omit_defaults=True):
     trait: Trait | None = None
     counter: OwnCounter | None = None
     counts: dict[str, int] = {}
+    # Its time is up, and it stays only because an unanswered question from that time may still use it.
+    is_over: bool = False
 
     @classmethod
     def of(cls, kind: Kind, name: str, rank: str = "", id: str = "") -> "NamedCopy":
@@ -56,6 +58,11 @@ class NamedCopy(Struct, kw_only=True, omit_defaults=True):
     def counters(self) -> list[OwnCounter]:
         """The definitions of its counters."""
         return self.trait.carried.counters if self.trait else [self.counter] if self.counter else []
+
+    @property
+    def is_lent(self) -> bool:
+        """Whether anyone but its holder can use one of its reactions."""
+        return self.trait is not None and any(one.used_by != "holder" for one in self.trait.events)
 
     def answers_to(self, name: str) -> bool:
         """Whether a name is that of its kind or of one of its counters, as written in a key or after an @."""

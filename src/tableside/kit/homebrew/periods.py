@@ -41,8 +41,22 @@ def _end(play: Play[Any], character: KitCharacter, period: str) -> None:
     """End a period for one character: drop the traits that lasted until now, and reset uses and counters."""
     drop_traits(play, character, lambda one: one.until == period)
     for copy in [one for one in character.named if one.trait and one.trait.until == period]:
-        end_copy(play, character, copy)
+        if copy.is_lent and _has_late_actions(play):
+            copy.is_over = True
+        else:
+            end_copy(play, character, copy)
     _reset_for(play, character, period)
+
+
+def _has_late_actions(play: Play[Any]) -> bool:
+    return any(action.outlived and action.involved() for action in play.context.open_here())
+
+
+def _end_overdue_copies(play: Play[Any]) -> None:
+    """End the copies that were kept for late answers, once there are none left to give."""
+    overdue = [(one, copy) for one in play.world.characters for copy in one.named if copy.is_over]
+    for character, copy in overdue if overdue and not _has_late_actions(play) else ():
+        end_copy(play, character, copy)
 
 
 def _trigger(play: Play[Any], character: KitCharacter, event: Event) -> None:
@@ -100,6 +114,7 @@ def catch_up(play: Play[Any]) -> None:
     swap_counters(play)
     close_stale_receipts(play)
     apply_maxima(play)
+    _end_overdue_copies(play)
     if not (behind := [one for one in play.world.characters if one.passed]):
         return
     involved = left_behind(play.context)
