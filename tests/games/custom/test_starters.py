@@ -79,3 +79,38 @@ def test_a_frozen_player_is_told_the_cure():
     t = OwnGame("night-post")
     t.gm.do("grant", character=t.world.heroes()[0].id, trait="Frozen")
     assert "shares a fire with you" in str(t.ann.view().panels)
+
+
+def test_a_courier_follows_a_sign_after_the_dice_and_learns_a_trick_from_four_misses():
+    t = OwnGame("night-post")
+    assert "old milestone" in t.ann.move("Press On", [1, 1, 6])
+    t.ann.move("Press On", [1, 2])
+    assert "You are through." in t.ann.answer(reaction="Follow a sign")
+    t.ann.answer(default=True)
+    for _ in range(3):
+        t.ann.move("Plead", [1, 1])
+    t.ann.move("Learn the Round", choices=["A trick of the trade."])
+    t.ann.answer(picks=["Post Horn"])
+    assert "It gives way, and the others take heart." in t.ben.move("Face It", [3, 4])
+
+
+def test_an_understudy_makes_up_a_line_once_and_three_reviews_raise_a_stat():
+    t = OwnGame("understudies")
+    t.ann.move("Take the Stage", [1], stat="Rigging")
+    assert "Applause" in t.ann.answer(dice=[6], reaction="Make up a line")
+    for _ in range(2):
+        t.ann.move("Take the Stage", [4], stat="Rigging")
+    t.ann.move("Get a Better Part", choices=["More lines."])
+    assert t.character("Dulcie").stats["Patter"] == 1
+
+
+def test_a_search_turns_up_a_lid_that_stops_one_blow(t):
+    assert "barrel lid" in t.ann.move("Search", [13, 1])
+    t.gm.do("harm", character="Deacon Amory", amount=12)
+    assert "is unharmed" in t.ann.answer(reaction="Let the lid take it")
+    assert t.character("Deacon Amory").quantity_of("Barrel lid") == 0
+
+
+def test_a_failed_search_teaches_and_can_lead_to_a_save(t):
+    assert "gains 1 Pit Sense" in t.ann.move("Search", [14, 4])
+    assert "The danger passes." in t.ann.answer("Avoid Danger", [13], stat="Wits")

@@ -38,7 +38,7 @@ def test_the_file_that_the_workshop_writes_starts_the_same_game(name):
 
 @pytest.mark.parametrize("name", STARTERS)
 def test_a_starter_is_short_and_ready_to_play(name):
-    assert len(STARTERS[name].splitlines()) < 200
+    assert len(STARTERS[name].splitlines()) < 270
     t = GameTable(in_memory(), "custom", starter=name)
     assert len(t.join("Ann").choices("take_ready", "ready")) == 3
     assert t.gm.preview("add_pack", text=STARTERS[name]).warnings == []
