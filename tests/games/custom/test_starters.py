@@ -85,6 +85,7 @@ def test_a_courier_follows_a_sign_after_the_dice_and_learns_a_trick_from_four_mi
     t = OwnGame("night-post")
     assert "old milestone" in t.ann.move("Press On", [1, 1, 6])
     t.ann.move("Press On", [1, 2])
+    assert "1 Sign of 1" in str(t.ann.preview("answer", question=t.ann.question().id, reaction="Follow a sign"))
     assert "You are through." in t.ann.answer(reaction="Follow a sign")
     t.ann.answer(default=True)
     for _ in range(3):
@@ -114,3 +115,7 @@ def test_a_search_turns_up_a_lid_that_stops_one_blow(t):
 def test_a_failed_search_teaches_and_can_lead_to_a_save(t):
     assert "gains 1 Pit Sense" in t.ann.move("Search", [14, 4])
     assert "The danger passes." in t.ann.answer("Avoid Danger", [13], stat="Wits")
+
+
+def test_dice_on_a_card_are_named_after_its_deck():
+    assert OwnGame("understudies").gm.do("roll_on", [4, 2], table="Cues").startswith("Cues: 1d3+1")

@@ -78,6 +78,7 @@ class ApplyEffects(Step[Any], tag="own.affect"):
                 return amount
             by = self.parties.you if play.world.find(self.parties.you) else None
             what = "something hidden" if Secrets(play.world, recipient).has_counter(name) else plain_name(name)
+            what = "number of rolls" if name == "times" else what
             label = f"{self.parties.source or play.action.title}: {what} for {recipient.name}"
             rolled.append(play.roll(Roll(label=label, dice=amount, by=by, hides=self.hiding.get(name, ""))))
             return clamp_amount(play.world, name, rolled[0].total)

@@ -319,6 +319,7 @@ class Opening:
             note=lambda one: self._in_words(form, one),
             why_not=None if is_shown else self._why_not,
         )
+        form.layout.look("list")
         form.button = held.name if held else self.declining
         if held is None:
             self.show(form, None)

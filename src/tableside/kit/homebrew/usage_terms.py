@@ -13,7 +13,7 @@ from tableside.kit.homebrew.conditions import is_met
 from tableside.kit.homebrew.counters import BoundCounter
 from tableside.kit.homebrew.effect_types import Uses
 from tableside.kit.homebrew.effects import change_counter
-from tableside.kit.homebrew.formula_wording import needs_in_words
+from tableside.kit.homebrew.formula_wording import needs_in_words, points_in_words
 from tableside.kit.homebrew.secrecy import Secrets
 from tableside.kit.homebrew.wording import cost_in_words, uses_in_words
 from tableside.kit.world import AnyKitWorld
@@ -98,7 +98,7 @@ class UsageTerms(NamedTuple):
         for name in self.cost:
             if bound := form.world.find_counter(self.character, name):
                 key = self._reservation_key(form.world, name)
-                form.cost(f"{form.promised[key]} {bound.title} of {bound.value}", key)
+                form.cost(f"{points_in_words(form.promised[key], bound.title)} of {bound.value}", key)
         if self.uses:
             form.cost(f"{self.name}: {uses_in_words(self.uses)}")
 

@@ -143,7 +143,10 @@ class Rolling:
             parse(found[1])
         except DiceError:
             return Words(found[0], found[0])
-        roll = Roll(label=found[1].strip(), dice=found[1], by=self._step.by)
+        # A draw shows no roll of its own, so these dice head the card, and need the deck's name.
+        table = table_named(self._play.library, self._step.table)
+        deck = f"{table.name}: " if table and table.deck and not table.secret else ""
+        roll = Roll(label=deck + found[1].strip(), dice=found[1], by=self._step.by)
         total = self._roll(found[1], roll, is_hidden, is_working=True) if self._count < MOST_ROLLS else found[1]
         return Words(str(total), str(total))
 
