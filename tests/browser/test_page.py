@@ -153,7 +153,7 @@ def test_the_gm_uploads_a_pack_sees_odds_and_a_forecast_and_moves_the_table(pers
     page = gm.page
     page.get_by_label("More for the turn order").click()
     gm.tap("Estimate who will win")
-    gm.sees("The heroes win", "#notice")
+    gm.sees("The heroes win", "#overlay")
     page.keyboard.press("Escape")
     gm.tap("Roll")
     gm.form().type("Dice", "2d6")

@@ -96,13 +96,6 @@ def test_a_feed_lists_what_waits_on_its_seat_and_opens_nothing_else(client):
     assert client.get(feeds[1]).status_code == 401
 
 
-def test_the_forecast_changes_nothing(client):
-    gm = Caller.found(client, example=True)
-    before = gm.view()
-    assert "The heroes win" in gm.page("/forecast", "POST").text
-    assert gm.view() == before
-
-
 def test_on_a_home_network_the_invitation_uses_an_address_that_phones_can_reach(tmp_path, monkeypatch):
     monkeypatch.setattr(addresses, "network_addresses", lambda version: ["laptop.test"])
     # Only the setting says 0.0.0.0: this server still listens on loopback.

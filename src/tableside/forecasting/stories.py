@@ -33,7 +33,7 @@ def story_of(fights: Fights, seed: int, number: int) -> Story:
             if line.roll and line.roll.number in play.replaced:
                 line.struck_by = seq
         if play.lines:
-            entry = Entry(seq=seq, at=now, seat="", by="", card=play.action.card or seq, action=sent.action)
+            entry = Entry(seq=seq, at=now, seat="", by="The forecast", card=play.action.card or seq, action=sent.action)
             entry.title, entry.lines = play.action.title, play.lines
             if speaker := sent.speaker:
                 entry.voice, entry.face = speaker.name, play.world.face_of(speaker)

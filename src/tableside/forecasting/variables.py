@@ -62,7 +62,7 @@ class Variable(Struct, kw_only=True):
             return list(self.options)
         ends = [self.checked(one) for one in (first, last) if one not in (None, "")]
         if not ends:
-            raise Refusal(f"Give a number for “{self.title}” to compare with.", "from")
+            raise Refusal(f"Give a number for “{self.title}” to compare with.", "change")
         if len(set(ends)) == 1:
             return sorted({self.value, ends[0]}, key=int)
         least, most = sorted(map(int, ends))
@@ -78,7 +78,7 @@ class Variable(Struct, kw_only=True):
         allowed = (
             f"one of {', '.join(self.options)}" if self.options else f"a whole number from {self.least} to {self.most}"
         )
-        raise Refusal(f"“{self.title}” must be {allowed}, not {quoted(value)}.", "from")
+        raise Refusal(f"“{self.title}” must be {allowed}, not {quoted(value)}.", "change")
 
 
 class Change(Struct, frozen=True):
@@ -88,7 +88,8 @@ class Change(Struct, frozen=True):
     value: str
 
 
-Found = Iterator[tuple[Variable, Callable[[str], Context | None]]]
+Setter = Callable[[str], Context | None]
+Found = Iterator[tuple[Variable, Setter]]
 
 
 def variables(context: Context) -> list[Variable]:
@@ -96,13 +97,23 @@ def variables(context: Context) -> list[Variable]:
     return list({one.id: one for one, _ in _find(context)}.values())
 
 
+def variable_with_id(context: Context, id: str) -> Variable:
+    """Return one of the `variables`. Raises `Refusal` if there is no such variable."""
+    return _with_id(context, id)[0]
+
+
 def changed(context: Context, change: Change | None) -> Context:
     """Return the fight's start with one thing changed. Pass a copy. Raises `Refusal` if the change cannot be made."""
     if change is None:
         return context
+    variable, make = _with_id(context, change.variable)
+    return make(variable.checked(change.value)) or context
+
+
+def _with_id(context: Context, id: str) -> tuple[Variable, Setter]:
     for variable, make in _find(context):
-        if variable.id == change.variable:
-            return make(variable.checked(change.value)) or context
+        if variable.id == id:
+            return variable, make
     raise Refusal("What you chose to change is no longer part of this fight. Choose something else.", "change")
 
 
@@ -234,7 +245,7 @@ def _set_in_entry(context: Context, variable: Variable, entry: Content, path: Pa
     except msgspec.ValidationError:
         fault = "It is outside the range that a pack allows."
     if fault:
-        raise Refusal(f"“{variable.title}” cannot be {variable.say(value)}. {capital(fault)}", "from")
+        raise Refusal(f"“{variable.title}” cannot be {variable.say(value)}. {capital(fault)}", "change")
     after = replace(context, library=library)
     context.game.content_rules.follow_changes(Play(after, DiceRoller(Faces())), context.library, None)
     return after

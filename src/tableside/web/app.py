@@ -24,6 +24,7 @@ from tableside.web.routes import (
     api_prep,
     devices,
     downloads,
+    forecasts,
     help,
     host,
     imports,
@@ -98,7 +99,9 @@ def create_app(context: AppContext, sender: Sender | None = None) -> Litestar:
                 task.cancel()
 
     modules = (join, host, table, live, story, screen, pages, wiki, pictures, prepared, rules, downloads, odds, help)
-    site = [handler for module in (*modules, push, imports, people, inbox, devices) for handler in module.routes]
+    site = [
+        handler for module in (*modules, push, imports, people, inbox, devices, forecasts) for handler in module.routes
+    ]
     return Litestar(
         [
             healthz,

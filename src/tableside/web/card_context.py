@@ -85,4 +85,14 @@ class CardContext:
         return all(map(self._reader.is_bookkeeping, card.entries))
 
 
+class StoryCardContext(CardContext):
+    """The lookups for the cards of a forecast's fight, which never took place at the table."""
+
+    def __init__(self, reader: SeatReader) -> None:
+        super().__init__(reader, live=False)
+
+    def face(self, entry: Entry) -> Face:
+        return entry.face or _THE_TABLE
+
+
 _THE_TABLE = Face("hourglass", "slate")

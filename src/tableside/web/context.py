@@ -15,6 +15,7 @@ from tableside.engine.errors import NotYours, Refusal
 from tableside.tables import Tables, matches_secret
 from tableside.web import host_password
 from tableside.web.events import EventHub
+from tableside.web.forecast_jobs import ForecastJobs
 from tableside.web.hosting.access import Access
 from tableside.web.hosting.listeners import is_from_outside
 from tableside.web.live import LivePages
@@ -52,7 +53,8 @@ class AppContext:
         self.typing = RateLimit(60, 60, "notices of typing a minute for each player", off=off)
         # Odds and forecasts take turns, so that they never crowd out play.
         self.odds_turn = threading.Semaphore()
-        self.forecast_turn = threading.Semaphore()
+        self.story_turn = threading.Semaphore()
+        self.forecasts = ForecastJobs()
         # Each import or export keeps a thread and a connection to the database for seconds, and play needs the rest.
         self.transfers = asyncio.Semaphore(3)
         # Each picture takes a process of its own. No one table can have them all.

@@ -6,13 +6,15 @@ from litestar import Response, get, post
 from litestar.params import FromPath, FromQuery, QueryParameter
 from msgspec import Struct
 
-from tableside.forecasting.simulation import Forecast
+from tableside.forecasting.simulation import FIGHTS, Forecast
 from tableside.imaging.formats import MEDIA_TYPE
 from tableside.tables import ImageSize, ImageView, PageSummary, PageView, PreparedView
-from tableside.web import slow_work, uploads
+from tableside.web import uploads
 from tableside.web.context import AppRequest
+from tableside.web.forecast_jobs import Job, JobOrder
 from tableside.web.image_urls import PRIVATE_CACHE_HEADERS
 from tableside.web.routes.api import SEATED, Query, Seq, bearer_token
+from tableside.web.routes.forecasts import Seed, start_job
 from tableside.web.workers import in_worker
 
 
@@ -92,11 +94,24 @@ def prepared(request: AppRequest, id: FromPath[str]) -> Prepared:
 
 
 @get("/tables/{id:str}/prepared/{scene:str}/forecast", **SEATED)
-@in_worker
-def forecast(request: AppRequest, id: FromPath[str], scene: FromPath[str], waiting: FromQuery[bool] = True) -> Forecast:
-    """Forecast the party's fight in a prepared scene, with or without its `waiting` foes. GM only."""
-    prep = request.tables.seat(id, bearer_token(request)).prep
-    return slow_work.forecast(request, prep.fight(scene, with_waiting=waiting))
+async def forecast(
+    request: AppRequest,
+    id: FromPath[str],
+    scene: FromPath[str],
+    waiting: FromQuery[bool] = True,
+    fights: Annotated[int, QueryParameter(ge=1, le=FIGHTS)] = FIGHTS,
+    seed: Seed = 1,
+) -> Forecast:
+    """Forecast the party's fight in a prepared scene, with or without its `waiting` foes. GM only.
+
+    It plays fewer than `fights` fights if they are long.
+    """
+
+    def start() -> Job:
+        fight = request.tables.seat(id, bearer_token(request)).prep.fight(scene, with_waiting=waiting)
+        return start_job(request, id, JobOrder(fight=fight, fights=fights, seed=seed), takes_over=False)
+
+    return await (await request.context.workers.run(id, start)).result()
 
 
 routes = [add_image, images, image, pages, page, prepared, forecast]

@@ -1,8 +1,8 @@
-"""The odds of an expression as a chart, and the GM's forecast of a fight."""
+"""The odds of an expression as a chart."""
 
 from collections.abc import Mapping
 
-from litestar import Response, get, post
+from litestar import Response, get
 from litestar.params import FromPath, FromQuery
 
 from tableside.dice import DiceError
@@ -12,7 +12,6 @@ from tableside.engine.text import whole_number
 from tableside.web import slow_work
 from tableside.web.context import AppRequest
 from tableside.web.cookies import seat_of
-from tableside.web.routes.story import PageThread
 from tableside.web.templating import fragment, html, page
 from tableside.web.workers import in_worker
 
@@ -50,12 +49,4 @@ def odds_at_table(
     return html(_chart(request, expression, seat_of(request, id).stats(character), added))
 
 
-@post("/t/{id:str}/forecast", status_code=200)
-@in_worker
-def forecast(request: AppRequest, id: FromPath[str], thread: PageThread = "") -> Response[str]:
-    """Render a quick forecast of the current fight. GM only."""
-    found = slow_work.forecast(request, seat_of(request, id).in_thread(thread).fight())
-    return html(fragment("charts.html", "forecast", found))
-
-
-routes = [dice_page, odds_at_table, forecast]
+routes = [dice_page, odds_at_table]

@@ -1,14 +1,12 @@
-"""The GM's prepared scenes, and how the party would fare in each."""
+"""The GM's prepared scenes."""
 
 from litestar import Response, get
 from litestar.params import FromPath
 
-from tableside.engine.errors import Refusal
-from tableside.web import slow_work
 from tableside.web.context import AppRequest
 from tableside.web.cookies import seat_of
 from tableside.web.routes.table import page_context
-from tableside.web.templating import fragment, html, page
+from tableside.web.templating import page
 from tableside.web.workers import in_worker
 
 
@@ -37,19 +35,4 @@ def prepared_scene(request: AppRequest, id: FromPath[str], scene: FromPath[str])
     return page("prepared_scene.html", at=at, scene=found, earlier=earlier, can_forecast=reader.can_forecast())
 
 
-@get("/t/{id:str}/prepared/{scene:str}/forecast")
-@in_worker
-def forecast(request: AppRequest, id: FromPath[str], scene: FromPath[str]) -> Response[str]:
-    """Render the party's chances in a prepared scene, with and without its waiting foes, or why there are none."""
-    prep = seat_of(request, id).prep
-    found = prep.prepared_scene(scene)
-    cases = [False] * bool(found.people or found.foes) + [True] * bool(found.waiting)
-    try:
-        fights = {waiting: prep.fight(scene, with_waiting=waiting) for waiting in cases}
-    except Refusal as refusal:
-        return html(fragment("charts.html", "no_chances", refusal.message))
-    forecasts = {waiting: slow_work.forecast(request, fight) for waiting, fight in fights.items()}
-    return html(fragment("charts.html", "chances", forecasts))
-
-
-routes = [index, prepared_scene, forecast]
+routes = [index, prepared_scene]

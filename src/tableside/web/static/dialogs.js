@@ -46,7 +46,7 @@ export async function open(action, args, { unseen = false } = {}) {
 }
 
 // It opens at once, so that a slow answer never arrives over something else.
-export async function tell(coming) {
+async function tell(coming) {
   byId("palette")?.close();
   const waiting = parse('<div class="act"><p class="wait" aria-busy="true">One moment…</p></div>').firstChild;
   notice.replaceChildren(waiting);

@@ -8,7 +8,7 @@ export const isDeletion = (action) => action.startsWith("delete_") || action ===
 
 let queue = Promise.resolve();
 
-// The server works out one forecast at a time, so they are asked for in turn, and only as they come into sight.
+// The server works out one forecast at a time for a table, so they are asked for in turn, and only as they come into sight.
 async function fill(place) {
   if (!place.isConnected) return;
   try {
@@ -26,7 +26,10 @@ const watcher = new IntersectionObserver((seen) => {
   }
 });
 
-export const showChances = (within) => within.querySelectorAll("[data-chances]").forEach((place) => watcher.observe(place));
+export function showChances(within) {
+  within.querySelectorAll("[data-chances]").forEach((place) => watcher.observe(place));
+  within.querySelectorAll("[data-forecast-at]").forEach(async (place) => (await import("./forecast.js")).run(place));
+}
 
 // The address of what a command has made, or of the list that it has deleted from. With neither, nothing.
 export function placeAfter(action, args, within) {

@@ -16,7 +16,7 @@ async function show(steps) {
   const main = localTimes(parse(await get(steps.at(-1)))).querySelector("main");
   // A fresh copy that was on its way as the overlay closed must not open it again.
   if (turn !== latest || (wasOpen && !overlay.open)) return;
-  const isSame = overlay.open && steps.at(-1) === trail.at(-1);
+  const isSame = overlay.open && steps.at(-1) === trail.at(-1) && !main.querySelector("[data-fixed]");
   trail = steps;
   back.hidden = trail.length < 2;
   overlay.querySelector("header a").href = trail.at(-1);
@@ -33,7 +33,7 @@ async function show(steps) {
   showChances(inside);
 }
 
-async function visit(address) {
+export async function visit(address) {
   await show([...(overlay.open ? trail : []).filter((one) => one !== address), address]);
   const id = decodeURIComponent(address.split("#")[1] ?? "");
   const heading = id && trail.at(-1) === address ? inside.querySelector(`#${CSS.escape(id)}`) : null;
@@ -76,7 +76,8 @@ let soon;
 document.addEventListener("refreshed", () => {
   soon ??= setTimeout(() => {
     soon = null;
-    if (overlay.open) showAfresh();
+    // A forecast and its fights are about one moment, and take seconds to work out again.
+    if (overlay.open && !inside.querySelector("[data-fixed]")) showAfresh();
   }, 1500);
 });
 inside.addEventListener("uploaded", () => whileBusy(inside, () => show(trail)));

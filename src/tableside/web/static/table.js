@@ -4,7 +4,7 @@ import { refreshBadge } from "./badge.js";
 import { byId, isWide, localTimes, onPress, toast, whileBusy } from "./common.js";
 import { setWritable } from "./composer.js";
 import { postDraft } from "./drafts.js";
-import { tell } from "./dialogs.js";
+import "./dialogs.js";
 import { addLayer, leave } from "./history.js";
 import { isIdle } from "./idle.js";
 import "./ios_downloads.js";
@@ -12,7 +12,7 @@ import { Connection } from "./live.js";
 import "./map.js";
 import { morph, parse } from "./morph.js";
 import { goTo, reload, startNavigation } from "./navigation.js";
-import "./overlay.js";
+import { visit } from "./overlay.js";
 import { filter, openPalette, palette } from "./palette.js";
 import "./people.js";
 import { presenceShown, showPresence } from "./presence.js";
@@ -149,7 +149,7 @@ function switchTab(name) {
 
 onPress("data-tab", (button) => switchTab(button.dataset.tab));
 onPress("data-palette", (button) => whileBusy(button, findAnything));
-onPress("data-forecast", (button) => whileBusy(button, () => tell(post(`${tablePath}/forecast`))));
+onPress("data-forecast", (button) => whileBusy(button, () => visit(`${tablePath}/forecast?thread=${thread}`)));
 onPress("data-sheet", (button) =>
   whileBusy(button, async () => {
     sheet = button.dataset.sheet;
