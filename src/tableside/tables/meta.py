@@ -153,6 +153,13 @@ class TableMeta(Struct, kw_only=True):
         """Return the member with this id, even if they have left, or None."""
         return next((member for member in self.members if member.id == id), None)
 
+    def without_devices(self) -> list[Member]:
+        """Return the players whom the GM added with no device, and who have had no link and no linked device since."""
+        taken = {*self.private.token_hashes, *(seat for seat, devices in self.private.devices.items() if devices)}
+        return [
+            one for one in self.seated() if one.no_device and not one.gm and one.id not in self.private.token_hashes
+        ]
+
     def handled_by(self, seat: Seat) -> set[str]:
         """Return the ids of the seats that `seat` acts for: its own, and for the GM, players with no device."""
         return {seat.id, *(member.id for member in self.members if seat.gm and member.no_device)}

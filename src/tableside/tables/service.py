@@ -44,7 +44,7 @@ from tableside.tables.prep.reader import ImageView
 from tableside.tables.prep.welcome import Welcome
 from tableside.tables.reader import SeatReader
 from tableside.tables.seats import seat_actions
-from tableside.tables.seats.tokens import hashed
+from tableside.tables.seats.tokens import borrowed_token, hashed
 from tableside.tables.seats.types import SPECTATOR
 from tableside.tables.story.feed import Feed, feed
 from tableside.tables.transfer import exporting, importing
@@ -248,6 +248,12 @@ class Tables:
             with suppress(NoSeat):
                 opened[token] = snapshot.seat_for(token)
         return opened
+
+    def seats_to_borrow(self, id: str, tokens: Iterable[str]) -> dict[str, Seat]:
+        """Return a token for each player who has no device, if one of `tokens` is the GM's. See `borrowed_token`."""
+        own = next((token for token, seat in self.seats_opened(id, tokens).items() if seat.gm), None)
+        players = self._storage.read(id).snapshot.meta.without_devices()
+        return {borrowed_token(own, one.id): one for one in players} if own else {}
 
     def submit(self, id: str, token: str, request_id: str, action: str, args: Args) -> Receipt:
         """Run a command, and return its receipt. Repeating a request id returns the first receipt and changes nothing.

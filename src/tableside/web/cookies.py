@@ -68,6 +68,13 @@ def held_seats(request: AppRequest) -> dict[str, Seat]:
     return request.tables.seats_opened(request.path_params["id"], _tokens_in_cookie(request).values())
 
 
+def seats_in_reach(request: AppRequest) -> dict[str, Seat]:
+    """Return `held_seats`, and if one is the GM's, also the players who have no device."""
+    held = held_seats(request)
+    own = {token: seat for token, seat in held.items() if not seat.no_device}
+    return own | request.tables.seats_to_borrow(request.path_params["id"], own)
+
+
 def token_held_for(request: AppRequest, seat_id: str) -> str | None:
     """Return the browser's token for a seat at the table in the request's path, or None if it has no valid one."""
     return next((token for token, seat in held_seats(request).items() if seat.id == seat_id), None)

@@ -8,7 +8,7 @@ from tableside.tables.commands.command import TableForm
 from tableside.tables.devices.removal import note_entered
 from tableside.tables.errors import NotFound
 from tableside.tables.notifications import digests, outbox, subscriptions
-from tableside.tables.notifications.types import Contact
+from tableside.tables.notifications.types import NO_DEVICE, Contact
 from tableside.tables.notifications.wording import is_discord_id
 from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.seats.tokens import matches_secret, new_token
@@ -65,6 +65,8 @@ def notices(form: TableForm) -> None:
     """Get a notification when the table is waiting on you, when a deadline is near, and when you are mentioned."""
     # This saves the sender's Discord ID, email address and choice of digest. An unconfirmed address is sent a
     # confirmation, and gets nothing else until it is confirmed.
+    if form.seat.no_device:
+        form.refuse(NO_DEVICE)
     contacts = form.meta.private.contacts
     contact = contacts.get(form.seat.id, Contact())
     help = "In Discord, turn on Developer Mode, open your profile, and choose Copy User ID."

@@ -5,7 +5,7 @@ from tableside.engine.text import quoted
 from tableside.tables.commands.command import TableForm
 from tableside.tables.notifications import subscriptions, web_push
 from tableside.tables.notifications.subscriptions import MAX_DEVICES
-from tableside.tables.notifications.types import PushAddress
+from tableside.tables.notifications.types import NO_DEVICE, PushAddress
 
 MAX_ENDPOINT_LENGTH = 2000
 
@@ -13,6 +13,8 @@ MAX_ENDPOINT_LENGTH = 2000
 @action("Send push notifications to a device", minor=True, searchable=False, while_archived=True)
 def push_subscribe(form: TableForm) -> None:
     """Your browser sends this for you when you turn on notifications in Settings."""
+    if form.seat.no_device:
+        form.refuse(NO_DEVICE)
     endpoint = form.text("endpoint", "Endpoint", most=MAX_ENDPOINT_LENGTH)
     if endpoint and not web_push.host_of(endpoint):
         form.problem("endpoint", "The endpoint must be an https address on port 443, as a browser gives it.")

@@ -97,3 +97,6 @@ class Mention(Struct):
 
     seq: int
     thread: str
+
+
+NO_DEVICE = "A player who has no device gets no notifications. The GM gets theirs."

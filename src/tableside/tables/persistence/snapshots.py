@@ -21,8 +21,8 @@ from tableside.tables.backlog.types import Backlog
 from tableside.tables.errors import NoSeat
 from tableside.tables.meta import TABLE_META, TableMeta
 from tableside.tables.people.types import Voice
-from tableside.tables.seats.tokens import hashed, inbox_key_for_hash
-from tableside.tables.seats.types import SPECTATOR
+from tableside.tables.seats.tokens import borrowed_token, hashed, inbox_key_for_hash, own_token
+from tableside.tables.seats.types import GM, SPECTATOR
 
 # Characters of stored text. Decoded, a snapshot takes several times as many bytes.
 CACHE_SIZE = 16_000_000
@@ -84,10 +84,15 @@ class Snapshot:
 
     def seat_id_for(self, token: str) -> str:
         """Return the id of the seat that a token opens, or "" for a spectator. Raises `NoSeat`."""
-        given = hashed(token)
+        given = hashed(own := own_token(token))
         for known, id in self._seats_by_token_hash.items():
-            if hmac.compare_digest(given, known):
+            if not hmac.compare_digest(given, known):
+                continue
+            if own == token:
                 return id
+            for seat in self.meta.without_devices() if id == GM else ():
+                if token == borrowed_token(own, seat.id):
+                    return seat.id
         raise NoSeat(
             "This link or device does not work for this table. The link may have been replaced, or the device removed. "
             "Ask the GM for a new link. Or choose “Link a device” on a device that still works, and type its code on "

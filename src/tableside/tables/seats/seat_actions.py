@@ -61,9 +61,18 @@ def _new_member(table: TableDraft, name: str) -> Member:
     return meta.members[-1]
 
 
-@action("Add a player who has no device", group="Characters", who="gm", icon="user-plus", minor=True)
+@action(
+    "Add a player who has no device",
+    group="Characters",
+    who="gm",
+    icon="user-plus",
+    minor=True,
+    keywords="playtest solo alone",
+)
 def add_seat(form: TableForm) -> None:
-    """You press the buttons for this player. If they get a device later, make them a link in Settings."""
+    """You press the buttons for this player, or sit in their seat with “Playing as” to playtest alone. If they get a
+    device later, make them a link in Settings.
+    """
     # The new seat has no token. If it is given a hero, undo takes the hero back but leaves the seat.
     name = read_name(form, form.meta, is_mine=False)
     world = form.table.state.world

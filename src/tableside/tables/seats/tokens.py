@@ -18,9 +18,22 @@ def hashed(token: str) -> str:
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 
+def borrowed_token(gm_token: str, seat: str) -> str:
+    """Return the token with which the GM sits as a player who has no device.
+
+    It is never stored, and works only while `gm_token` does. It contains that token, so it must never be shown.
+    """
+    return f"{seat}:{gm_token}"
+
+
+def own_token(token: str) -> str:
+    """Return the GM's token that a `borrowed_token` was made from. Any other token is returned as it is."""
+    return token.rpartition(":")[2]
+
+
 def inbox_key(token: str) -> str:
     """Return the key that reads a token's row of the inbox and its seat's list of devices, and can do nothing else."""
-    return inbox_key_for_hash(hashed(token))
+    return inbox_key_for_hash(hashed(own_token(token)))
 
 
 def inbox_key_for_hash(token_hash: str) -> str:

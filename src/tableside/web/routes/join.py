@@ -15,7 +15,7 @@ from tableside.games import registry
 from tableside.imaging.formats import MEDIA_TYPE
 from tableside.tables import ASK_THE_HOST, GM, MAX_IMPORT_BYTES, NotFound, example_name
 from tableside.web.context import AppRequest
-from tableside.web.cookies import forget_seats, held_seats, inbox_keys, remember_seats, token_held_for
+from tableside.web.cookies import forget_seats, held_seats, inbox_keys, remember_seats, seats_in_reach, token_held_for
 from tableside.web.errors import TooLarge
 from tableside.web.links import welcome_prose
 from tableside.web.routes.api import Body, NewSeat, NewTable, open_table
@@ -205,8 +205,8 @@ def enter(request: AppRequest, id: FromPath[str], data: JSONBody[Key]) -> GoToRe
 @post("/t/{id:str}/switch", status_code=200)
 @in_worker
 def switch(request: AppRequest, id: FromPath[str], data: JSONBody[Switch]) -> GoToResponse:
-    """Change to another seat that this browser holds."""
-    if token := token_held_for(request, data.seat):
+    """Change to another seat that this browser holds. The GM can also sit as a player who has no device."""
+    if token := next((token for token, seat in seats_in_reach(request).items() if seat.id == data.seat), None):
         return _to_table(request, id, {data.seat: token})
     raise NotFound("To play as that person, open their link in this browser first.")
 

@@ -44,12 +44,14 @@ def my_link(request: AppRequest, id: FromPath[str]) -> Response[str]:
     """Show the link that opens this browser's seat. Raises `NotYours` for a spectator.
 
     A linked device is shown no link. A saved copy of its token would stop working when the device was removed.
+    Nor is a GM who sits as a player with no device, since that token opens the GM's own seat too.
     """
     token = token_of(request)
     reader = request.tables.seat(id, token)
     if not reader.seat.id:
         raise NotYours("A spectator has no link of their own. Keep the link that the GM gave you.")
-    return page("my_link.html", at=page_context(request, reader), token="" if reader.device_with(token) else token)
+    has_link = not (reader.seat.no_device or reader.device_with(token))
+    return page("my_link.html", at=page_context(request, reader), token=token if has_link else "")
 
 
 @get("/t/{id:str}/lines-and-veils")

@@ -46,7 +46,7 @@ def subscribe(request: AppRequest, id: FromPath[str], data: JSONBody[BrowserSubs
 
     Any page can ask this for any of the browser's tables, so the seat comes from the cookie and not from a header.
     """
-    token = next((token for token, seat in held_seats(request).items() if seat.id), None)
+    token = next((token for token, seat in held_seats(request).items() if seat.id and not seat.no_device), None)
     if token is None:
         raise NoSeat("Only someone who has joined this table can get its notifications.")
     request.context.commands.take(token)

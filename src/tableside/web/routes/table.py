@@ -16,7 +16,7 @@ from tableside.render.story import result_in_words
 from tableside.tables import GM, NotFound, SeatReader
 from tableside.web.card_context import CardContext
 from tableside.web.context import AppRequest
-from tableside.web.cookies import async_token_of, held_seats, remember_seats, seat_of, token_held_for, token_of
+from tableside.web.cookies import async_token_of, remember_seats, seat_of, seats_in_reach, token_held_for, token_of
 from tableside.web.regions import OpenPanes
 from tableside.web.routes.api import Body, Command, Draft, Seq, ThreadName, submit
 from tableside.web.routes.story import PageThread, in_thread
@@ -83,9 +83,11 @@ def table_page(
         story=reader.initial_cards(start - 1 if start else last_read),
         start=start,
         unread=reader.unread(),
-        held=sorted(held_seats(request).values(), key=lambda one: (len(one.id), one.id)),
+        held=sorted(seats_in_reach(request).values(), key=lambda one: (len(one.id), one.id)),
         is_host=request.is_host,
-        offers_push=not (reader.is_example or reader.is_archived or request.is_at_temporary_address),
+        offers_push=not (
+            reader.is_example or reader.is_archived or reader.seat.no_device or request.is_at_temporary_address
+        ),
         device_zone=reader.device_zone(),
         last_read=last_read,
         changes=changes,
