@@ -166,12 +166,31 @@ class Trial(Struct):
     lines: list[Line] = []
 
 
+class HarmRow(Struct):
+    """The harm that one use of a spell or a move deals on average, what it costs, and the harm for each point."""
+
+    name: str
+    harm: float
+    cost: str
+    for_each_point: float | None
+    is_being_written: bool = False
+
+
+class HarmComparison(Struct):
+    """An entry's harm beside the game's others. `unit` is what costs are paid in, and `note` what is assumed."""
+
+    rows: list[HarmRow]
+    unit: str
+    note: str
+
+
 class EntryPreview(Struct):
     """How a pack entry that is being written would look on a sheet, and the odds of its rolls."""
 
     parts: list[Element]
     odds: list[LabelledOdds]
     trial: Trial | None = None
+    harm: HarmComparison | None = None
 
 
 class Preview(Struct, kw_only=True):

@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from msgspec import Struct
 
-from tableside.engine.actions import EntryPreview, Trial
+from tableside.engine.actions import EntryPreview, HarmComparison, Trial
 from tableside.engine.content import Content
 from tableside.engine.library import Library
 from tableside.engine.seat_form import SeatForm
@@ -39,6 +39,9 @@ class Workshop(Protocol):
 
     def read_trial(self, form: SeatForm, library: Library, entry: Content) -> Trial | None:
         """Let the GM try an entry of `library` on a sample character, at no table. Return None if it cannot be."""
+
+    def compare_harm(self, form: SeatForm, library: Library, entry: Content) -> HarmComparison | None:
+        """Return the average harm of an entry of `library` beside the table's others, or None if it deals none."""
 
     def read_pasted_table(self, form: SeatForm) -> Sequence[Content]:
         """Ask for a random table as text. Return the entries to save, with the table last, or none if it is faulty."""

@@ -8,8 +8,7 @@ from tableside.engine.content import Content
 from tableside.engine.editing import settings_of
 from tableside.engine.fields import Args
 from tableside.engine.forecasts import Choice, Forecaster, Order, SheetNumber
-from tableside.engine.keys import at_name, within
-from tableside.engine.library import Library
+from tableside.engine.keys import at_name
 from tableside.engine.seat_context import SeatContext
 from tableside.engine.steps import Ask, Open
 from tableside.kit.homebrew import effect_types
@@ -17,7 +16,7 @@ from tableside.kit.homebrew.amounts import MAX_COUNTER, LookUp
 from tableside.kit.homebrew.characters import KitCharacter, Origin
 from tableside.kit.homebrew.effect_types import Effects
 from tableside.kit.homebrew.effects import MoveChoice
-from tableside.kit.homebrew.expected_harm import ExpectedHarm, moves_led_to
+from tableside.kit.homebrew.expected_harm import ExpectedHarm, effects_on_targets, finishing_moves, moves_led_to
 from tableside.kit.homebrew.following_moves import FollowingMove
 from tableside.kit.homebrew.known_moves import is_common_move, moves_of
 from tableside.kit.homebrew.move_types import OwnMove
@@ -166,14 +165,9 @@ class TurnTactic(Forecaster[K]):
     def uses_of(self, fighter: KitCharacter, move: OwnMove) -> _Uses:
         """Return what a move is good for. An NPC does not heal with the moves that everyone has."""
         if (found := self._uses.get(key := (fighter.id, fighter.name, move.name))) is None:
-            chain = list(moves_led_to(self.library, move))
-            on_target = [
-                effects for one in chain for party in ("target", "targets") for effects in one.effects_on(party)
-            ]
-            saves = self.library.named(OwnMove, [name for one in on_target for name in one.then])
-            on_target += [effects for one in saves for effects in one.effects_on("you")]
+            on_target = effects_on_targets(self.library, move)
             harms = any(any(self._harm_in(one)) for one in on_target) and move.name not in self.library.once(
-                _following_moves
+                finishing_moves
             )
             may_heal = not harms and (fighter.hero or not is_common_move(self.library, move))
             others = any(one.heal for party in ("target", "targets", "party") for one in move.effects_on(party))
@@ -257,21 +251,12 @@ class TurnTactic(Forecaster[K]):
         found: dict[Choice, str] = {}
         for one in (one for one in world.characters if not one.shared):
             moves = (
-                move.name
-                for move in moves_of(self.library, one)
-                if move.name not in self.library.once(_following_moves)
+                move.name for move in moves_of(self.library, one) if move.name not in self.library.once(finishing_moves)
             )
             found |= {("move", name): name for name in moves}
             found |= {("bonuses", when): f"the bonus “{when}”" for when, _ in _tick_boxes(world, one)}
             found |= {("reaction", held.id): held.name for held in _reactions(world, one)}
         return found
-
-
-def _following_moves(library: Library) -> set[str]:
-    """Return the names of the moves that only finish another, as a roll for damage finishes a hit."""
-    effects = (part for entry in library.entries for part in within(entry) if isinstance(part, Effects))
-    led_to = library.named(OwnMove, [name for one in effects for name in one.then])
-    return {one.name for one in led_to if len(one.results) == 1 and one.no_stat}
 
 
 def _tick_boxes(world: AnyKitWorld, character: KitCharacter) -> Iterator[tuple[str, bool]]:

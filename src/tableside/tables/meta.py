@@ -156,9 +156,7 @@ class TableMeta(Struct, kw_only=True):
     def without_devices(self) -> list[Member]:
         """Return the players whom the GM added with no device, and who have had no link and no linked device since."""
         taken = {*self.private.token_hashes, *(seat for seat, devices in self.private.devices.items() if devices)}
-        return [
-            one for one in self.seated() if one.no_device and not one.gm and one.id not in self.private.token_hashes
-        ]
+        return [one for one in self.seated() if one.no_device and not one.gm and one.id not in taken]
 
     def handled_by(self, seat: Seat) -> set[str]:
         """Return the ids of the seats that `seat` acts for: its own, and for the GM, players with no device."""

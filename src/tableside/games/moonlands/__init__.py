@@ -42,6 +42,7 @@ from tableside.games.moonlands.content_types import (
     Skill,
     Spell,
 )
+from tableside.games.moonlands.harm_gauge import EnergyGauge
 from tableside.games.moonlands.hooks import MoonlandsCast, MoonlandsContent, MoonlandsMoves, MoonlandsScenes
 from tableside.games.moonlands.panels import panels, suggestions
 from tableside.games.moonlands.state import Story
@@ -89,7 +90,7 @@ class Moonlands(KitGame[Story]):
     cast_rules = MoonlandsCast()
     content_rules = MoonlandsContent()
     move_rules = MoonlandsMoves()
-    workshop = HomebrewWorkshop()
+    workshop = HomebrewWorkshop(EnergyGauge)
 
     sheet = staticmethod(sheets.sheet)
     sheet_summary = staticmethod(sheets.summary)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 
 from tableside.dice import DiceError
-from tableside.engine.keys import at_name
+from tableside.engine.keys import at_name, within
 from tableside.engine.library import Library
 from tableside.engine.named_dice import Groups
 from tableside.engine.rolls import RESULT, Mod, Roll
@@ -47,6 +47,21 @@ def moves_led_to(library: Library, move: OwnMove, depth: int = _MOST_IN_A_CHAIN)
     }
     for following in library.named(OwnMove, names if depth > 1 else ()):
         yield from moves_led_to(library, following, depth - 1)
+
+
+def effects_on_targets(library: Library, move: OwnMove) -> list[Effects]:
+    """Return the effects that a move could have on its targets, with those of the moves that follow, such as a save."""
+    chain = moves_led_to(library, move)
+    aimed = [effects for one in chain for party in ("target", "targets") for effects in one.effects_on(party)]
+    saves = library.named(OwnMove, [name for one in aimed for name in one.then])
+    return [*aimed, *(effects for one in saves for effects in one.effects_on("you"))]
+
+
+def finishing_moves(library: Library) -> set[str]:
+    """Return the names of the moves that only finish another, as a roll for damage finishes a hit."""
+    effects = (part for entry in library.entries for part in within(entry) if isinstance(part, Effects))
+    led_to = library.named(OwnMove, [name for one in effects for name in one.then])
+    return {one.name for one in led_to if len(one.results) == 1 and one.no_stat}
 
 
 class ExpectedHarm:

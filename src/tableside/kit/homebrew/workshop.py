@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tableside.engine.actions import EntryPreview, Trial, fill
+from tableside.engine.actions import EntryPreview, HarmComparison, Trial, fill
 from tableside.engine.base_form import BaseForm
 from tableside.engine.content import Content
 from tableside.engine.library import Library
@@ -12,6 +12,7 @@ from tableside.kit.homebrew.entry_form import EntryForm
 from tableside.kit.homebrew.entry_patterns import patterns_for
 from tableside.kit.homebrew.entry_previews import entry_preview
 from tableside.kit.homebrew.entry_trials import PREFIX, read_trial
+from tableside.kit.homebrew.harm_comparison import HarmGauge
 from tableside.kit.homebrew.known_moves import is_common_move
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.trait_types import CharacterTemplate
@@ -22,6 +23,9 @@ from tableside.kit.random_tables.table_types import RandomTable
 
 class HomebrewWorkshop:
     """Implements the engine's `Workshop` protocol with a form that is generated from each entry's keys."""
+
+    def __init__(self, gauge: type[HarmGauge] = HarmGauge) -> None:
+        self._gauge = gauge
 
     def read_entry(self, form: SeatForm, kind: type[Content], base: Content | None, name: str) -> list[Written]:
         """Read an entry of type `kind` from the form, and return every struct that was read, with the entry last.
@@ -56,6 +60,9 @@ class HomebrewWorkshop:
 
     def read_trial(self, form: SeatForm, library: Library, entry: Content) -> Trial | None:
         return read_trial(form, library, entry)
+
+    def compare_harm(self, form: SeatForm, library: Library, entry: Content) -> HarmComparison | None:
+        return self._gauge.compare(form.context, library, entry)
 
     def read_pasted_table(self, form: SeatForm) -> Sequence[Content]:
         return read_pasted_table(form)

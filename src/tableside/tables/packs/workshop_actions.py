@@ -233,6 +233,7 @@ def write_entry(form: TableForm) -> None:
         is_sound = is_sound and not _has_faults(library, written)
         form.entry_preview = workshop_of(table).preview(library, shown, new[:-1], is_sound=is_sound)
         form.entry_preview.trial = workshop_of(table).read_trial(form, library, shown) if is_sound else None
+        form.entry_preview.harm = workshop_of(table).compare_harm(form, library, shown) if is_sound else None
     # A sheet that kept an old name could never be brought up to date.
     is_known = not renamed and any(before.find(type(one), one.name) and not one.is_single for one in new)
     follow = read_follow(form, is_needed=is_known) or renamed is not None
