@@ -5,7 +5,7 @@ WORKDIR /opt/tableside
 COPY pyproject.toml pins.txt README.md LICENSE CREDITS.md ./
 COPY src src
 COPY docs docs
-RUN pip install --no-cache-dir --constraint pins.txt ".[postgresql]"
+RUN pip install --no-cache-dir --constraint pins.txt ".[discord,postgresql]"
 
 # The tables, the host's password and the backups made before an upgrade are all kept in this volume.
 RUN mkdir /data && chown 10001:10001 /data

@@ -27,7 +27,7 @@ LOCATION = VENV / "location"
 
 # The command that installs each part. The tests need so many packages that it is quicker to install uv first.
 PARTS = {
-    "server": "pip install --quiet --disable-pip-version-check --constraint pins.txt --editable .",
+    "server": "pip install --quiet --disable-pip-version-check --constraint pins.txt --editable .[discord]",
     "uv": "pip install --quiet --disable-pip-version-check uv",
     "tests": "uv pip install --quiet --compile-bytecode --python .venv --requirements pins.txt --editable .",
 }

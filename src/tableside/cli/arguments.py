@@ -101,6 +101,7 @@ def _serve_options(serve: ArgumentParser) -> None:
     _switch(serve, "--allow-anyone", "let anyone who can reach the server create tables, with no password")
     _setting(serve, "--smtp", "URL", "a mail server, as smtp://user:password@host:587")
     _setting(serve, "--mail-from", "ADDRESS", "the From address of notification emails")
+    _setting(serve, "--discord-token", "TOKEN", "the token of a Discord bot, so that tables can be played in Discord")
     _setting(serve, "--push-hosts", "NAMES", "push services to allow besides the known ones, separated by commas")
     _setting(serve, "--commands-per-second", "N", "the rate limit on commands, for each seat", "20", _between(1, 10**6))
     _setting(

@@ -1,8 +1,8 @@
 """A sheet as plain facts, and as text to paste."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from tableside.engine.sheets import Counter, Listing, Row, Sheet, Stat, Text, Track
+from tableside.engine.sheets import Counter, Element, Listing, Row, Sheet, Stat, Text, Track
 from tableside.render.markup import Markup
 
 
@@ -19,7 +19,12 @@ def sheet_facts(sheet: Sheet) -> Iterator[tuple[str, str]]:
     Each row of a listing is a fact of its own. Grids and maps are left out.
     """
     yield "Condition", ", ".join(sheet.tags)
-    for part in sheet.parts:
+    yield from facts_in(sheet.parts)
+
+
+def facts_in(parts: Iterable[Element]) -> Iterator[tuple[str, str]]:
+    """Yield a label and a value for each of these parts, except grids and maps, and for each row of a listing."""
+    for part in parts:
         match part:
             case Stat():
                 yield part.label, part.value + (" (marked)" if part.marked else "")
@@ -31,7 +36,7 @@ def sheet_facts(sheet: Sheet) -> Iterator[tuple[str, str]]:
                 yield part.label, part.text
             case Listing():
                 for row in part.rows:
-                    yield f"{part.label}: {row.label}", _row(row)
+                    yield f"{part.label}: {row.label}" if part.label else row.label, _row(row)
 
 
 def sheet_text(sheet: Sheet, markup: Markup) -> str:

@@ -61,15 +61,15 @@ def entry_text(entry: Entry, markup: Markup, table_url: str) -> str:
     heading = markup.wrap("bold", markup.escape(f"{speaker}: {entry.title}" if entry.title else speaker))
     link, before = f"{table_url}/at/{entry.seq}", entry.lines_before_post()
     spoilered = spoilered_rolls(entry)
-    lines = [_line(line, markup, link, spoilered) for line in entry.lines[:before]]
+    lines = [line_text(line, markup, link, spoilered) for line in entry.lines[:before]]
     # As on the page, mere bookkeeping has no heading.
     if entry.post or any(line.roll for line in entry.lines):
         lines.append(heading)
     if entry.post:
-        lines += filter(None, [_post(entry.post, markup)])
+        lines += filter(None, [post_in_markup(entry.post, markup)])
         if pictures := len(entry.post.images):
             lines.append(markup.linked(counted(pictures, "picture"), link))
-    lines += (_line(line, markup, link, spoilered) for line in entry.lines[before:])
+    lines += (line_text(line, markup, link, spoilered) for line in entry.lines[before:])
     return "\n".join(lines)
 
 
@@ -123,14 +123,14 @@ def story_text(story: Iterable[Passage], markup: Markup, table_url: str, *, as_f
 
 def _folded(passage: Passage, markup: Markup, as_file: bool) -> str:
     """Return a run of bookkeeping as a line that opens, in a Markdown file. Anywhere else, it is one paragraph."""
-    lines = [_line(line, markup, "", set()) for entry in passage.entries for line in entry.lines]
+    lines = [line_text(line, markup, "", set()) for entry in passage.entries for line in entry.lines]
     if as_file and markup is DISCORD:
         items = "".join(f"- {line}\n" for line in lines)
         return f"<details><summary>{passage.summary}</summary>\n\n{items}\n</details>"
     rows = [markup.wrap("italic", f"{passage.summary}:")]
     for line in lines:
         # A row must fit in a post, since a cut could fall inside a tag.
-        if _utf16_length(rows[-1]) + 1 + _utf16_length(line) > markup.limit:
+        if utf16_length(rows[-1]) + 1 + utf16_length(line) > markup.limit:
             rows.append(line)
         else:
             rows[-1] += f" {line}"
@@ -144,21 +144,22 @@ def split_into_posts(text: str, markup: Markup) -> list[str]:
     """
     pieces = [""]
     for line in text.strip().split("\n"):
-        for part in [line] if _utf16_length(line) <= markup.limit else cut_into_runs(line, markup.limit // 2):
-            if _utf16_length(pieces[-1]) + 1 + _utf16_length(part) > markup.limit:
+        for part in [line] if utf16_length(line) <= markup.limit else cut_into_runs(line, markup.limit // 2):
+            if utf16_length(pieces[-1]) + 1 + utf16_length(part) > markup.limit:
                 pieces.append("")
             pieces[-1] += f"\n{part}" if pieces[-1] else part
     return [piece.strip() for piece in pieces if piece.strip()]
 
 
-def _utf16_length(text: str) -> int:
+def utf16_length(text: str) -> int:
     return len(text.encode("utf-16-le")) // 2
 
 
-def _line(line: Line, markup: Markup, url: str, spoilered: set[int]) -> str:
+def line_text(line: Line, markup: Markup, url: str, spoilered: set[int]) -> str:
     """Return a log line in a forum's markup, styled if it is a heading or has been struck out.
 
-    A roll is put in words and linked to its place at `url`. It is wrapped as a spoiler if its number is in `spoilered`.
+    A roll is put in words and linked to its place at `url`, if there is one. It is wrapped as a spoiler if its number
+    is in `spoilered`.
     """
     words = f"{line.text} {line.attempt}" if line.role == "earlier" else line.text
     text = markup.escape_in_runs(roll_in_words(line.roll) if line.roll else words)
@@ -167,11 +168,11 @@ def _line(line: Line, markup: Markup, url: str, spoilered: set[int]) -> str:
     if line.roll:
         number = line.roll.number
         text = markup.wrap("spoiler", text) if number in spoilered else text
-        text += " " + markup.linked(f"roll {number}", f"{url}#roll-{number}")
+        text += " " + markup.linked(f"roll {number}", f"{url}#roll-{number}") if url else ""
     return text
 
 
-def _post(post: Post, markup: Markup) -> str:
+def post_in_markup(post: Post, markup: Markup) -> str:
     """Return a post's words in a forum's markup, marked if it is out of character or edited.
 
     A hidden post only says so.

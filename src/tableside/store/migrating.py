@@ -13,12 +13,12 @@ from sqlalchemy.exc import DBAPIError
 
 from tableside.store import checksums
 from tableside.store.database import Database, Unavailable
-from tableside.store.schema import device_codes, identity, offered_seats, presence, server_keys
+from tableside.store.schema import device_codes, identity, leases, offered_seats, presence, server_keys
 
 SCRIPTS = Path(__file__).with_name("migrations")
 _MIGRATION_LOCK = 0x7AB1E51DE
 # A device's code is short enough to work out from its hash, and restoring one would let it be used twice.
-_NOT_COPIED = ("alembic_version", identity.name, device_codes.name, offered_seats.name, presence.name)
+_NOT_COPIED = ("alembic_version", identity.name, device_codes.name, offered_seats.name, presence.name, leases.name)
 
 
 def migrate(database: Database, backups: Path) -> Path | None:

@@ -125,6 +125,9 @@ _TABLE = select(tables).where(tables.c.id == _ID, _IS_OPEN)
 _REQUEST = select(entries.c.seq, entries.c.digest).where(
     entries.c.table_id == _ID, entries.c.seat == bindparam("seat"), entries.c.request_id == bindparam("request")
 )
+_REQUEST_IDS = select(entries.c.seq, entries.c.request_id).where(
+    entries.c.table_id == _ID, entries.c.seq.in_(bindparam("seqs", expanding=True)), entries.c.request_id.is_not(None)
+)
 _DOCUMENT = select(documents.c.body).where(documents.c.table_id == _ID, documents.c.key == bindparam("key"))
 _DOCUMENTS = select(documents.c.key, documents.c.body).where(documents.c.table_id == _ID)
 _DOCUMENTS_NAMED = _DOCUMENTS.where(documents.c.key.in_(bindparam("keys", expanding=True)))
@@ -212,6 +215,14 @@ def tables_due(database: Database, now: float) -> list[tuple[str, int]]:
     return list(database.read_directly("SELECT id, revision FROM tables WHERE due <= ? ORDER BY due", now))
 
 
+def tables_with_document(database: Database, key: str) -> dict[str, int]:
+    """Return the revision of each table that has a document with this key, by id."""
+    has_it = "EXISTS (SELECT 1 FROM documents WHERE table_id = tables.id AND key = ?)"
+    return dict(
+        database.read_directly(f"SELECT id, revision FROM tables WHERE {has_it} AND revision > ?", key, IMPORTING)
+    )
+
+
 def revision_of(database: Database, id: str) -> int | None:
     """Return a table's revision, or None if it has no row."""
     return next((row[0] for row in database.read_directly("SELECT revision FROM tables WHERE id = ?", id)), None)
@@ -274,6 +285,10 @@ class Rows:
     def request(self, seat: str, request_id: str) -> Request | None:
         """Return the record of a seat's request, or None if it has not been applied."""
         return next((Request(*row) for row in self._fetch(_REQUEST, seat=seat, request=request_id)), None)
+
+    def request_ids(self, seqs: Collection[int]) -> dict[int, str]:
+        """Return the request id of each of these entries that has one, by the entry's number."""
+        return {row[0]: row[1] for row in self._fetch(_REQUEST_IDS, seqs=list(seqs))} if seqs else {}
 
     def after(self, seq: int, limit: int, entry_filter: EntryFilter) -> list[str]:
         """Return up to `limit` entries after `seq`, oldest first."""

@@ -159,3 +159,13 @@ presence = Table(
     Column("name", Text, nullable=False),
     Column("until", Double, nullable=False),
 )
+
+# Jobs that only one process may do at a time. A backup leaves it out.
+leases = Table(
+    "leases",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("holder", Text, nullable=False),
+    Column("until", Double, nullable=False),
+    Column("note", Text, nullable=False),
+)

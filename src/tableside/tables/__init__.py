@@ -6,16 +6,20 @@ Front ends import from here alone, and reach a table only through `Tables`.
 from tableside.store.presence import PresenceRow
 from tableside.store.queries import Head
 from tableside.tables.admin import Invitation, back_up, must_exist, restore
+from tableside.tables.commands.agreement import AS_PREVIEWED, FOR_READERS
 from tableside.tables.commands.command import ECHO
 from tableside.tables.commands.dispatch import changes_links
 from tableside.tables.creation import CreatedTable, example_name
 from tableside.tables.devices.linker import CODE_MINUTES
 from tableside.tables.devices.queries import DeviceView
+from tableside.tables.discord.links import GET_A_CODE, DiscordUser
+from tableside.tables.discord.reader import Account, DiscordReader, Source
 from tableside.tables.errors import NoSeat, NotFound, Unavailable
 from tableside.tables.imports.queries import Imported, ImportPreview, ImportView
 from tableside.tables.inbox.reader import Found
 from tableside.tables.inbox.rows import InboxRow
 from tableside.tables.notifications.delivery import Sender
+from tableside.tables.notifications.discord import USER_AGENT, failure_of
 from tableside.tables.notifications.mail import SMTP_PORTS
 from tableside.tables.notifications.types import PushAddress
 from tableside.tables.notifications.web_push import HOST_PATTERN as PUSH_HOST_PATTERN
@@ -41,14 +45,18 @@ from tableside.tables.threads.threads import UNTITLED
 from tableside.tables.transfer.exporting import GZIP_MARK
 from tableside.tables.transfer.record_reader import ASK_THE_HOST, MAX_IMPORT_BYTES
 from tableside.tables.transfer.scratch import needing_scratch_space
+from tableside.tables.views.answers import Answer
 from tableside.tables.views.paging import PART_SIZE, part_of
-from tableside.tables.views.view import SeatView, Takebacks, ThreadView, View
+from tableside.tables.views.view import SeatView, Takebacks, ThreadView, View, Waiting
 
 __all__ = [
     "ASK_THE_HOST",
+    "AS_PREVIEWED",
     "CODE_MINUTES",
     "DEFAULT_QUOTA",
     "ECHO",
+    "FOR_READERS",
+    "GET_A_CODE",
     "GM",
     "GZIP_MARK",
     "INBOX_KEY_LENGTH",
@@ -62,6 +70,9 @@ __all__ = [
     "REACTIONS",
     "SMTP_PORTS",
     "UNTITLED",
+    "USER_AGENT",
+    "Account",
+    "Answer",
     "Card",
     "CardPage",
     "CatchUp",
@@ -69,6 +80,8 @@ __all__ = [
     "CreatedTable",
     "Destination",
     "DeviceView",
+    "DiscordReader",
+    "DiscordUser",
     "Found",
     "Head",
     "ImageSize",
@@ -92,6 +105,7 @@ __all__ = [
     "SeatView",
     "Seated",
     "Sender",
+    "Source",
     "TableRules",
     "Tables",
     "Takebacks",
@@ -100,6 +114,7 @@ __all__ = [
     "Unread",
     "Use",
     "View",
+    "Waiting",
     "Welcome",
     "back_up",
     "changes_links",
@@ -107,6 +122,7 @@ __all__ = [
     "contents_of",
     "default_database",
     "example_name",
+    "failure_of",
     "inbox_key",
     "matches_secret",
     "must_exist",

@@ -11,6 +11,7 @@ from tableside.engine.images import ImageId
 from tableside.engine.scenes import FIRST_THREAD
 from tableside.engine.world import Seat
 from tableside.tables.backlog.types import Backlog
+from tableside.tables.discord.types import LinkedChannel
 from tableside.tables.history.types import (
     MAX_CHANGES,
     MAX_RENAMED,
@@ -40,6 +41,9 @@ class ServerData(Struct, kw_only=True):
     fresh_links: dict[str, FreshLink] = {}
     spectator: str | None = None
     webhook: str | None = None
+    # If the story is copied to the webhook, the number of the latest entry when that began.
+    mirrors_after: int | None = None
+    channel: LinkedChannel | None = None
     contacts: dict[str, Contact] = {}
     subscriptions: dict[str, Subscription] = {}
     outbox: list[Notification] = []
@@ -91,6 +95,10 @@ class ServerData(Struct, kw_only=True):
         """Return the id of the seat that each link and each linked device opens, by the hash of its token."""
         links = {token_hash: seat for seat, token_hash in self.token_hashes.items()}
         return links | {device.token_hash: seat for seat, devices in self.devices.items() for device in devices}
+
+    def plays_in_discord(self, seat: str) -> bool:
+        """Whether the table has a Discord channel, and a Discord account is linked to this seat."""
+        return self.channel is not None and any(one.discord_user for one in self.devices.get(seat, ()))
 
     def opens_seat(self, token_hash: str, seat: str) -> bool:
         """Whether the token with this hash still opens a seat."""

@@ -310,7 +310,7 @@ class SeatReader:
         """Record that this seat has read up to the entry `seq`, or to the end. Nothing is stored for a spectator."""
         thread, seq = self._own_thread().id, self.seq if seq is None else seq
         if self.seat.id and (document := unread.bookmark(self._table, self.seat, thread, seq)):
-            self._storage.write_document(self.table_id, *document)
+            self._storage.write_documents(self.table_id, dict([document]))
 
     def settings(self) -> SeatSettings:
         """Return this seat's contact details and the table's settings."""

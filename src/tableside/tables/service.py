@@ -31,6 +31,7 @@ from tableside.tables.commands.single_field import validate_field
 from tableside.tables.creation import CreatedTable
 from tableside.tables.devices.browsers import Browsers
 from tableside.tables.devices.linker import DeviceLinker
+from tableside.tables.discord.links import DiscordLinks
 from tableside.tables.errors import NoSeat, NotFound, Unavailable
 from tableside.tables.imports.importer import Importer
 from tableside.tables.inbox.reader import InboxReader
@@ -93,6 +94,7 @@ class Tables:
         self.importer = Importer(self._storage, lambda: self.image_quota)
         self.inbox = InboxReader(self._storage)
         self.linker = DeviceLinker(self._storage)
+        self.discord = DiscordLinks(self._storage, self.linker)
         self.browsers: Browsers = Browsers(self._storage, self.submit)
         self.scheduler = Scheduler(self._storage, lambda low, high: self.dice(low, high))
 

@@ -23,6 +23,7 @@ from tableside.web.routes import (
     api,
     api_prep,
     devices,
+    discord,
     downloads,
     forecasts,
     help,
@@ -91,6 +92,7 @@ def create_app(context: AppContext, sender: Sender | None = None) -> Litestar:
         tasks = [
             asyncio.create_task(_keep_running("Live updates", context.hub.run)),
             asyncio.create_task(_keep_running("Deadlines and notifications", schedule)),
+            asyncio.create_task(_keep_running("Discord", context.discord.run)),
         ]
         try:
             yield
@@ -100,7 +102,9 @@ def create_app(context: AppContext, sender: Sender | None = None) -> Litestar:
 
     modules = (join, host, table, live, story, screen, pages, wiki, pictures, prepared, rules, downloads, odds, help)
     site = [
-        handler for module in (*modules, push, imports, people, inbox, devices, forecasts) for handler in module.routes
+        handler
+        for module in (*modules, push, imports, people, inbox, devices, forecasts, discord)
+        for handler in module.routes
     ]
     return Litestar(
         [

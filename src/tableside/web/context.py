@@ -11,6 +11,8 @@ from urllib.parse import urlsplit
 import msgspec
 from litestar import Request
 
+from tableside.discord.service import DiscordService
+from tableside.discord.tokens import BotToken
 from tableside.engine.errors import NotYours, Refusal
 from tableside.tables import Tables, matches_secret
 from tableside.web import host_password
@@ -41,6 +43,8 @@ class AppContext:
         self.hub = EventHub(tables, self.workers, is_alone=settings.workers == 1 and tables.file is not None)
         self.live = LivePages(tables, self.workers, self.hub)
         self.regions = RegionDigests()
+        self.bot_token = BotToken(settings.discord_token, settings.file("discord-token"))
+        self.discord = DiscordService(tables, self.bot_token, lambda: self.access.site)
         off = settings.no_rate_limit
         self.commands = RateLimit(settings.commands_per_second, 1, "commands a second for each player", off=off)
         self.new_tables = RateLimit(settings.tables_per_hour, 3600, "new tables an hour from one address", off=off)

@@ -31,6 +31,7 @@ class Settings(Struct, kw_only=True):
     smtp: str = ""
     mail_from: str = ""
     push_hosts: str = ""
+    discord_token: str = ""
     commands_per_second: int = 20
     tables_per_hour: int = 30
     picture_quota: int = DEFAULT_QUOTA // MEGABYTE

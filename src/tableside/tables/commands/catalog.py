@@ -4,6 +4,7 @@ from tableside.engine.actions import Action, actions_in
 from tableside.engine.log import ANSWER, IMPORTED_POST
 from tableside.tables.commands.command import TableForm
 from tableside.tables.devices import device_actions
+from tableside.tables.discord import actions as discord_actions
 from tableside.tables.history import rerolls, undo
 from tableside.tables.imports import import_actions
 from tableside.tables.notifications import contact_actions, push_actions
@@ -23,6 +24,7 @@ TABLE_ACTIONS: dict[str, Action[TableForm]] = actions_in(
         *(page_actions, page_sharing, image_actions, opening, scene_actions),
         *(undo, rerolls, seat_actions, pace_actions, contact_actions, push_actions, pack_actions, workshop_actions),
         *(table_pasting, quiet_actions, settings_actions, first_steps, safety_actions, import_actions, device_actions),
+        discord_actions,
     ]
 )
 

@@ -18,7 +18,7 @@ from tableside.tables.errors import NoSeat, NotFound
 from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.persistence.retries import first_token
 from tableside.tables.persistence.storage import Storage
-from tableside.tables.seats.tokens import hashed
+from tableside.tables.seats.tokens import hashed, new_token
 from tableside.tables.seats.types import MAX_LINKED_DEVICES, LinkedDevice
 
 CODE_MINUTES = 10
@@ -33,11 +33,12 @@ _EXPIRED = f"That code has expired, since a code lasts only {CODE_MINUTES} minut
 
 
 class OfferedTable(NamedTuple):
-    """A table's id and name, and the names of the seats that a code gives there."""
+    """A table's id and name, and the names and ids of the seats that a code gives there."""
 
     id: str
     name: str
     seats: list[str]
+    seat_ids: list[str]
 
 
 class DeviceLinker:
@@ -68,6 +69,13 @@ class DeviceLinker:
         if code is None or code.used_by or code.expires <= self._storage.clock():
             raise NotYours("That code can take no more seats. Make a new one.")
         device_codes.add_offer(self._database, OfferRow(code.id, table_id, " ".join(token_hashes)))
+
+    def code_for_seat(self, table_id: str, token: str) -> str:
+        """Return a new code that gives only the seat that a token opens. Raises `NoSeat`."""
+        secret = new_token()
+        code = self.make_code(secret)
+        self.offer(secret, table_id, [token])
+        return code
 
     def used_by(self, request_id: str) -> str | None:
         """Return the name of the device that has used the code that `request_id` made, or None if none has."""
@@ -106,7 +114,14 @@ class DeviceLinker:
             # The new device's script never sees the code's id, and so cannot work out these tokens.
             tokens = {seat: first_token(request_id, "device", code.id, table_id, seat) for seat in seats}
             for seat, token in () if offer.is_collected else tokens.items():
-                _add_device(table, seat, code, token, seats[seat])
+                device = LinkedDevice(
+                    id=code.device_id,
+                    name=code.device_name,
+                    linked_at=table.now,
+                    token_hash=hashed(token),
+                    linked_by=seats[seat],
+                )
+                add_device(table, seat, device)
             return {seat: token for seat, token in tokens.items() if table.meta.private.opens_seat(hashed(token), seat)}
 
         tokens = self._storage.write(table_id, link)
@@ -150,7 +165,7 @@ class DeviceLinker:
             except NotFound:
                 continue
             if seats := _seats_offered(table, offer):
-                found.append(OfferedTable(table.id, table.meta.name, list(map(table.meta.name_of, seats))))
+                found.append(OfferedTable(table.id, table.meta.name, list(map(table.meta.name_of, seats)), list(seats)))
         if not found:
             raise TooLate(f"That code no longer opens any table. {_MAKE_ANOTHER}", "code")
         return sorted(found, key=lambda one: one.name.casefold())
@@ -169,16 +184,12 @@ def _seats_offered(table: TableDraft, offer: OfferRow) -> dict[str, str]:
     return {valid[one]: one for one in offer.token_hashes.split() if one in valid}
 
 
-def _add_device(table: TableDraft, seat: str, code: CodeRow, token: str, linked_by: str) -> None:
-    """Let a token open a seat, for the device that used a code. Raises `Refusal` if the seat has too many devices."""
-    if table.meta.private.opens_seat(hashed(token), seat):
+def add_device(table: TableDraft, seat: str, device: LinkedDevice) -> None:
+    """Let a device's token open a seat. Raises `Refusal` if the seat has too many devices."""
+    if table.meta.private.opens_seat(device.token_hash, seat):
         return
     devices = table.meta.private.devices.setdefault(seat, [])
     if len(devices) >= MAX_LINKED_DEVICES:
         advice = "Remove one under “Linked devices” on your other device, and then make a new code."
         raise Refusal(f"A seat can have at most {MAX_LINKED_DEVICES} linked devices. {advice}", rule="Limits")
-    devices.append(
-        LinkedDevice(
-            id=code.device_id, name=code.device_name, linked_at=table.now, token_hash=hashed(token), linked_by=linked_by
-        )
-    )
+    devices.append(device)

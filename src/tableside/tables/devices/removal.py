@@ -9,6 +9,7 @@ from tableside.engine.audience import GM_ONLY
 from tableside.engine.errors import NotYours
 from tableside.engine.log import Line
 from tableside.engine.runner import TABLE
+from tableside.tables.discord.actions import remove_webhook
 from tableside.tables.notifications import outbox
 from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.seats.tokens import new_token
@@ -98,8 +99,7 @@ def _end_devices(table: TableDraft, seat: str, token_hashes: Collection[str]) ->
 def _delete_address(table: TableDraft, seat: str, address: Address) -> None:
     private = table.meta.private
     if address == "webhook":
-        private.webhook = None
-        outbox.reset_recipient(table, "")
+        remove_webhook(table)
     elif contact := private.contacts.get(seat):
         if address == "discord":
             contact.discord = ""

@@ -6,6 +6,7 @@ from urllib.parse import parse_qsl
 from tableside.engine.actions import action
 from tableside.tables.commands.command import TableForm
 from tableside.tables.devices.removal import note_entered
+from tableside.tables.discord.actions import remove_webhook
 from tableside.tables.errors import NotFound
 from tableside.tables.notifications import digests, outbox, subscriptions
 from tableside.tables.notifications.types import NO_DEVICE, Contact
@@ -33,9 +34,12 @@ def _read_discord_id(form: TableForm, name: str, label: str, default: str, help:
 
 @action("Discord notifications", who="gm", minor=True)
 def webhook(form: TableForm) -> None:
-    """Post in a Discord channel when the table is waiting on someone. The messages contain no story text."""
+    """Post in a Discord channel when the table is waiting on someone. These messages contain no story text."""
     # An empty address removes the webhook. Saving clears Discord's queue and failures, and queues the current waits
     # again.
+    private = form.meta.private
+    if private.channel:
+        form.refuse(f"The bot already posts in #{private.channel.name}. To use a webhook, unlink that channel first.")
     help = "In Discord, open the channel’s settings, then Integrations, Webhooks, Copy Webhook URL. Empty turns it off."
     address = form.text("address", "Webhook address", required=False, most=300, help=help)
     found = _WEBHOOK.fullmatch(address)
@@ -48,9 +52,9 @@ def webhook(form: TableForm) -> None:
         form, "thread", "Thread ID", "", "Only for a forum channel. In Discord, choose Copy Thread ID."
     )
     command = form.save()
-    private = form.meta.private
-    private.webhook = None
-    if found:
+    if not found:
+        remove_webhook(form.table)
+    else:
         # Rebuilt from its parts, so that nothing typed here can choose the host.
         private.webhook = f"https://discord.com/api/v10/webhooks/{found['id']}/{found['token']}?wait=true"
         if thread := thread or query.get("thread_id", ""):
@@ -71,6 +75,12 @@ def notices(form: TableForm) -> None:
     contact = contacts.get(form.seat.id, Contact())
     help = "In Discord, turn on Developer Mode, open your profile, and choose Copy User ID."
     discord = _read_discord_id(form, "discord", "Your Discord user ID", contact.discord, help)
+    pings_in_private = bool(discord) and form.flag(
+        "private_pings",
+        "Ping me in the Discord channel for private scenes too",
+        contact.pings_in_private,
+        help="The ping only says that the table is waiting on you, but everyone in the channel can see it.",
+    )
     email = (
         form.text("email", "Email address", contact.email, required=False, most=254)
         if form.table.server.can_email
@@ -96,7 +106,7 @@ def notices(form: TableForm) -> None:
         note_entered(form.table, form.seat.id, command.token_hash, "discord")
     if form.table.server.can_email and email != contact.email:
         note_entered(form.table, form.seat.id, command.token_hash, "email")
-    contact.discord, contact.hears_of_replies = discord, hears_of_replies
+    contact.discord, contact.pings_in_private, contact.hears_of_replies = discord, pings_in_private, hears_of_replies
     if digest != contact.digest:
         contact.digest, contact.digest_due, contact.heard = digest, None, form.table.seq
     if email or contact != Contact():

@@ -1,15 +1,18 @@
 """The Discord channel, which posts to a table's webhook."""
 
 from importlib.metadata import version
+from typing import NamedTuple
 
 import httpx
 import msgspec
 
 from tableside.tables.notifications.channel import Channel, Connections, Delivery, Message, retry_after
 from tableside.tables.notifications.types import Notification
-from tableside.tables.notifications.wording import discord_text
+from tableside.tables.notifications.wording import discord_text, pings_in_private
 from tableside.tables.persistence.draft import TableDraft
 
+# Discord may block a client that does not name itself in this form.
+USER_AGENT = f"DiscordBot ({{site}}, {version('tableside')})"
 # Discord's JSON error codes for a webhook that is kept, since only its thread is at fault.
 _ABOUT_THE_THREAD = {
     10003: "Discord cannot find that thread. Check the thread ID.",
@@ -24,13 +27,17 @@ class _Error(msgspec.Struct):
 
 
 class Discord(Channel):
-    """Posts one message for all of a table's seats. Others may read it, so it carries only what is public."""
+    """Posts one message for all of a table's seats. Others may read it, so it carries only what is public.
+
+    A player can also ask to be pinged for private waits, which are then worded like any other.
+    """
 
     name = "discord"
     service = "Discord"
 
     def recipients(self, table: TableDraft, seat: str, is_public: bool) -> list[tuple[str, str]]:
-        return [("", "")] if table.meta.private.webhook and is_public else []
+        private = table.meta.private
+        return [("", "")] if private.webhook and (is_public or pings_in_private(table, seat)) else []
 
     def address(self, table: TableDraft, notification: Notification) -> str:
         return table.meta.private.webhook or ""
@@ -42,20 +49,34 @@ class Discord(Channel):
     def deliver(self, message: Message, connections: Connections) -> Delivery:
         """Post a message to its webhook. Only an unknown or unauthorized webhook fails for good."""
         body = {"content": message.text, "allowed_mentions": {"parse": [], "users": sorted(set(message.pings))}}
-        # Discord may block a client that does not name itself in this form.
-        headers = {"User-Agent": f"DiscordBot ({httpx.URL(message.site)}, {version('tableside')})"}
+        headers = {"User-Agent": USER_AGENT.format(site=httpx.URL(message.site))}
         try:
             response = connections.post(message.address, json=body, headers=headers)
         except httpx.HTTPError:
             return Delivery("later", "Discord could not be reached.")
-        return Delivery("sent") if response.is_success else _failure(response)
+        if response.is_success:
+            return Delivery("sent")
+        failure = failure_of(response)
+        return Delivery("never" if failure.is_gone else "later", failure.reason, failure.retry_after)
 
     def remove_address(self, table: TableDraft, notification: Notification) -> None:
         table.meta.private.webhook = None
 
 
-def _failure(response: httpx.Response) -> Delivery:
-    """Turn Discord's error response into a `Delivery`, which says whether and when to retry."""
+class Failure(NamedTuple):
+    """Why Discord refused a request to a webhook. `code` is its JSON error code, or 0."""
+
+    reason: str
+    code: int
+    retry_after: float | None = None
+    # The webhook has been deleted.
+    is_gone: bool = False
+    # The webhook works, but this message never will.
+    is_about_the_message: bool = False
+
+
+def failure_of(response: httpx.Response) -> Failure:
+    """Read an error response from Discord."""
     try:
         error = msgspec.json.decode(response.content, type=_Error)
     except ValueError:
@@ -63,11 +84,12 @@ def _failure(response: httpx.Response) -> Delivery:
         error = _Error()
     status = response.status_code
     if error.code in _ABOUT_THE_THREAD:
-        return Delivery("later", _ABOUT_THE_THREAD[error.code])
+        return Failure(_ABOUT_THE_THREAD[error.code], error.code)
     if status in (401, 404):
-        return Delivery("never", "Discord says that the webhook has been deleted.")
+        return Failure("Discord says that the webhook has been deleted.", error.code, is_gone=True)
     wait = retry_after(response, error.retry_after)
     if status == 429:
-        return Delivery("later", "Discord is getting too many messages from this server.", wait)
+        return Failure("Discord is getting too many messages from this server.", error.code, wait)
     code = f" and error code {error.code}" if error.code else ""
-    return Delivery("later", f"Discord answered with status {status}{code}.", wait)
+    reason = f"Discord answered with status {status}{code}."
+    return Failure(reason, error.code, wait, is_about_the_message=status in (400, 413))

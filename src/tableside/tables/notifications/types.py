@@ -72,6 +72,8 @@ class Contact(Struct, kw_only=True):
     """One seat's notification settings. `asked` holds the times when confirmation emails were recently sent."""
 
     discord: str = ""
+    # They have agreed to be pinged in the channel when they are awaited in private.
+    pings_in_private: bool = False
     email: str = ""
     confirmed: bool = False
     # It is sent only to the address, so that holding it proves the address.

@@ -52,12 +52,14 @@ class PushText(NamedTuple):
 def _current_news(table: TableDraft, items: list[Item], *, only_public: bool) -> list[_News]:
     """Return the items that still apply: waits and pauses that have not ended, and entries that are still unread.
 
-    With `only_public`, as for Discord, private waits and posts are left out.
+    With `only_public`, as for Discord, private posts are left out, and so are private waits unless their
+    seat has asked for them.
     """
     waits, found = {one.key: one for one in all_pending(table)}, []
     for kind, id, key in items:
         if kind in ("new", "soon"):
-            if (wait := waits.get(key)) and id in wait.seats and not (only_public and wait.audience.is_private):
+            wait, takes_private = waits.get(key), not only_public or pings_in_private(table, id)
+            if wait and id in wait.seats and (takes_private or wait.audience.is_public):
                 found.append(_News(kind, id, key, wait, []))
         elif kind == "pause":
             if table.meta.pace.safety_pause:
@@ -67,6 +69,12 @@ def _current_news(table: TableDraft, items: list[Item], *, only_public: bool) ->
             if posts := [one for one in posts if not only_public or unread.is_public(one)]:
                 found.append(_News(kind, id, key, None, posts))
     return found
+
+
+def pings_in_private(table: TableDraft, seat: str) -> bool:
+    """Whether a seat has asked to be pinged in the Discord channel when it is awaited in private."""
+    contact = table.meta.private.contacts.get(seat)
+    return bool(contact and contact.discord and contact.pings_in_private)
 
 
 def _unread_entries(table: TableDraft, seat: Seat, kind: str, seq: int) -> list[Entry]:
@@ -206,6 +214,10 @@ def discord_text(table: TableDraft, items: list[Item], link: str) -> tuple[str, 
         "posts": "New posts for",
     }
     names: dict[str, list[str]] = {kind: [] for kind in openings}
+    # The bot announces new waits to its own players, with a button.
+    items = [
+        (kind, seat, key) for kind, seat, key in items if not (kind == "new" and meta.private.plays_in_discord(seat))
+    ]
     # Each seat is named once: for a pause, or else for its latest wait, if it has one.
     news = sorted(
         _current_news(table, items, only_public=True),

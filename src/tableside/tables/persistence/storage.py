@@ -147,12 +147,12 @@ class Storage:
                 return answer
             raise
 
-    def write_document(self, id: str, key: str, body: str) -> None:
-        """Store a document that no command reads, such as a bookmark. It takes no lock, and makes no new revision."""
+    def write_documents(self, id: str, documents: dict[str, str | None]) -> None:
+        """Store documents that no command reads, such as a bookmark. It takes no lock, and makes no new revision."""
 
         def attempt() -> None:
             self._latest(id)
-            self._committer.commit(Changes(id, documents={key: body}))
+            self._committer.commit(Changes(id, documents=documents))
 
         _retried(attempt)
 

@@ -180,7 +180,10 @@ def replace_link(form: TableForm) -> None:
 def replace_links(form: TableForm) -> None:
     """Use this when the table has a new address. Players keep their characters, but their old links stop working."""
     # Nobody's link has been stolen, so emails and pings carry on, and the GM keeps the link that they are using.
-    players = [member.id for member in _players(form) if not member.no_device]
+    private = form.meta.private
+    # Someone who joined in Discord has never had a link, and does not need one.
+    in_discord = {seat for seat in private.devices if private.plays_in_discord(seat)} - private.token_hashes.keys()
+    players = [member.id for member in _players(form) if not member.no_device and member.id not in in_discord]
     if not players:
         form.refuse("No player has joined yet. Send them the invitation instead.")
     form.button = "Make new links"

@@ -81,3 +81,6 @@ class LinkedDevice(Struct, kw_only=True):
     linked_by: str = ""
     # The addresses that were last changed on this device. They are deleted with it.
     entered: list[Address] = []
+    # For a Discord account, its user's id, and the number of the latest entry when it was linked.
+    discord_user: int = 0
+    after: int = 0

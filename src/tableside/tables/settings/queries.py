@@ -22,6 +22,10 @@ class SeatSettings(Struct, kw_only=True):
     feed_key: str | None
     contact: Contact
     has_webhook: bool
+    mirrors_story: bool
+    # The name of the Discord channel in which the bot plays the table, if any.
+    discord_channel: str
+    plays_in_discord: bool
     # How many devices get this seat's push notifications, and whether no more can.
     push_devices: int
     is_at_push_limit: bool
@@ -53,6 +57,9 @@ def seat_settings(table: TableDraft, seat: Seat, token_hash: str) -> SeatSetting
         feed_key=feed_key(token_hash) if private.opens_seat(token_hash, seat.id) else None,
         contact=private.contacts.get(seat.id, Contact()),
         has_webhook=private.webhook is not None,
+        mirrors_story=private.mirrors_after is not None,
+        discord_channel=private.channel.name if private.channel else "",
+        plays_in_discord=private.plays_in_discord(seat.id),
         push_devices=push_devices,
         is_at_push_limit=push_devices >= subscriptions.MAX_DEVICES,
         real_dice=meta.real_dice,

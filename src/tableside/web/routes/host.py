@@ -82,10 +82,12 @@ async def sign_out() -> Response[dict[str, str]]:
 
 
 def _access_panel(request: AppRequest) -> Markup:
-    """Render the addresses and the switches, with the invitation to the host's own table."""
+    """Render the addresses and the switches, with the invitation to the host's own table, and the bot's status."""
     context, invitation = request.context, _own_invitation(request)
     services = SERVICES.values()
-    return Markup(fragment("host_access.html", "panel", context.access, context.settings, services, invitation))
+    access = fragment("host_access.html", "panel", context.access, context.settings, services, invitation)
+    bot = fragment("discord.html", "bot", context.discord.status(), bool(context.bot_token.fixed))
+    return Markup(access + bot)
 
 
 def _own_invitation(request: AppRequest) -> Invitation | None:
@@ -96,21 +98,22 @@ def _own_invitation(request: AppRequest) -> Invitation | None:
     return None
 
 
-async def _access_response(request: AppRequest) -> Response[str]:
+async def access_response(request: AppRequest) -> Response[str]:
+    """Return the part of the page that its script keeps up to date."""
     return html(str(await asyncio.to_thread(_access_panel, request)))
 
 
 @get("/access")
 async def access(request: AppRequest) -> Response[str]:
     """Return the part of the page that shows who can reach the server."""
-    return await _access_response(request)
+    return await access_response(request)
 
 
 @post("/home-network", status_code=200)
 async def home_network(request: AppRequest, data: JSONBody[HomeNetwork]) -> Response[str]:
     """Let in the home network, or shut it out."""
     await request.context.access.set_home_network(data.on)
-    return await _access_response(request)
+    return await access_response(request)
 
 
 @post("/sharing", status_code=200)
@@ -119,7 +122,7 @@ async def sharing(request: AppRequest, data: JSONBody[Sharing]) -> Response[str]
     if data.service and data.service not in SERVICES:
         raise Refusal(f"Tableside can share with {' or '.join(SERVICES)}.", "service")
     await request.context.access.share(SERVICES.get(data.service))
-    return await _access_response(request)
+    return await access_response(request)
 
 
 @post("/tables/{table:str}/gm-link", status_code=200, sync_to_thread=True)
@@ -147,7 +150,7 @@ def _send(file: Path, cleanup: ExitStack) -> Iterator[bytes]:
         yield from read_and_close(file.open("rb"))
 
 
-async def _only_the_host(connection: ASGIConnection[Any, Any, Any, Any], route: BaseRouteHandler) -> None:
+async def only_the_host(connection: ASGIConnection[Any, Any, Any, Any], route: BaseRouteHandler) -> None:
     """Raise `NotYours` unless the browser is signed in as the host."""
     if not AppRequest(connection.scope).is_host:
         raise NotYours("Only the host can do that. Sign in on the host’s page first.")
@@ -156,5 +159,5 @@ async def _only_the_host(connection: ASGIConnection[Any, Any, Any, Any], route: 
 routes = [
     host_page,
     sign_in,
-    Router("/host", route_handlers=[sign_out, access, home_network, sharing, gm_link, backup], guards=[_only_the_host]),
+    Router("/host", route_handlers=[sign_out, access, home_network, sharing, gm_link, backup], guards=[only_the_host]),
 ]

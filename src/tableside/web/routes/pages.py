@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from litestar import Response, get
 from litestar.params import FromPath, FromQuery, QueryParameter
 
+from tableside.discord.records import failures
 from tableside.engine.editing import settings_of
 from tableside.engine.errors import NotYours
 from tableside.render.markup import MARKUPS
@@ -34,6 +35,8 @@ def settings(request: AppRequest, id: FromPath[str]) -> Response[str]:
         own=own,
         is_at_temporary_address=request.is_at_temporary_address,
         can_email=request.tables.server.can_email,
+        has_bot=bool(request.context.discord.status()),
+        discord_failures=failures(request.tables.discord.read(id), reader.seat) if own.mirrors_story else [],
         rules=[(one, getattr(rules, one.name)) for one in settings_of(type(rules))] if rules else [],
     )
 

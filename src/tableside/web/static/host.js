@@ -65,6 +65,28 @@ onConfirmedPress("data-sign-out", async () => {
   location.assign("/");
 });
 
+onConfirmedPress("data-restart-bot", () => updatePanel(() => post(`/host/discord/try-again${location.search}`)));
+
+onConfirmedPress("data-remove-bot", () => saveToken(""));
+
+/** @param {string} token */
+function saveToken(token) {
+  return updatePanel(() => post(`/host/discord/token${location.search}`, { token }));
+}
+
+panel.addEventListener("submit", (event) => {
+  event.preventDefault();
+  const form = /** @type {HTMLFormElement} */ (event.target);
+  const problem = /** @type {HTMLElement} */ (form.querySelector(".problem"));
+  problem.textContent = "";
+  saveToken(String(new FormData(form).get("token"))).then(
+    () => form.reset(),
+    (refusal) => {
+      problem.textContent = refusal.message;
+    },
+  );
+});
+
 panel.addEventListener("change", ({ target }) => {
   if (!(target instanceof HTMLInputElement && target.id === "home-switch")) return;
   const on = target.checked;

@@ -1,6 +1,7 @@
 // The pages around a table: after a command they are simply loaded again.
 import { byId, grow, localTimes, toast } from "./common.js";
 import "./dialogs.js";
+import "./discord.js";
 import "./ios_downloads.js";
 import { GONE, isGone, placeAfter, showChances } from "./leaves.js";
 import { Connection } from "./live.js";

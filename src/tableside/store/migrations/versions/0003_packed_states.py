@@ -1,7 +1,7 @@
 """From here on, states and metadata may be stored packed, and a database has an id and secret keys of its own.
 
 The index of lore leaves out the entries that have none.
-New tables hold the codes that link devices, and who is online.
+New tables hold the codes that link devices, who is online, and leases.
 """
 
 import sqlalchemy as sa
@@ -49,4 +49,11 @@ def upgrade() -> None:
         sa.Column("activity", sa.Text, primary_key=True),
         sa.Column("name", sa.Text, nullable=False),
         sa.Column("until", sa.Double, nullable=False),
+    )
+    op.create_table(
+        "leases",
+        sa.Column("name", sa.Text, primary_key=True),
+        sa.Column("holder", sa.Text, nullable=False),
+        sa.Column("until", sa.Double, nullable=False),
+        sa.Column("note", sa.Text, nullable=False),
     )

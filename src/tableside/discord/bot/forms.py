@@ -1,0 +1,201 @@
+"""Any form as a private card of Discord components, and what each press on that card does to its draft.
+
+These functions read no table and call no Discord.
+"""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from itertools import groupby, islice
+from typing import Any
+
+from discord import ButtonStyle, TextStyle, ui
+
+from tableside.discord.bot import controls
+from tableside.discord.bot.controls import MAX_TYPED, TYPE, CustomId, Item, button
+from tableside.discord.bot.drafts import Draft, key_for
+from tableside.discord.wording import cut
+from tableside.engine.actions import Preview
+from tableside.engine.fields import SEARCH, Field
+from tableside.engine.text import listed, sentence
+from tableside.render.markup import DISCORD
+from tableside.render.odds import percent
+from tableside.tables import FOR_READERS, Answer
+
+# A card holds 40 components and 4,000 characters. These shares of them add up to that.
+FIELDS_ON_A_STEP = 7
+HEADING_ROOM, FIELDS_ROOM, SUMMARY_ROOM = 400, 2_200, 1_400
+MAX_MODAL_FIELDS = 5
+MAX_MODAL_LABEL = 45
+
+SEND = "send"
+
+
+def card(table_id: str, form: Preview, draft: Draft, answers: Sequence[Answer] = (), notice: str = "") -> Item:
+    """Return the card for the draft's present step of a form, and record in the draft what its buttons send.
+
+    `answers` are those of a question that is a simple choice, which each get a button. `notice` is shown as a problem.
+    """
+    custom_id: CustomId = partial(_custom_id, table_id, draft)
+    steps = _steps(form, has_answers=bool(answers))
+    draft.step = max(0, min(draft.step, len(steps) - 1))
+    draft.sends = {SEND: draft.args_for(form)}
+    fields = steps[draft.step]
+    where = f" ({draft.step + 1} of {len(steps)})" if len(steps) > 1 else ""
+    heading = f"### {DISCORD.escape(form.title)}{where}\n{DISCORD.escape(fields[0].page if fields else '')}"
+    items: list[Item] = [ui.TextDisplay(cut(f"{heading.strip()}\n{DISCORD.escape(form.help)}".strip(), HEADING_ROOM))]
+    is_one_tap = bool(answers) and draft.step == 0
+    if is_one_tap:
+        items += (_answer(one, draft, custom_id, FIELDS_ROOM // len(answers)) for one in answers)
+    else:
+        items += (
+            one for field in fields for one in controls.control(field, draft, custom_id, FIELDS_ROOM // len(fields))
+        )
+    if summary := "\n".join(filter(None, [_problem(notice), *_summary(form, is_one_tap=is_one_tap)])):
+        items.append(ui.TextDisplay(cut(summary, SUMMARY_ROOM)))
+    if form.offers:
+        others = [controls.option(one.label, key_for(one)) for one in form.offers[: controls.MAX_OPTIONS]]
+        items.append(
+            ui.ActionRow(ui.Select(custom_id=custom_id("open", ""), options=others, placeholder="Or instead…"))
+        )
+    buttons = [] if is_one_tap else [button(form.button, custom_id(SEND, SEND), ButtonStyle.primary)]
+    buttons += [button("Back", custom_id("step", str(draft.step - 1)))] if draft.step else []
+    if draft.step + 1 < len(steps):
+        is_extra = is_one_tap or steps[draft.step + 1][0].folded
+        buttons.append(button("More options" if is_extra else "Next", custom_id("step", str(draft.step + 1))))
+    return ui.Container(*items, *([ui.ActionRow(*buttons)] if buttons else []))
+
+
+def _custom_id(table_id: str, draft: Draft, verb: str, key: str) -> str:
+    return f"{table_id}:form:{draft.id}:{verb}:{key}"
+
+
+def _steps(form: Preview, *, has_answers: bool = False) -> list[list[Field]]:
+    """Split a form's fields into steps that each fit a card. Those that the page folds away come last."""
+    fields = [field for field in form.fields if controls.is_shown(field)]
+    steps = []
+    if has_answers:
+        steps.append([next(field for field in fields if field.kind == "pick")])
+        fields.remove(steps[0][0])
+    in_order = sorted(fields, key=lambda field: field.folded)
+    for _, group in groupby(in_order, lambda field: (field.folded, "" if field.folded else field.page)):
+        alike = list(group)
+        steps += (alike[at : at + FIELDS_ON_A_STEP] for at in range(0, len(alike), FIELDS_ON_A_STEP))
+    return [[], *steps] if not steps or steps[0][0].folded else steps
+
+
+def _problem(message: str) -> str:
+    return f"⚠️ **{DISCORD.escape(message)}**" if message else ""
+
+
+def _terms(form: Preview) -> list[str]:
+    """Return the lines that say what sending a form costs, risks and does."""
+    odds = " · ".join(f"{one.name} {percent(one.chance)}" for one in form.odds)
+    lines = [f"**Odds:** {DISCORD.escape(odds)}" if odds else ""]
+    lines += (f"**Cost:** {DISCORD.escape(cost)}" for cost in form.cost)
+    lines += (f"**Warning:** {DISCORD.escape(warning)}" for warning in form.warnings)
+    return list(filter(None, [*lines, DISCORD.escape(form.outcome)]))
+
+
+def _summary(form: Preview, *, is_one_tap: bool) -> list[str]:
+    """Return the lines under the fields, with the most important first, since the last ones may be cut."""
+    readers = "Only the GM will see this." if form.secret else "This is private." if form.private else ""
+    lines = [readers, f"In “{DISCORD.escape(form.where)}”" if form.where else ""]
+    if not is_one_tap:
+        lines += _terms(form)
+        lines += (DISCORD.escape(one.message) if one.missing else _problem(one.message) for one in form.problems)
+    return lines + [DISCORD.escape(note) for note in form.notes]
+
+
+def _answer(answer: Answer, draft: Draft, custom_id: CustomId, room: int) -> Item:
+    """Return one answer with its button. That sends it at once, unless it needs more or its terms do not fit."""
+    label, key = answer.choice.label or "—", key_for(answer.choice.value)
+    text = "\n".join(
+        filter(None, [f"**{DISCORD.escape(label)}**", DISCORD.escape(answer.choice.note), *_terms(answer.form)])
+    )
+    is_whole = answer.is_whole and cut(text, room) == text
+    if is_whole:
+        draft.sends[key] = draft.args_for(answer.form)
+    press = button(
+        label if is_whole else f"{label}…", custom_id(SEND if is_whole else "answer", key), ButtonStyle.primary
+    )
+    return ui.Section(ui.TextDisplay(cut(text, room)), accessory=press)
+
+
+def _field(form: Preview, key: str) -> Field | None:
+    return next((field for field in form.fields if key_for(field.name) == key and controls.is_shown(field)), None)
+
+
+def modal(table_id: str, form: Preview, draft: Draft, key: str) -> ui.Modal | None:
+    """Return the modal in which a field is typed or searched, or None if the form has lost that field.
+
+    For text, it also has the text fields that come next on the same step.
+    """
+    if (field := _field(form, key)) is None:
+        return None
+    step = next(step for step in _steps(form) if field in step)
+    fields = filter(controls.is_typed, step[step.index(field) :]) if controls.is_typed(field) else [field]
+    box = ui.Modal(title=cut(form.title, MAX_MODAL_LABEL), custom_id=_custom_id(table_id, draft, "typed", key))
+    for one in islice(fields, MAX_MODAL_FIELDS):
+        box.add_item(_text_box(one))
+    return box
+
+
+def _text_box(field: Field) -> ui.Label[Any]:
+    is_search = field.kind in ("pick", "picks")
+    examples = listed([one.label for one in field.choices[:5]], "or") if field.kind == "text" else ""
+    hint = (
+        f"From {field.least} to {field.most}."
+        if field.kind == "number"
+        else examples and sentence(f"Such as {examples}")
+    )
+    value = field.sought if is_search else field.value
+    typed = ui.TextInput[Any](
+        custom_id=key_for(field.name),
+        style=TextStyle.paragraph if field.kind == "prose" else TextStyle.short,
+        default=None if value in (None, "") else str(value),
+        required=False,
+        max_length=MAX_TYPED,
+    )
+    label = f"Search in: {field.label}" if is_search else field.label or "Text"
+    description = cut(field.help or hint, controls.MAX_OPTION_TEXT) or None
+    return ui.Label(text=cut(label, MAX_MODAL_LABEL), description=description, component=typed)
+
+
+def needs_modal(verb: str, selected: Sequence[str]) -> bool:
+    return verb == TYPE or TYPE in selected
+
+
+def press(form: Preview, draft: Draft, verb: str, key: str, selected: Sequence[str], typed: Mapping[str, str]) -> None:
+    """Change a draft as a press on its card asks. `typed` holds a modal's texts, by key. A repeat changes no more."""
+    if verb == "step":
+        draft.step = int(key)
+    elif verb == "answer":
+        if field := next((one for one in form.fields if one.kind == "pick"), None):
+            draft.change(form, field, controls.value_after(field, draft, [key]))
+    elif verb == "typed":
+        for field, text in ((_field(form, one), text) for one, text in typed.items()):
+            if field and field.kind in ("pick", "picks"):
+                draft.chosen[SEARCH.format(field.name)], draft.pages[field.name] = text, 0
+            elif field and text != str("" if field.value is None else field.value):
+                draft.change(form, field, text)
+    elif field := _field(form, key):
+        _press_on_field(form, draft, field, verb, selected)
+
+
+def _press_on_field(form: Preview, draft: Draft, field: Field, verb: str, selected: Sequence[str]) -> None:
+    page = controls.page_asked_for(selected)
+    if verb in ("tick", "untick"):
+        draft.change(form, field, verb == "tick")
+        if (field.name, verb) == ("secret", "untick"):
+            # Whoever unticks "Secret" has agreed to the wider audience.
+            draft.chosen.pop(FOR_READERS, None)
+    elif page is None or (field.kind == "picks" and field.look != "tally"):
+        draft.change(form, field, controls.value_after(field, draft, selected))
+    if page is not None:
+        draft.pages[field.name] = page
+
+
+def go_to_field(form: Preview, draft: Draft, name: str | None) -> None:
+    """Move a draft to the step that has a field, if any does."""
+    steps = enumerate(_steps(form))
+    draft.step = next((at for at, step in steps if any(field.name == name for field in step)), draft.step)

@@ -1,0 +1,227 @@
+"""Sending through the bot: to a table's channel and its threads, or to a player's direct messages."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from io import BytesIO
+from typing import Any
+
+import aiohttp
+import discord
+from discord import ui
+
+from tableside.discord import records
+from tableside.discord.bot.controls import button
+from tableside.discord.bot.directory import Directory, Place, threads_key, threads_of
+from tableside.discord.outlet import Outgoing, Picture, Rejected, Stalled
+from tableside.discord.wording import cut
+from tableside.engine.scenes import FIRST_THREAD
+from tableside.tables import DiscordReader, Tables, ThreadView
+
+WEBHOOK_NAME = "Tableside"
+MAX_THREAD_NAME = 100
+# Discord's JSON error codes.
+UNKNOWN_CHANNEL, UNKNOWN_WEBHOOK, TOO_MANY_WEBHOOKS, CANNOT_MESSAGE_USER = 10003, 10015, 30007, 50007
+_REASONS = {
+    UNKNOWN_CHANNEL: "The channel has been deleted. Link another one, and the story will carry on there.",
+    TOO_MANY_WEBHOOKS: "The channel has too many webhooks. Delete one under Integrations in its settings.",
+    CANNOT_MESSAGE_USER: "Discord blocks them. Allow direct messages from the server, or read them with /private.",
+}
+NETWORK_ERRORS = (aiohttp.ClientError, OSError, TimeoutError)
+
+
+@contextmanager
+def translating_errors() -> Iterator[None]:
+    """Turn the errors of discord.py into `Stalled` and `Rejected`."""
+    try:
+        yield
+    except discord.HTTPException as error:
+        if error.code in _REASONS:
+            raise Stalled(_REASONS[error.code]) from error
+        if error.status in (400, 413):
+            raise Rejected from error
+        if error.status == 403:
+            raise Stalled("The bot lacks a permission in the channel. The host’s page says which.") from error
+        if error.status == 429:
+            raise Stalled("Discord is getting too many messages from this server.") from error
+        raise Stalled(f"Discord answered with status {error.status}.") from error
+    except NETWORK_ERRORS as error:
+        raise Stalled("Discord could not be reached.") from error
+
+
+async def webhook_for(channel: discord.TextChannel) -> str:
+    """Return the address of the bot's webhook in a channel, and create it if there is none."""
+    own = (one for one in await channel.webhooks() if one.token and one.user and one.user.id == channel.guild.me.id)
+    return f"{(next(own, None) or await channel.create_webhook(name=WEBHOOK_NAME)).url}?wait=true"
+
+
+class _BotOutlet:
+    """Sends messages as the bot itself."""
+
+    has_threads = False
+
+    def __init__(self, client: discord.Client) -> None:
+        self._client = client
+
+    def _place(self, place: int) -> discord.PartialMessageable:
+        return self._client.get_partial_messageable(place)
+
+    async def send(self, place: int, message: Outgoing, pictures: list[Picture]) -> int:
+        with translating_errors():
+            return (await self._place(place).send(**_content(message), files=_files(pictures))).id
+
+    async def edit(self, place: int, id: int, message: Outgoing, pictures: list[Picture]) -> None:
+        with translating_errors(), suppress(discord.NotFound):
+            await self._place(place).get_partial_message(id).edit(**_content(message), attachments=_files(pictures))
+
+    async def delete(self, place: int, id: int) -> None:
+        with translating_errors(), suppress(discord.NotFound):
+            await self._place(place).get_partial_message(id).delete()
+
+    async def find(self, place: int, after: int, message: Outgoing) -> int | None:
+        # Before the feed's first message, only the latest one can be ours. An older one would be from an earlier link.
+        history = self._place(place).history
+        with translating_errors():
+            async for one in history(limit=None, after=discord.Object(after)) if after else history(limit=1):
+                if one.author.bot and one.content == message.text and bool(one.attachments) == bool(message.pictures):
+                    return one.id
+        return None
+
+
+class DirectOutlet(_BotOutlet):
+    """An `Outlet` to one user's direct messages."""
+
+    def __init__(self, client: discord.Client, user: int) -> None:
+        super().__init__(client)
+        self._user, self._channel = user, 0
+
+    async def open(self, table: DiscordReader) -> None:
+        if not self._channel:
+            with translating_errors():
+                self._channel = (await self._client.create_dm(discord.Object(self._user))).id
+
+    def place_for(self, thread: str) -> int:
+        return self._channel
+
+
+class ChannelOutlet(_BotOutlet):
+    """An `Outlet` to a table's channel. Entries go through a webhook, so that each can have its speaker's name."""
+
+    has_threads = True
+
+    def __init__(self, client: discord.Client, tables: Tables, directory: Directory) -> None:
+        super().__init__(client)
+        self._tables, self._directory = tables, directory
+        self._places: dict[str, int] = {}
+        self._webhook: discord.Webhook | None = None
+        self._is_webhook_gone = False
+
+    async def open(self, table: DiscordReader) -> None:
+        """Make a webhook if the channel has lost its own, and a Discord thread for each open thread that has none."""
+        if not self._places:
+            self._places = await asyncio.to_thread(threads_of, table)
+        address, channel = table.webhook, self._places[FIRST_THREAD]
+        with translating_errors():
+            if address is None or self._is_webhook_gone:
+                address = await webhook_for(await self._text_channel())
+                await asyncio.to_thread(self._tables.discord.replace_webhook, table.id, channel, address)
+            id, token = address.partition("?")[0].split("/")[-2:]
+            self._webhook, self._is_webhook_gone = discord.Webhook.partial(int(id), token, client=self._client), False
+            for thread in await asyncio.to_thread(table.recent_threads, table.public):
+                if not (thread.closed or thread.id in self._places):
+                    self._places[thread.id] = await self._make_thread(thread)
+                    await asyncio.to_thread(records.store, table, {threads_key(channel): self._places})
+                    await asyncio.to_thread(self._directory.note, table)
+
+    async def _text_channel(self) -> discord.TextChannel:
+        id = self._places[FIRST_THREAD]
+        channel = self._client.get_channel(id) or await self._client.fetch_channel(id)
+        assert isinstance(channel, discord.TextChannel)
+        return channel
+
+    async def _make_thread(self, thread: ThreadView) -> int:
+        """Return the id of a new Discord thread, or of one that was made for this thread and never recorded."""
+        channel, name = await self._text_channel(), cut(thread.title, MAX_THREAD_NAME)
+        for one in channel.threads:
+            if (one.owner_id, one.name) == (channel.guild.me.id, name) and not self._directory.ids_at(Place(one.id)):
+                return one.id
+        try:
+            return (await channel.create_thread(name=name, type=discord.ChannelType.public_thread)).id
+        except discord.HTTPException as error:
+            if error.status != 400:
+                raise
+            # A server's filter can block a word in the title.
+            return (await channel.create_thread(name="Another scene", type=discord.ChannelType.public_thread)).id
+
+    def place_for(self, thread: str) -> int:
+        return self._places.get(thread) or self._places[FIRST_THREAD]
+
+    def _in(self, place: int) -> dict[str, Any]:
+        return {} if place == self._places[FIRST_THREAD] else {"thread": discord.Object(place)}
+
+    @contextmanager
+    def _noticing_losses(self, place: int) -> Iterator[None]:
+        """Arrange for a deleted webhook or thread to be made again, at the next try."""
+        try:
+            yield
+        except discord.NotFound as error:
+            if error.code == UNKNOWN_WEBHOOK:
+                self._is_webhook_gone = True
+            elif error.code == UNKNOWN_CHANNEL and self._in(place):
+                self._places = {thread: id for thread, id in self._places.items() if id != place}
+            else:
+                raise
+            raise Stalled("A webhook or a thread was deleted in Discord, and is being made again.", 1) from error
+
+    async def find(self, place: int, after: int, message: Outgoing) -> int | None:
+        try:
+            return await super().find(place, after, message)
+        except Stalled as stalled:
+            if isinstance(stalled.__cause__, discord.NotFound):
+                return None
+            raise
+
+    async def send(self, place: int, message: Outgoing, pictures: list[Picture]) -> int:
+        assert self._webhook
+        content, files = _content(message), _files(pictures)
+        with translating_errors(), self._noticing_losses(place):
+            if not message.speaker:
+                return (await self._place(place).send(**content)).id
+            return int(
+                (
+                    await self._webhook.send(
+                        **content, files=files, username=message.speaker, wait=True, **self._in(place)
+                    )
+                ).id
+            )
+
+    async def edit(self, place: int, id: int, message: Outgoing, pictures: list[Picture]) -> None:
+        assert self._webhook
+        if not message.speaker:
+            return await super().edit(place, id, message, pictures)
+        try:
+            with translating_errors():
+                await self._webhook.edit_message(
+                    id, **_content(message), attachments=_files(pictures), **self._in(place)
+                )
+        except Stalled as stalled:
+            if not isinstance(stalled.__cause__, discord.NotFound):
+                raise
+            # Only the webhook that sent a message can edit it. If that has gone, the old words must not stay.
+            await self.delete(place, id)
+
+
+def _content(message: Outgoing) -> dict[str, Any]:
+    """Return the arguments for a message's text, ping and button."""
+    users = [discord.Object(message.pings)] if message.pings else []
+    mentions = discord.AllowedMentions(everyone=False, roles=False, users=users, replied_user=False)
+    content: dict[str, Any] = {"content": message.text, "allowed_mentions": mentions}
+    if message.button:
+        view = content["view"] = ui.View(timeout=None).add_item(button(*message.button, discord.ButtonStyle.primary))
+        # Presses are handled by their custom ids, so discord.py need not remember the view.
+        view.stop()
+    return content
+
+
+def _files(pictures: list[Picture]) -> list[discord.File]:
+    return [discord.File(BytesIO(one.data), one.name, description=one.description or None) for one in pictures]

@@ -1,0 +1,207 @@
+"""What the bot answers to one linked player's commands and presses. These methods block, so run them in a thread."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from discord import ButtonStyle, ui
+
+from tableside.discord import wording
+from tableside.discord.bot import controls, drafts, forms, menus
+from tableside.discord.bot.controls import Item, button
+from tableside.discord.bot.drafts import Draft, key_for
+from tableside.engine.actions import Preview
+from tableside.engine.errors import NotYours, Refusal
+from tableside.engine.log import ANSWER, Entry
+from tableside.engine.sheets import Offer, offer
+from tableside.engine.text import fold, nearest
+from tableside.render.markup import DISCORD
+from tableside.tables import CODE_MINUTES, FOR_READERS, Account, DiscordReader, NotFound, SeatReader, Tables
+
+MAX_TEXT = 3_800
+
+
+class Reply(NamedTuple):
+    """A private card or a modal. With `replaces`, the card takes the place of the one that was pressed."""
+
+    shown: Item | ui.Modal
+    replaces: bool = False
+
+
+def text_card(text: str, *buttons: Item) -> Item:
+    """Return a card with some escaped text, and perhaps some buttons."""
+    return ui.Container(ui.TextDisplay(wording.cut(text, MAX_TEXT)), *([ui.ActionRow(*buttons)] if buttons else []))
+
+
+class Player:
+    """One account at one table. `thread` is the thread that they are writing in, or None in a direct message."""
+
+    def __init__(self, tables: Tables, table: DiscordReader, account: Account, thread: str | None, site: str) -> None:
+        self._tables, self._table, self._account, self._thread, self._site = tables, table, account, thread, site
+        self._reader = self._read()
+
+    def _read(self) -> SeatReader:
+        reader = self._table.reader_for(self._account)
+        with suppress(NotFound):
+            if self._thread:
+                return reader.in_thread(self._thread)
+        return reader.at_home()
+
+    def _in_own_scene(self) -> SeatReader:
+        """Return a reader of the scene in which the player acts from here, which may be a private one."""
+        return self._reader if self._reader.seat.gm else self._reader.at_home()
+
+    def actions_like(self, typed: str) -> dict[str, str]:
+        """Return the labels of the actions that match some words, by key."""
+        found = menus.matching(self._in_own_scene().overview(with_actions=True), typed)
+        return {menus.offer_key(one): one.label for one in found}
+
+    def characters_like(self, typed: str) -> dict[str, str]:
+        """Return the names of the characters that contain some text, by id, with the player's own first."""
+        sheets = sorted(self._in_own_scene().overview().sheets, key=lambda sheet: not sheet.mine)
+        return {sheet.id: sheet.name for sheet in sheets if fold(typed) in fold(sheet.name)}
+
+    def do(self, request: str, wanted: str) -> Reply:
+        """Open the action with this key, or the best match for these words. With neither, show the scene."""
+        if not wanted.strip():
+            return self.menu("")
+        view = self._in_own_scene().overview(with_actions=True)
+        offers = menus.offers_in(view)
+        found = [one for one in offers if menus.offer_key(one) == wanted] or menus.matching(view, wanted)
+        if not found:
+            barred = next((one for one in view.actions if fold(one.name) == fold(wanted) and one.why_not), None)
+            hint = nearest(wanted, (one.label for one in offers))
+            raise Refusal((barred and barred.why_not) or f"Nothing that you can do now is called that. {hint}")
+        return self.open(request, found[0])
+
+    def sheet(self, wanted: str) -> Reply:
+        """Show the sheet with this id or name, or else the player's own."""
+        sheets = self._in_own_scene().overview().sheets
+        if not wanted:
+            own = [one for one in sheets if one.mine]
+            if not own:
+                raise Refusal("You have no character yet. Type /do to take or make one.")
+            return self.menu(own[0].id)
+        found = [one.id for one in sheets if one.id == wanted] or list(self.characters_like(wanted))
+        if not found:
+            raise Refusal(f"Nobody here is called that. {nearest(wanted, (one.name for one in sheets))}")
+        return self.menu(found[0])
+
+    def menu(self, character: str) -> Reply:
+        return Reply(menus.card(self._table.id, character, menus.menu_of(self._in_own_scene(), character)))
+
+    def press_menu(self, request: str, character: str, page: int, selected: Sequence[str]) -> Reply:
+        """Turn a menu's page, or open the form that was chosen from it. If that has gone, draw the menu afresh."""
+        menu = menus.menu_of(self._in_own_scene(), character)
+        if chosen := next((one for one in menu.offers if menus.offer_key(one) in selected), None):
+            return self.open(request, chosen)
+        offers_page = controls.page_asked_for(selected) or 0
+        return Reply(menus.card(self._table.id, character, menu, page, offers_page), replaces=True)
+
+    def ask(self, request: str, seat: str) -> Reply:
+        """Open the first question that waits on a seat, or else show the scene. Only that seat's player may."""
+        if seat != self._account.seat:
+            name = self._reader.names().get(seat, "someone else")
+            raise NotYours(f"That button is for {name}. Type /do to see what you can do.")
+        questions = [one for one in self._reader.overview().questions if one.mine]
+        # The one in the thread where the button was pressed comes first.
+        question = min(questions, key=lambda one: one.thread != self._reader.thread_id, default=None)
+        return self.open(request, offer("", ANSWER, question=question.id)) if question else self.menu("")
+
+    def open(self, request: str, chosen: Offer) -> Reply:
+        """Start a draft of a form, or say where to find it if it needs the page."""
+        action = self._reader.action(chosen.action)
+        if action and (action.id in menus.PAGE_ONLY or action.file_field):
+            where = f"<{self._site}/t/{self._table.id}>"
+            advice = "Type /page if your browser does not have your seat yet."
+            return Reply(text_card(f"“{DISCORD.escape(action.name)}” is done on the table’s page: {where}\n{advice}"))
+        thread = self._reader.thread_for(chosen.action)
+        draft = drafts.load(self._table, self._account).get(request)
+        args = ({"thread": thread} if thread else {}) | chosen.args
+        return Reply(self._draw(draft or Draft(id=request, action=chosen.action, chosen=args)))
+
+    def _preview(self, draft: Draft) -> Preview:
+        return self._reader.preview(draft.action, draft.chosen, "draw")
+
+    def _draw(self, draft: Draft, refusal: Refusal | None = None) -> Item:
+        """Return a draft's card as the table now is, and store the draft."""
+        form = self._preview(draft)
+        draft.accept(form)
+        answers = self._reader.answers(draft.chosen, form) if form.question else []
+        notice = ""
+        if refusal:
+            forms.go_to_field(form, draft, refusal.field)
+            notice = (
+                ""
+                if any(one.message == refusal.message and not one.missing for one in form.problems)
+                else refusal.message
+            )
+        card = forms.card(self._table.id, form, draft, answers, notice)
+        drafts.save(self._table, self._account, draft)
+        return card
+
+    def press_form(
+        self, request: str, id: str, verb: str, key: str, selected: Sequence[str], typed: Mapping[str, str]
+    ) -> Reply:
+        """Act on a press on the card of the draft `id`. If that was sent already, show what came of it."""
+        if sent := self._table.entry_sent_by(self._account, id):
+            return Reply(self._result(sent), replaces=True)
+        if (draft := drafts.load(self._table, self._account).get(id)) is None:
+            raise Refusal("That form is closed, since you have opened many others. Type /do to start again.")
+        if verb == forms.SEND and key in draft.sends:
+            return Reply(self._send(draft, key), replaces=True)
+        form = self._preview(draft)
+        if other := next((one for one in form.offers if verb == "open" and key_for(one) in selected), None):
+            return self.open(request, other)._replace(replaces=True)
+        if forms.needs_modal(verb, selected):
+            if modal := forms.modal(self._table.id, form, draft, key):
+                return Reply(modal)
+        else:
+            forms.press(form, draft, verb, key, selected, typed)
+        return Reply(self._draw(draft), replaces=True)
+
+    def _send(self, draft: Draft, key: str) -> Item:
+        """Send what one of a card's buttons stands for. If that is refused, return the form as it now is."""
+        try:
+            return self._submit(draft.id, draft.action, draft.sends[key])
+        except Refusal as refusal:
+            if refusal.field == FOR_READERS:
+                # To send it again is to agree to the new readers.
+                draft.chosen.pop(FOR_READERS, None)
+            return self._draw(draft, refusal)
+
+    def roll(self, request: str, dice: str, is_secret: bool) -> Reply:
+        args = {"expression": dice, "secret": is_secret, "thread": self._reader.thread_id}
+        return Reply(self._submit(request, "roll", args))
+
+    def _submit(self, request: str, action: str, args: Mapping[str, object]) -> Item:
+        self._tables.submit(self._table.id, self._account.token, request, action, args)
+        self._table = self._tables.discord.read(self._table.id)
+        if self._account.user not in self._table.accounts:
+            return text_card("Done.")
+        self._reader = self._read()
+        return self._result(self._table.entry_sent_by(self._account, request))
+
+    def _result(self, entry: Entry | None) -> Item:
+        """Return the card that says what came of a command, with a button for whatever comes next."""
+        is_asked = any(wait.is_question and self._account.seat in wait.seats for wait in self._reader.waiting())
+        label, style = ("Answer", ButtonStyle.primary) if is_asked else ("What can I do now?", ButtonStyle.secondary)
+        text = wording.entry_text(entry) if entry else ""
+        return text_card(text or "Done.", button(label, f"{self._table.id}:ask:{self._account.seat}", style))
+
+    def private_story(self) -> Reply:
+        """Show the latest entries that the player can read and the channel cannot, as far as they fit."""
+        reader, parts = self._table.reader_for(self._account), list[str]()
+        for entry in (entry for card in reversed(reader.page_before().cards) for entry in reversed(card.entries)):
+            if text := wording.entry_text(wording.private_part(entry, self._table.public.entry(entry.seq))):
+                part = f"**{DISCORD.escape(entry.voice or entry.by)}**\n{text}"
+                if parts and sum(map(len, [*parts, part])) + 2 * len(parts) > MAX_TEXT:
+                    break
+                parts.insert(0, part)
+        return Reply(text_card("\n\n".join(parts) or "Nothing private has happened lately."))
+
+    def code_for_the_page(self) -> Reply:
+        """Make a code with which a browser gets the player's seat."""
+        code = self._tables.linker.code_for_seat(self._table.id, self._account.token)
+        advice = f"It works once, within {CODE_MINUTES} minutes. Give it to nobody else."
+        return Reply(text_card(f"Open <{self._site}/#code={code}> to play on the table’s page too. {advice}"))

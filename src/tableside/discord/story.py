@@ -1,0 +1,133 @@
+"""Working out what one feed should show. This reads the table, and sends nothing."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+import msgspec
+from msgspec.structs import replace
+
+from tableside.discord import wording
+from tableside.discord.outlet import Outgoing, Picture
+from tableside.discord.records import CHANNEL, Copy, feed_of
+from tableside.engine.log import Entry
+from tableside.engine.text import listed
+from tableside.render.markup import DISCORD
+from tableside.tables import Account, DiscordReader, NotFound, Source
+
+# How many new entries are read at a time.
+BATCH = 50
+
+
+class Update(NamedTuple):
+    """An entry that is new or has changed, with what its copy should say."""
+
+    entry: Entry
+    text: str
+    copy: Copy
+    # The Discord message that its post was written in, if that must now be deleted.
+    outdated: Source | None
+
+
+class Story:
+    """The story as one feed shows it: the public part in the channel, or the rest in an account's direct messages."""
+
+    def __init__(self, table: DiscordReader, account: Account | None = None) -> None:
+        self.table, self.account = table, account
+        self.feed = feed_of(account.user) if account else CHANNEL
+        self.reader = table.reader_for(account) if account else table.public
+        # Entries up to this one came before the feed began.
+        self.start = max(table.mirrors_after or 0, account.linked_after if account else 0)
+
+    def key_of(self, seq: int) -> str:
+        """Return the key of the record of an entry's copy."""
+        return f"{self.feed} {seq}"
+
+    def updates(self, after: int) -> tuple[list[Update], int]:
+        """Return what has changed since an entry, in order, and the number of the last entry that this covers."""
+        new = self.reader.log(after, BATCH)
+        entries = {entry.seq: entry for entry in self._revealed(new, after)}
+        for entry in new:
+            entries[entry.seq] = entry
+            entries |= {seq: seen for seq in entry.touches if (seen := self.reader.entry(seq))}
+        told = [entry for entry in entries.values() if not (entry.quiet or entry.is_imported)]
+        stored, sources = self.table.records([self.key_of(one.seq) for one in told]), self.table.sources(entries)
+        # A message that was written in Discord no longer stands for its post once that is changed from elsewhere.
+        amendments = [
+            one for one in new if one.action == "hide_post" or (one.action == "edit_post" and one.seq not in sources)
+        ]
+        outdated = {seq for one in amendments for seq in one.touches}
+        updates = []
+        for entry in told:
+            if (record := stored.get(self.key_of(entry.seq))) or entry.seq > self.start:
+                copy = msgspec.json.decode(record, type=Copy) if record else Copy()
+                updates.append(self._update(entry, copy, sources.get(entry.seq), is_outdated=entry.seq in outdated))
+        return updates, new[-1].seq if len(new) == BATCH else self.reader.seq
+
+    def _revealed(self, new: list[Entry], after: int) -> list[Entry]:
+        """Return the earlier entries of the private threads that have been shown to this reader since `after`."""
+        found: list[Entry] = []
+        recent = self.table.recent_threads(self.reader)
+        for id in dict.fromkeys([*(one.id for one in recent), *(entry.thread for entry in new)]):
+            with suppress(NotFound):
+                thread = self.reader.in_thread(id)
+                if thread.revealed() > after:
+                    found += (entry for entry in thread.whole_log() if self.start < entry.seq <= after)
+        return sorted(found, key=lambda entry: entry.seq)
+
+    def _update(self, entry: Entry, copy: Copy, source: Source | None, *, is_outdated: bool) -> Update:
+        """Return an entry's update. A post is left out where its own Discord message already shows it."""
+        public = self.table.public.entry(entry.seq) if self.account else entry
+        is_here = source is not None and entry.post is not None and bool(source.place) != bool(self.account)
+        if self.account:
+            is_gms_own = self.reader.seat.gm and entry.seat == self.account.seat
+            entry = replace(entry, post=None, lines=[]) if is_gms_own else wording.private_part(entry, public)
+        if is_here and entry.post and (entry.post.hidden or not (copy.replaces_original or is_outdated)):
+            entry = replace(entry, post=None)
+        text = wording.entry_text(entry, is_minor=self.reader.is_bookkeeping(entry))
+        return Update(entry, text, copy, source if is_here and is_outdated else None)
+
+    def label(self, entry: Entry, previous_thread: str) -> str:
+        """Return the line that says where an entry happened, for a feed whose threads all share one place.
+
+        In the channel, it is needed only if the thread has changed. A direct message also names the table and the
+        speaker, since it comes from the bot.
+        """
+        title = ""
+        with suppress(NotFound):
+            title = self.reader.in_thread(entry.thread).thread().title
+        if not self.account:
+            return wording.small(DISCORD.escape(title)) if previous_thread not in ("", entry.thread) else ""
+        parts = [self.reader.table_name, title, entry.voice or entry.by]
+        if entry.post and entry.post.to.is_private:
+            names = self.reader.names()
+            parts.append(
+                f"whispered to {listed(names[id] for id in entry.post.to.seats if id != entry.seat) or 'the GM'}"
+            )
+        return wording.small(DISCORD.escape(" · ".join(filter(None, parts))))
+
+    def prompts(self) -> dict[str, tuple[str, Outgoing]]:
+        """Return the thread and the message for each linked player who is awaited, by a key that lasts with the wait.
+
+        The key changes when their quiet time ends, so that the message is sent again with its ping.
+        """
+        accounts = [self.account] if self.account else list(self.table.accounts.values())
+        waits = self.reader.waiting() if accounts else []
+        public = {wait.id for wait in self.table.public.waiting()} if self.account and waits else set()
+        found = {}
+        for wait in waits:
+            for account in accounts:
+                if account.seat in wait.seats and wait.id not in public:
+                    quiet_until = self.table.quiet_until(account)
+                    is_quiet = quiet_until is not None and self.table.quiet_until(account, wait.since) == quiet_until
+                    message = wording.prompt(self.table.id, wait, account, is_quiet=is_quiet)
+                    found[f"{wait.id} {account.seat} {is_quiet}"] = wait.thread, message
+        return found
+
+    def pictures(self, ids: tuple[str, ...]) -> list[Picture]:
+        """Return the files of those of these pictures that the reader may see."""
+        found: list[Picture] = []
+        for id in ids:
+            with suppress(NotFound):
+                description, data = self.reader.prep.image(id).description, self.reader.prep.image_file(id, "medium")
+                found.append(Picture(f"picture-{len(found) + 1}.webp", description, data))
+        return found

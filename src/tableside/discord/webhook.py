@@ -1,0 +1,73 @@
+"""Sending through a table's own webhook, which needs no bot."""
+
+from typing import Any
+
+import httpx
+import msgspec
+
+from tableside.discord.outlet import Outgoing, Picture, Rejected, Stalled
+from tableside.tables import DiscordReader, failure_of
+
+UNKNOWN_MESSAGE = 10008
+
+
+class WebhookOutlet:
+    """An `Outlet` with a single place, which is the webhook's channel. It cannot read that channel."""
+
+    has_threads = False
+
+    def __init__(self, client: httpx.AsyncClient) -> None:
+        self._client = client
+        self._url = httpx.URL()
+
+    async def open(self, table: DiscordReader) -> None:
+        if not table.webhook:
+            raise Stalled("The story is waiting for a new webhook. Paste one under “Discord notifications”.")
+        self._url = httpx.URL(table.webhook)
+
+    def place_for(self, thread: str) -> int:
+        return 0
+
+    async def send(self, place: int, message: Outgoing, pictures: list[Picture]) -> int:
+        body = _body(message, pictures, username=message.speaker)
+        return int((await self._request("POST", self._url, body)).json()["id"])
+
+    async def edit(self, place: int, id: int, message: Outgoing, pictures: list[Picture]) -> None:
+        await self._request("PATCH", self._address_of(id), _body(message, pictures))
+
+    async def delete(self, place: int, id: int) -> None:
+        await self._request("DELETE", self._address_of(id), {})
+
+    async def find(self, place: int, after: int, message: Outgoing) -> int | None:
+        return None
+
+    def _address_of(self, id: int) -> httpx.URL:
+        return self._url.copy_with(path=f"{self._url.path}/messages/{id}").copy_remove_param("wait")
+
+    async def _request(self, method: str, url: httpx.URL, body: dict[str, Any]) -> httpx.Response:
+        """Send a request and return its response. It is no failure if the message has been deleted."""
+        try:
+            response = await self._client.request(method, url, **body)
+        except httpx.HTTPError:
+            raise Stalled("Discord could not be reached.") from None
+        if response.is_success or (failure := failure_of(response)).code == UNKNOWN_MESSAGE:
+            return response
+        if failure.is_about_the_message:
+            raise Rejected
+        raise Stalled(failure.reason, failure.retry_after)
+
+
+def _body(message: Outgoing, pictures: list[Picture], **more: str) -> dict[str, Any]:
+    """Return httpx's arguments for a message. Pictures that an edit does not list are removed."""
+    payload = {
+        "content": message.text,
+        "allowed_mentions": {"parse": []},
+        "attachments": [
+            {"id": at, "filename": one.name, "description": one.description or None} for at, one in enumerate(pictures)
+        ],
+        **more,
+    }
+    if not pictures:
+        return {"json": payload}
+    files = {f"files[{at}]": (one.name, one.data, "image/webp") for at, one in enumerate(pictures)}
+    return {"data": {"payload_json": msgspec.json.encode(payload).decode()}, "files": files}

@@ -1,0 +1,1 @@
+"""What a table stores about its Discord channel and its players' Discord accounts."""

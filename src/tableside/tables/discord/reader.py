@@ -1,0 +1,103 @@
+"""What the Discord front end may know of one table."""
+
+import hmac
+from collections.abc import Collection, Mapping
+from datetime import datetime
+from typing import NamedTuple
+
+from tableside.engine.log import Entry
+from tableside.tables.persistence.draft import TableDraft
+from tableside.tables.persistence.retries import first_token
+from tableside.tables.persistence.storage import Storage
+from tableside.tables.reader import SeatReader
+from tableside.tables.seats.types import SPECTATOR
+from tableside.tables.threads import threads
+from tableside.tables.views.view import ThreadView
+from tableside.tables.waiting.quiet_times import quiet_until
+
+
+class Account(NamedTuple):
+    """A Discord user who has been linked to a seat, with the number of the latest entry at that time."""
+
+    user: int
+    seat: str
+    token: str
+    linked_after: int
+
+
+class Source(NamedTuple):
+    """The ids of a Discord message and of the channel or thread that it is in. A direct message's `place` is 0."""
+
+    place: int
+    message: int
+
+
+def token_for(key: str, table_id: str, user: int) -> str:
+    """Return the token with which the bot acts for a Discord user at a table. `key` is the server's secret."""
+    return first_token(key, "discord", table_id, str(user))
+
+
+class DiscordReader:
+    """One table at one revision. `public` reads what a spectator may, and `reader_for` what a linked user may."""
+
+    def __init__(self, storage: Storage, table: TableDraft, key: str) -> None:
+        self._storage, self._table, self._key = storage, table, key
+        private = table.meta.private
+        self.id = table.id
+        self.now = table.now
+        self.public = SeatReader(storage, table, SPECTATOR, "")
+        self.webhook = private.webhook
+        self.channel = private.channel
+        self.mirrors_after = private.mirrors_after
+        # A thread's past is being opened to more readers, in several steps.
+        self.is_sharing_a_thread = bool(private.backlog.sharing)
+        self.accounts = {
+            one.discord_user: Account(one.discord_user, seat, token_for(key, table.id, one.discord_user), one.after)
+            for seat, devices in private.devices.items()
+            for one in devices
+            if one.discord_user and private.channel
+        }
+
+    def reader_for(self, account: Account) -> SeatReader:
+        return SeatReader(self._storage, self._table, self._table.snapshot.seat_for(account.token), account.token)
+
+    def recent_threads(self, reader: SeatReader) -> list[ThreadView]:
+        """Return the open threads that a reader can see, and the last few to finish."""
+        known = threads.known_to(self._table, reader.seat, whole=False)
+        return [ThreadView.of(self._table, reader.seat, thread) for thread in known]
+
+    def quiet_until(self, account: Account, moment: datetime | None = None) -> float | None:
+        """Return when the quiet time ends that an account is in, now or at another moment. Otherwise return None."""
+        return quiet_until(self._table.meta, account.seat, moment.timestamp() if moment else self.now)
+
+    def records(self, keys: Collection[str]) -> dict[str, str]:
+        """Return the JSON of those of the front end's own records that exist, by key."""
+        found = self._table.rows.documents([f"discord {key}" for key in keys]) if keys else {}
+        return {key.removeprefix("discord "): body for key, body in found.items()}
+
+    def store(self, records: Mapping[str, str | None]) -> None:
+        """Store some records together, and delete those that are None. They are never exported."""
+        self._storage.write_documents(self.id, {f"discord {key}": body for key, body in records.items()})
+
+    def request_id(self, source: Source, change: str = "") -> str:
+        """Return the request id for posting a Discord message, or for one `change` to it, such as an edit.
+
+        It is signed, so that no other client can make the bot take its post for someone's Discord message.
+        """
+        text = f"discord {source.place} {source.message} {change}"
+        return f"{text} {hmac.new(self._key.encode(), text.encode(), 'sha256').hexdigest()[:16]}"
+
+    def sources(self, seqs: Collection[int]) -> dict[int, Source]:
+        """Return the Discord message that each of these entries came from, if it did, by the entry's number."""
+        found = {}
+        for seq, request_id in self._table.rows.request_ids(seqs).items():
+            match request_id.split(" "):
+                case ["discord", place, message, change, _] if place.isdecimal() and message.isdecimal():
+                    if request_id == self.request_id(source := Source(int(place), int(message)), change):
+                        found[seq] = source
+        return found
+
+    def entry_sent_by(self, account: Account, request_id: str) -> Entry | None:
+        """Return what an account sees of the entry that its request made, or None if there was no such request."""
+        request = self._table.rows.request(account.seat, request_id)
+        return self.reader_for(account).entry(request.seq) if request else None
