@@ -165,7 +165,7 @@ async def test_a_question_is_answered_by_its_button_after_a_restart_and_three_da
         card = await server.press(ann, "Answer")
         assert "16.7%" in card.text
         server.tables.dice.left.extend([6, 6])
-        await card.press("Roll")
+        await card.press("No Talent")
         await server.sync()
         assert not table.waiting()
         assert "= 11 against DC 9" in server.said()[-1][1]
@@ -210,7 +210,7 @@ async def test_whispers_and_private_scenes_go_by_direct_message_in_both_directio
         await server.sync()
         card = await server.press(ann.user, "Answer", ann.user.dm_channel.last_message)
         server.tables.dice.left.extend([6, 6])
-        await card.press("Roll")
+        await card.press("No Talent")
         await ann.send_dm("I light a match.")
         await server.sync()
         assert (table.gm.log(thread="The cellar")[-1].voice, table.gm.log()[-1].post.text) == (

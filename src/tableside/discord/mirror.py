@@ -39,8 +39,8 @@ class _Watched:
 
     revision: int = -1
     wake_at: float = math.inf
-    # Each feed, by the id of the table's channel and the feed's name.
-    feeds: dict[tuple[int, str], Feed] = field(default_factory=dict)
+    # Each feed, by the table's webhook and the feed's name. A new webhook thus gets a new feed, which tries at once.
+    feeds: dict[tuple[str | None, str], Feed] = field(default_factory=dict)
     task: asyncio.Task[None] | None = None
 
 
@@ -109,7 +109,7 @@ class Mirror:
         stories = [Story(table), *(Story(table, account) for account in table.accounts.values())]
         earlier, watched.feeds = watched.feeds, {}
         for story in stories:
-            key = (table.channel.id if table.channel else 0, story.feed)
+            key = (table.webhook, story.feed)
             watched.feeds[key] = earlier.get(key) or Feed(
                 bot.outlet_for(story.account) if bot else WebhookOutlet(self._client)
             )

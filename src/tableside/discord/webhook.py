@@ -19,11 +19,15 @@ class WebhookOutlet:
     def __init__(self, client: httpx.AsyncClient) -> None:
         self._client = client
         self._url = httpx.URL()
+        # Discord may block a server that keeps calling a deleted webhook.
+        self._gone: tuple[httpx.URL, str] | None = None
 
     async def open(self, table: DiscordReader) -> None:
         if not table.webhook:
             raise Stalled("The story is waiting for a new webhook. Paste one under “Discord notifications”.")
         self._url = httpx.URL(table.webhook)
+        if self._gone and self._gone[0] == self._url:
+            raise Stalled(self._gone[1])
 
     def place_for(self, thread: str) -> int:
         return 0
@@ -54,6 +58,7 @@ class WebhookOutlet:
             return response
         if failure.is_about_the_message:
             raise Rejected
+        self._gone = (self._url, failure.reason) if failure.is_gone else None
         raise Stalled(failure.reason, failure.retry_after)
 
 
