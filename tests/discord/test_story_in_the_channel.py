@@ -150,6 +150,16 @@ async def test_each_public_thread_has_a_discord_thread():
         assert [one.post.text for one in table.gm.log(thread="t0") if one.post][-2:] == ["Pizza?", "Yes."]
         # The simulator posts a webhook's message in the parent channel, so only the request shows where it would go.
         assert (sent(server)[-1].json["content"], int(sent(server)[-1].params["thread_id"])) == ("Yes.", talk.id)
+        # The simulator's threads do not archive themselves, and the real ones then refuse an edit.
+        server.env.inject_error("PATCH", "/webhooks/*", status=400, code=50083)
+        table.gm.do("edit_post", seq=table.gm.log()[-1].seq, text="No.")
+        await server.sync()
+        woken, edited = server.env.http_requests[-2:]
+        assert (woken.path, woken.json, edited.json["content"]) == (
+            f"/channels/{talk.id}",
+            {"archived": False},
+            "No. (edited)",
+        )
         table.gm.do("open_thread", title="The gate")
         table.gm.do("close_thread", thread="t1")
         await server.sync()

@@ -146,5 +146,6 @@ def test_a_private_wait_pings_only_a_player_who_asked_and_says_nothing_about_it(
     table.players[0].do("notices", private_pings=True)
     table.tables.discord.clock.now += 600
     (text,) = pings()
-    assert text.split("\n")[:2] == ["**The test table**", f"Waiting on <@{USER}>."]
+    # Player 2 has a turn in public.
+    assert text.split("\n")[:2] == ["**The test table**", f"Waiting on Player 2 and <@{USER}>."]
     assert "cellar" not in text

@@ -18,7 +18,9 @@ class BotToken:
     def read(self) -> tuple[str, int]:
         """Return the token or "", and the time at which it was saved. Saving it again thus counts as a change."""
         try:
-            return self.fixed or self._file.read_text("ascii", "ignore").strip(), self._file.stat().st_mtime_ns
+            return self.fixed or self._file.read_text(
+                encoding="ascii", errors="ignore"
+            ).strip(), self._file.stat().st_mtime_ns
         except OSError:
             return self.fixed, 0
 
@@ -33,7 +35,9 @@ class BotToken:
             )
         try:
             self._file.parent.mkdir(parents=True, exist_ok=True)
-            with os.fdopen(os.open(self._file, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as output:
+            with os.fdopen(
+                os.open(self._file, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w", encoding="ascii"
+            ) as output:
                 output.write(token)
         except OSError as error:
             raise Refusal(f"Cannot keep the token in {self._file}: {error.strerror}.", "token") from None

@@ -23,6 +23,7 @@ class WebhookOutlet:
         self._gone: tuple[httpx.URL, str] | None = None
 
     async def open(self, table: DiscordReader) -> None:
+        """Use the table's present webhook. Raises `Stalled` if it has none, or if that is known to be deleted."""
         if not table.webhook:
             raise Stalled("The story is waiting for a new webhook. Paste one under “Discord notifications”.")
         self._url = httpx.URL(table.webhook)

@@ -43,7 +43,7 @@ class Bot(discord.Client):
         self._turns: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
         # The id of each table's channel, by the table's id.
         self._channels: dict[str, int] = {}
-        self.tree = app_commands.CommandTree(self)
+        self.tree = app_commands.CommandTree(self, allowed_installs=app_commands.AppInstallationType(guild=True))
         for command in COMMANDS:
             self.tree.add_command(command)
 
@@ -120,6 +120,8 @@ class Bot(discord.Client):
         return {}
 
     async def link(self, interaction: discord.Interaction, code: str) -> None:
+        """Answer /link."""
+
         async def work() -> Reply:
             here = await asyncio.to_thread(self._directory.tables_at, _place_of(interaction))
             return await self._linking.link(interaction, code, next(iter(here), None))
@@ -127,6 +129,8 @@ class Bot(discord.Client):
         await answer(interaction, work())
 
     async def invite(self, interaction: discord.Interaction) -> None:
+        """Answer /invite."""
+
         async def work() -> Reply:
             return await self._linking.invite(interaction, await asyncio.to_thread(self._table, interaction))
 

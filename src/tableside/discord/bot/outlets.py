@@ -21,11 +21,13 @@ from tableside.tables import DiscordReader, Tables, ThreadView
 WEBHOOK_NAME = "Tableside"
 MAX_THREAD_NAME = 100
 # Discord's JSON error codes.
-UNKNOWN_CHANNEL, UNKNOWN_WEBHOOK, TOO_MANY_WEBHOOKS, CANNOT_MESSAGE_USER = 10003, 10015, 30007, 50007
+UNKNOWN_CHANNEL, UNKNOWN_WEBHOOK, ARCHIVED_THREAD = 10003, 10015, 50083
 _REASONS = {
     UNKNOWN_CHANNEL: "The channel has been deleted. Link another one, and the story will carry on there.",
-    TOO_MANY_WEBHOOKS: "The channel has too many webhooks. Delete one under Integrations in its settings.",
-    CANNOT_MESSAGE_USER: "Discord blocks them. Allow direct messages from the server, or read them with /private.",
+    30007: "The channel has too many webhooks. Delete one under Integrations in its settings.",
+    50007: "Discord blocks them. Allow direct messages from the server, or read them with /private.",
+    50278: "That person has left the Discord server.",
+    160005: "One of the table’s threads is locked in Discord. Unlock it or delete it, and the story will carry on.",
 }
 NETWORK_ERRORS = (aiohttp.ClientError, OSError, TimeoutError)
 
@@ -174,6 +176,7 @@ class ChannelOutlet(_BotOutlet):
             raise Stalled("A webhook or a thread was deleted in Discord, and is being made again.", 1) from error
 
     async def find(self, place: int, after: int, message: Outgoing) -> int | None:
+        """Look for a message. A place that has been deleted has none, and the send that follows deals with that."""
         try:
             return await super().find(place, after, message)
         except Stalled as stalled:
@@ -182,6 +185,7 @@ class ChannelOutlet(_BotOutlet):
             raise
 
     async def send(self, place: int, message: Outgoing, pictures: list[Picture]) -> int:
+        """Send a message through the webhook if it has a speaker, and otherwise as the bot."""
         assert self._webhook
         content, files = _content(message), _files(pictures)
         with translating_errors(), self._noticing_losses(place):
@@ -196,19 +200,25 @@ class ChannelOutlet(_BotOutlet):
             )
 
     async def edit(self, place: int, id: int, message: Outgoing, pictures: list[Picture]) -> None:
+        """Edit a message. Sending wakes a thread that has archived itself, but an edit must do so first."""
+        try:
+            await self._edit(place, id, message, pictures)
+        except Rejected as rejected:
+            if getattr(rejected.__cause__, "code", 0) != ARCHIVED_THREAD:
+                raise
+            with translating_errors():
+                await self._client.http.edit_channel(place, archived=False)
+            await self._edit(place, id, message, pictures)
+
+    async def _edit(self, place: int, id: int, message: Outgoing, pictures: list[Picture]) -> None:
+        """Edit a message as whoever sent it. If its webhook has gone, delete it, since its old words must not stay."""
         assert self._webhook
         if not message.speaker:
             return await super().edit(place, id, message, pictures)
-        try:
-            with translating_errors():
-                await self._webhook.edit_message(
-                    id, **_content(message), attachments=_files(pictures), **self._in(place)
-                )
-        except Stalled as stalled:
-            if not isinstance(stalled.__cause__, discord.NotFound):
-                raise
-            # Only the webhook that sent a message can edit it. If that has gone, the old words must not stay.
-            await self.delete(place, id)
+        with translating_errors(), suppress(discord.NotFound):
+            await self._webhook.edit_message(id, **_content(message), attachments=_files(pictures), **self._in(place))
+            return None
+        return await self.delete(place, id)
 
 
 def _content(message: Outgoing) -> dict[str, Any]:
