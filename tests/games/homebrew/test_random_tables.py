@@ -205,6 +205,14 @@ def test_a_player_with_no_character_does_not_wait_for_the_gms_real_dice():
     assert "4 wolves follow you." in t.join("Cy").do("roll_on", [1, 2, 4], table="On the road")
 
 
+def test_a_player_with_no_character_types_the_dice_of_every_roll_at_once():
+    t = table_with({"name": "Omens", "dice": "1d2", "rows": [{"on": 1, "text": "Crows."}, {"on": 2, "text": "Frost."}]})
+    t.gm.do("table_settings", real_dice=True)
+    cy = t.join("Cy")
+    assert cy.refused("roll_on", table="Omens", times=2, faces="1").field == "faces"
+    assert cy.do("roll_on", table="Omens", times=2, faces="1 2").endswith("Frost.")
+
+
 def test_a_row_that_says_to_roll_twice_ignores_itself():
     t = table_with({"name": "Omens", "rows": ["Crows.", "Frost.", {"text": "Roll twice.", "again": 2}]})
     assert t.gm.do("roll_on", [3, 1, 3, 2], table="Omens").endswith("Roll twice. Crows. Frost.")

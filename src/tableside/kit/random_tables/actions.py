@@ -74,11 +74,14 @@ def _read_character(form: Form[Any], table: RandomTable) -> str:
     return id_of(chosen) or ""
 
 
-def _read_faces(form: Form[Any], table: RandomTable, by: str | None) -> list[int]:
+def _read_faces(form: Form[Any], table: RandomTable, by: str | None, times: int) -> list[int]:
     """Ask for the faces of real dice, if the table allows them. They are optional if no real die has those sides."""
     if table.deck or not form.context.real_dice:
         return []
     roll = table_roll(table, by)
+    if by is None and not form.seat.gm:
+        # A player with no character cannot be asked for more dice later.
+        roll.dice = ", ".join([roll.dice] * times)
     is_real = all(int(sides) in REAL_SIDES for sides in re.findall("d([0-9]+)", roll.dice.lower()))
     faces = form.read_faces(roll, "faces", required=form.seat.own_dice and is_real)
     form.layout.look("" if form.seat.own_dice else "real_dice")
@@ -101,7 +104,7 @@ def roll_on(form: Form[Any]) -> Steps:
     character = _read_character(form, table)
     own = (one for one in form.context.own_characters() if form.world.player_of(one) == seat.id)
     by = id_of(next((one for one in own if form.world.scene_of(one) == form.world.thread_id), None))
-    faces = _read_faces(form, table, by)
+    faces = _read_faces(form, table, by, times)
     if form.is_shown and not is_secret:
         possible = [row.effects for row in table.rows if row.you or row.party]
         warn_of_dangers(form, Participants(character, source=table.name), possible)
