@@ -150,7 +150,9 @@ async def test_each_public_thread_has_a_discord_thread():
         assert [one.post.text for one in table.gm.log(thread="t0") if one.post][-2:] == ["Pizza?", "Yes."]
         # The simulator posts a webhook's message in the parent channel, so only the request shows where it would go.
         assert (sent(server)[-1].json["content"], int(sent(server)[-1].params["thread_id"])) == ("Yes.", talk.id)
-        # The simulator's threads do not archive themselves, and the real ones then refuse an edit.
+        # Discord refuses an edit in a thread that has archived itself. The simulator's threads never do, and it wrongly
+        # asks for more permissions to wake one.
+        server.allow_bot(administrator=True)
         server.env.inject_error("PATCH", "/webhooks/*", status=400, code=50083)
         table.gm.do("edit_post", seq=table.gm.log()[-1].seq, text="No.")
         await server.sync()

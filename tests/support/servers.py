@@ -49,19 +49,21 @@ def signed_in(url, password):
 
 
 class ThreadServer:
-    def __init__(self, db, dice=None, clock=time.time, sender=None, **settings):
+    def __init__(self, db, dice=None, clock=time.time, sender=None, loop="auto", **settings):
         # Most tests that give a server an address are not about its password.
         is_open = bool({"public_url", "host"} & set(settings)) and "password" not in settings
         settings = {"no_rate_limit": True, "port": free_port(), "allow_anyone": is_open} | settings
         self.settings = Settings(db=str(db), **settings)
         self.dice, self.clock, self.sender = dice or Faces(), clock, sender
-        self.url = f"http://127.0.0.1:{self.settings.port}"
+        self.url, self.loop = f"http://127.0.0.1:{self.settings.port}", loop
 
     def __enter__(self):
         self.tables = Tables(self.settings.db, self.dice, self.clock)
         self.context = AppContext(self.settings, self.tables)
         app = ready_to_serve(create_app(self.context, self.sender), self.context)
-        config = uvicorn.Config(app, port=self.settings.port, log_config=None, timeout_graceful_shutdown=0, ws="none")
+        config = uvicorn.Config(
+            app, port=self.settings.port, log_config=None, timeout_graceful_shutdown=0, ws="none", loop=self.loop
+        )
         self._server = uvicorn.Server(config)
         self._thread = threading.Thread(target=self._server.run, daemon=True)
         self._thread.start()

@@ -192,3 +192,32 @@ async def discord_server(dice=None):
         async with simcord.run(server._new_bot()) as env:
             await server._open(env)
             yield server
+
+
+class BehindTheServer(Server):
+    """A simulated Discord for the bot of a real server in this process. It accepts only `TOKEN`.
+
+    The server's own background task starts the bot and copies the story, so a test must wait for what it expects.
+    """
+
+    TOKEN = f"{'a' * 26}.{'b' * 6}.{'c' * 38}"
+
+    def __init__(self, tables, monkeypatch):
+        super().__init__(tables)
+
+        async def start(bot, token):
+            if token != self.TOKEN:
+                raise discord.LoginFailure
+            self.bot, self.loop = bot, asyncio.get_running_loop()
+            async with simcord.run(bot) as env:
+                await self._open(env)
+                await asyncio.Event().wait()
+
+        monkeypatch.setattr(Bot, "start", start)
+
+    async def sync(self):
+        await self.env.settle()
+
+    def run(self, coroutine):
+        """Run a coroutine on the server's event loop, and return its result."""
+        return asyncio.run_coroutine_threadsafe(coroutine, self.loop).result(30)

@@ -43,6 +43,7 @@ class Bot(discord.Client):
         self._turns: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
         # The id of each table's channel, by the table's id.
         self._channels: dict[str, int] = {}
+        self.is_online = False
         self.tree = app_commands.CommandTree(self, allowed_installs=app_commands.AppInstallationType(guild=True))
         for command in COMMANDS:
             self.tree.add_command(command)
@@ -76,7 +77,14 @@ class Bot(discord.Client):
         self._listener.start_afresh()
 
     async def on_ready(self) -> None:
+        self.is_online = True
         self._mirror.use_bot(self)
+
+    async def on_resumed(self) -> None:
+        self.is_online = True
+
+    async def on_disconnect(self) -> None:
+        self.is_online = False
 
     async def on_message(self, message: discord.Message) -> None:
         await self._listener.on_message(message)

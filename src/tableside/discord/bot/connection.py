@@ -7,6 +7,7 @@ from collections.abc import Callable
 import discord
 
 from tableside.discord.bot.client import Bot
+from tableside.discord.bot.outlets import NETWORK_ERRORS
 from tableside.discord.mirror import Mirror
 from tableside.discord.status import Status
 from tableside.tables import Tables
@@ -47,8 +48,10 @@ async def stay_connected(
         except discord.ConnectionClosed as closed:
             if closed.code == 4004:
                 return report(Status(WRONG_TOKEN, is_fault=True))
-        except Exception as error:
-            _log.debug("The bot lost its connection.", exc_info=error)
+        except (discord.HTTPException, discord.GatewayNotFound, *NETWORK_ERRORS) as error:
+            _log.info("The bot could not connect. %s", error)
+        except Exception:
+            _log.exception("The bot stopped, and will be started again.")
         finally:
             mirror.drop_bot()
         report(Status(UNREACHABLE, is_fault=True))
@@ -58,5 +61,5 @@ async def stay_connected(
 async def _keep_reporting(bot: Bot, report: Callable[[Status], None]) -> None:
     await bot.wait_until_ready()
     while True:
-        report(bot.describe() if bot.ws and bot.ws.open else Status(UNREACHABLE, is_fault=True))
+        report(bot.describe() if bot.is_online else Status(UNREACHABLE, is_fault=True))
         await asyncio.sleep(STATUS_EVERY)

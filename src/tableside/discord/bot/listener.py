@@ -61,6 +61,7 @@ class Listener:
             await self._in_turn(_place_of(message), partial(self._hear_edit, message))
 
     async def on_delete(self, channel: int, messages: set[int]) -> None:
+        """Hide the posts of some deleted messages."""
         place = self._direct.get(channel, Place(channel))
 
         async def hide(tables: list[DiscordReader]) -> None:

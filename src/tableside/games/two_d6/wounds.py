@@ -184,7 +184,7 @@ class DescribeWound(RollOnTable, tag="2d6.describe_wound", kw_only=True):
 
     def run(self, play: Play[Adventure]) -> Steps:
         target, injury, rolling = play.world.character(self.character), self.injury, Rolling(play, self)
-        rolled = rolling.read_text(injury.text, is_hidden=False).public[: limits.NOTES]
+        rolled = rolling.words_of(injury.text, is_hidden=False).public[: limits.NOTES]
         name, text = TableRow(name=injury.name, text=rolled).name_and_text()
         add_wound(play, target, structs.replace(injury, name=name, text=text))
         return [ApplyRow(target.id, RowEffects(name, injury.you, injury.party)), *rolling.effect_steps()]

@@ -122,12 +122,12 @@ class Rolling:
         """Roll the dice and the tables in a row's text, note its foes and effects, and return the text."""
         if row.you or row.party:
             self._effects.append(RowEffects(UNNAMED if table.secret else table.name, row.you, row.party))
-        texts = self.read_text(row.text, is_hidden=is_hidden)
+        texts = self.words_of(row.text, is_hidden=is_hidden)
         words = Words(*(": ".join(filter(None, [row.name, text])) for text in texts))
         self._foes += count_foes(row.foes, words.whole) if row.foes else Counter()
         return words
 
-    def read_text(self, text: str, *, is_hidden: bool) -> Words:
+    def words_of(self, text: str, *, is_hidden: bool) -> Words:
         """Return a text with the dice and the tables in it rolled."""
         parts, end = [], 0
         for found in _TO_ROLL.finditer(text):
