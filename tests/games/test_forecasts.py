@@ -1,6 +1,7 @@
 """The general forecast, against fights that can be worked out by hand, and against a real table."""
 
 from collections import Counter
+from contextlib import nullcontext
 from itertools import product
 from math import sqrt
 from random import Random
@@ -8,8 +9,10 @@ from random import Random
 import pytest
 
 import tableside
-from tableside.forecasting import simulation
+from tableside.engine.encoding import to_json
+from tableside.forecasting import playing, simulation
 from tableside.forecasting.variables import Change, changed, variables
+from tableside.forecasting.worker import Sampler
 from tests.support.custom import OwnGame
 from tests.support.effort import cases
 from tests.support.homebrew import add_patterns
@@ -174,6 +177,21 @@ def test_a_real_table_that_is_sent_the_same_commands_tells_the_same_story(game, 
     story = simulation.story(fight, None, 1, number)
     assert told(story.entries) == told(t.gm.log(before))
     assert story.result == result
+
+
+@pytest.mark.parametrize("game", cases(TABLES, "moonlands"))
+def test_what_is_remembered_from_earlier_fights_changes_nothing(game, monkeypatch):
+    fight = TABLES[game]().gm.reader().fight()
+
+    def states():
+        fights, seen = Sampler(fight, None).fights, []
+        for number in range(4):
+            fights.play(1, number, lambda sent: seen.append(to_json([sent.play.context.state, sent.play.lines])))
+        return seen
+
+    remembered = states()
+    monkeypatch.setattr(playing, "remembering", nullcontext)
+    assert remembered == states()
 
 
 @pytest.mark.long

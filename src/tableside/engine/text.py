@@ -99,10 +99,10 @@ def fold(name: str) -> str:
 
     Text that is far too long to be a name is returned unchanged.
     """
-    if len(name) > _LONGEST_NAME:
-        return name
     # Only names are remembered, and not whatever else someone may send.
-    return (_fold if len(name) <= 100 else _fold.__wrapped__)(name)
+    if len(name) <= 100:
+        return _fold(name)
+    return name if len(name) > _LONGEST_NAME else _fold.__wrapped__(name)
 
 
 @lru_cache(maxsize=4096)

@@ -12,6 +12,7 @@ from tableside.engine.fields import Args
 from tableside.engine.forecasts import MAX_ROUNDS, Choice, Ending, FightResult, Forecaster, Order
 from tableside.engine.log import ANSWER
 from tableside.engine.play import Play
+from tableside.engine.repeats import Memory, remembering
 from tableside.engine.seat_context import SeatContext
 from tableside.engine.steps import Open
 from tableside.engine.throws import DiceRoller
@@ -59,12 +60,14 @@ class Fights:
         self._start, self._stored, self._tactic = context, to_json(context.state).decode(), tactic
         # Every choice that has been made in any of the fights.
         self.choices: set[Choice] = set()
+        self._memory = Memory()
 
     def play(self, seed: int, number: int, watch: Callable[[Sent], None] | None = None) -> FightResult:
         """Play the fight with this `number` in the sample of a `seed`. `watch` is called after each command."""
         start = self._start
         context = SeatContext(start.game, start.game.load(self._stored), start.library, runner.TABLE)
-        return _Fight(context, self._tactic, dice_for(seed, number), self.choices, watch).play()
+        with remembering(self._memory):
+            return _Fight(context, self._tactic, dice_for(seed, number), self.choices, watch).play()
 
 
 def dice_for(seed: int, number: int) -> Callable[[int, int], int]:

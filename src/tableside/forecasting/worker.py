@@ -1,5 +1,6 @@
 """Playing one share of a forecast. As a process, it reads a `WorkOrder` from stdin and writes one `Report` per line."""
 
+import gc
 import os
 import sys
 from collections.abc import Generator
@@ -124,6 +125,9 @@ def _main() -> None:
     if hasattr(os, "nice"):
         # The tables come first, whenever they need the same core.
         os.nice(10)
+    # Every command leaves a few cycles behind, and looking for them as often as usual takes a tenth of the time.
+    gc.freeze()
+    gc.set_threshold(20_000)
     try:
         for report in work(msgspec.json.decode(sys.stdin.buffer.read(), type=WorkOrder)):
             sys.stdout.buffer.write(to_json(report) + b"\n")

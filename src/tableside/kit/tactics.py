@@ -18,7 +18,7 @@ from tableside.kit.homebrew.effect_types import Effects
 from tableside.kit.homebrew.effects import MoveChoice
 from tableside.kit.homebrew.expected_harm import ExpectedHarm, effects_on_targets, finishing_moves, moves_led_to
 from tableside.kit.homebrew.following_moves import FollowingMove
-from tableside.kit.homebrew.known_moves import is_common_move, moves_of
+from tableside.kit.homebrew.known_moves import is_common_move, moves_of, why_not_now
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.reactions import HeldReaction, borrowed_reactions, reactions_to
 from tableside.kit.homebrew.trait_types import OwnCounter, Trait
@@ -133,7 +133,7 @@ class TurnTactic(Forecaster[K]):
         moves = [(one, self.uses_of(fighter, one)) for one in moves_of(self.library, fighter)]
         yield from self._healing(world, fighter, moves)
         if targets := self.targets(world, fighter):
-            harmful = [move for move, uses in moves if uses.harms]
+            harmful = [move for move, uses in moves if uses.harms and _can_make(world, fighter, move)]
             for move in (one for one in harmful if one.free):
                 yield self._order(world, fighter, move, targets)
             harmful = [one for one in harmful if not one.free]
@@ -154,7 +154,9 @@ class TurnTactic(Forecaster[K]):
 
     def _healing(self, world: K, fighter: Any, moves: list[tuple[OwnMove, _Uses]]) -> Iterator[Order]:
         healing = [(move, uses) for move, uses in moves if uses.heals_others or uses.heals_self]
-        for patient in self.patients(world, fighter) if healing else ():
+        patients = self.patients(world, fighter) if healing else []
+        healing = [(move, uses) for move, uses in healing if patients and _can_make(world, fighter, move)]
+        for patient in patients:
             for move, uses in healing:
                 if patient is not fighter and uses.heals_others:
                     yield self._order(world, fighter, move, [patient])
@@ -257,6 +259,11 @@ class TurnTactic(Forecaster[K]):
             found |= {("bonuses", when): f"the bonus “{when}”" for when, _ in _tick_boxes(world, one)}
             found |= {("reaction", held.id): held.name for held in _reactions(world, one)}
         return found
+
+
+def _can_make(world: AnyKitWorld, fighter: KitCharacter, move: OwnMove) -> bool:
+    """Whether a fighter meets a move's terms. The move's form would say so too, but more slowly."""
+    return not ((move.cost or move.uses or move.needs) and why_not_now(world, fighter, move, world.look_up(fighter)))
 
 
 def _tick_boxes(world: AnyKitWorld, character: KitCharacter) -> Iterator[tuple[str, bool]]:

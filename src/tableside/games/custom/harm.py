@@ -1,11 +1,14 @@
 """Harm, healing and rest."""
 
+from collections.abc import Sequence
+
 from msgspec import structs
 
 from tableside.engine.actions import action
 from tableside.engine.endings import why_behind, why_harm_pending
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
+from tableside.engine.repeats import keep_up
 from tableside.engine.rolls import RESULT
 from tableside.engine.steps import Steps
 from tableside.engine.text import listed, signed, whole_number
@@ -112,8 +115,13 @@ def update_down_traits(play: Play[CustomWorld]) -> None:
 
     It acts only at the moment when that changes, so the GM can give or remove those traits by hand in between.
     """
-    traits = play.library.named(Trait, rules_of(play.library).down)
-    for one in play.world.characters if traits else ():
+    if rules_of(play.library).down:
+        keep_up(_update_down_traits, play, play.world.characters)
+
+
+def _update_down_traits(play: Play[CustomWorld], characters: Sequence[CustomCharacter]) -> None:
+    traits = play.library.named(Trait, rules_of(play.library).down) if characters else []
+    for one in characters if traits else ():
         harm_tracks = play.world.harm_tracks(one)
         was_spent = one.is_spent
         one.is_spent = any(track.taken for track in harm_tracks) and not any(track.room for track in harm_tracks)

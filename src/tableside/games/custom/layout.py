@@ -8,6 +8,7 @@ from tableside.engine.keys import at_name
 from tableside.engine.library import Library
 from tableside.engine.play import Play
 from tableside.engine.renaming import Renaming
+from tableside.engine.repeats import keep_up
 from tableside.engine.text import fold, listed_briefly, who_is
 from tableside.games.custom.content_types import OwnNumber, OwnStat, SheetField, Slot
 from tableside.games.custom.rules import rules_of, typical
@@ -184,9 +185,13 @@ def _fit_sheet(play: Play[CustomWorld], character: CustomCharacter) -> str:
 
 def fit_sheets(play: Play[CustomWorld]) -> None:
     """Update every sheet in this scene to match the rules, and log the changes. No value that was set is lost."""
+    keep_up(_fit_sheets, play, play.world.characters)
+
+
+def _fit_sheets(play: Play[CustomWorld], characters: Sequence[CustomCharacter]) -> None:
     layout, told = play.library.once(layout_of), defaultdict[tuple[str, bool], list[str]](list)
     formulas = layout.formulas()
-    for one in play.world.characters:
+    for one in characters:
         if one.formulas != formulas:
             one.formulas, one.unset = dict(formulas), [name for name in one.unset if name not in formulas]
         swapped = _swap_names(one, layout)

@@ -43,7 +43,8 @@ class CustomMoves(MoveRules[CustomWorld]):
                 return f"{one.name} is {out}."
             return why_not(one) or (None if is_free else form.why_held(one) or form.world.fight.why_not_up(one))
 
-        own = next((one for one in among if form.context.speaks_for(one) and not why_not_now(one)), None)
+        usual = among if form.is_shown or not form.args.get("character") else ()
+        own = next((one for one in usual if form.context.speaks_for(one) and not why_not_now(one)), None)
         return form.actor(among, why_not=why_not_now, default=own)
 
     def read_variant(self, form: Form[CustomWorld], move: OwnMove) -> OwnMove:
@@ -58,7 +59,7 @@ class CustomMoves(MoveRules[CustomWorld]):
         The form also says which dice will be rolled, unless they are secret from this seat.
         """
         roll = read_move_roll(form, move, mover, target, self.call)
-        if roll.has_dice and not has_secret_dice(roll, form.seat):
+        if form.is_shown and roll.has_dice and not has_secret_dice(roll, form.seat):
             form.note(what_to_roll(roll))
         return roll
 

@@ -231,6 +231,7 @@ class Resist(Step[CustomWorld], tag="own.resist"):
         bands = [structs.replace(band, name=f"{mover.name}: {band.name}") for band in roll.bands]
         form.odds(structs.replace(roll, bands=bands, at=target.id, veiled=roll.veiled or mover.visibility != "shown"))
         form.will(f"{theirs.label}. Then both sides roll")
-        warn_of_dangers(form, then.parties, then.possible())
+        if form.is_shown:
+            warn_of_dangers(form, then.parties, then.possible())
         form.done()
         return [then]

@@ -10,6 +10,7 @@ from msgspec import Meta
 from tableside.engine.content import Content, as_entry
 from tableside.engine.library import Library
 from tableside.engine.merging import ADDITIVE
+from tableside.engine.repeats import same_for_equal
 from tableside.engine.text import fold, whole_number
 from tableside.games.custom.content_types import LEAST, MOST, Gear, OwnNumber, OwnStat, Playbook, Score
 from tableside.games.custom.rules import rules_of
@@ -138,6 +139,7 @@ class CustomCharacter(KitCharacter, kw_only=True):
         """
         return list(self.stats) or [name for name, one in self.former.items() if isinstance(one, int)]
 
+    @same_for_equal()
     def full_numbers(self) -> dict[str, int]:
         """Return the stats and numbers, before harm and bonuses.
 
@@ -200,6 +202,7 @@ class CustomWorld(KitWorld[CustomCharacter], kw_only=True):
         """This scene's rules for taking turns. It exists even when there is no fight, in which case `turns` is None."""
         return CustomFight(self)
 
+    @same_for_equal(1)
     def numbers_of(self, character: CustomCharacter) -> dict[str, int]:
         """Return the character's stats after harm, and their numbers with passive bonuses added.
 

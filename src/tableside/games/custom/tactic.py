@@ -5,6 +5,7 @@ from functools import partial
 
 from tableside.engine.forecasts import SheetNumber
 from tableside.engine.library import Library
+from tableside.engine.repeats import same_for_equal
 from tableside.engine.seat_context import SeatContext
 from tableside.games.custom.content_types import LEAST, MOST
 from tableside.games.custom.rules import rules_of
@@ -46,6 +47,7 @@ class CustomTactic(TurnTactic[CustomWorld]):
                 resize = partial(character.sizes.__setitem__, counter.name)
                 yield SheetNumber(f"Maximum {counter.name}", counter.top, counter.least + 1, MOST, resize)
 
+    @same_for_equal(2)
     def health(self, world: CustomWorld, character: CustomCharacter) -> tuple[int, int]:
         """Add up the character's harm tracks. In a game with none, use the counters that put them out."""
         if tracks := world.harm_tracks(character):

@@ -89,9 +89,10 @@ def plan_opposed(
     """
     if reason := why_behind(turn.world, target):
         turn.form.refuse(reason)
-    turn.show_odds(likely_contest(turn.world, effort, target, skills))
-    if not turn.prefix:
-        turn.form.note(tie_rule(turn.form))
+    if turn.form.is_shown:
+        turn.show_odds(likely_contest(turn.world, effort, target, skills))
+        if not turn.prefix:
+            turn.form.note(tie_rule(turn.form))
     turn.read_dice(effort)
 
     def change(play: Play[Story]) -> Steps:

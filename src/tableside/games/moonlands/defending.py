@@ -265,7 +265,8 @@ class Defend(Step[Story], tag="moonlands.defend"):
         ]
         form.ignore_args("x")
         form.button = "Defend"
-        _preview_defences(form, efforts)
+        if form.is_shown:
+            _preview_defences(form, efforts)
         play = form.done()
         for attack in self.attacks:
             if all(attack is not one for one, _ in live):
@@ -313,7 +314,7 @@ class Defend(Step[Story], tag="moonlands.defend"):
         form.own_dice(effort.roll, f"{stable_prefix}faces")
         if is_alone:
             form.odds(whole)
-        elif not whole.hides_odds:
+        elif form.is_shown and not whole.hides_odds:
             form.note(f"{roll.label}: your defence succeeds {whole.chances()[1].chance:.0%} of the time.")
         return effort
 

@@ -310,7 +310,9 @@ def update_tracks(play: Play[Story]) -> None:
     """
     world = play.world
     for character in list(world.characters):
-        character.stress = character.stress and min(character.stress, world.capacity(character))
+        is_full = (character.stress or character.kind == "creature") and character.stress >= world.capacity(character)
+        if is_full:
+            character.stress = world.capacity(character)
         for casting in character.castings.values():
             # Energy that has come back by itself cannot be refunded as well.
             casting.energy = min(casting.energy, character.stress)
@@ -323,8 +325,7 @@ def update_tracks(play: Play[Story]) -> None:
             and not magi.is_hidden
             and any(ring.id == character.ring and ring.worn for ring in magi.rings)
         )
-        is_spent = character.stress >= world.capacity(character)
-        if (character.magi and (is_spent or not is_held or not character.is_active)) or (
-            is_spent and character.is_active
+        if (character.magi and (is_full or not is_held or not character.is_active)) or (
+            is_full and character.is_active
         ):
             undream(play, character)

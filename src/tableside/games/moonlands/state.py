@@ -9,6 +9,7 @@ from msgspec import Struct, field
 from tableside.engine.content import Content
 from tableside.engine.merging import ADDITIVE
 from tableside.engine.play import Play
+from tableside.engine.repeats import same_for_equal
 from tableside.engine.text import fold
 from tableside.engine.world import Seat, cached_while_read_only
 from tableside.games.moonlands.characters import Aspect, HeldRelic, MoonlandsCharacter, Severity
@@ -173,12 +174,14 @@ class Story(KitWorld[MoonlandsCharacter], kw_only=True):
         """Whether the character is a hero, or a creature that a hero has summoned."""
         return self.leader(character).hero
 
+    @same_for_equal(1)
     def capacity(self, character: MoonlandsCharacter) -> int:
         """Return the length of the character's Energy track, which is the most stress that they can hold."""
         return max(
             0, character.energy + self.house_rules.energy * (character.kind == "magi") + character.added("Energy")
         )
 
+    @same_for_equal(1)
     def energize_rate(self, character: MoonlandsCharacter) -> int:
         """Return the stress that the character recovers at the start of each turn."""
         own = self.house_rules.energize * (character.kind == "magi") + character.energize + character.power("Energize")
@@ -204,6 +207,7 @@ class Story(KitWorld[MoonlandsCharacter], kw_only=True):
             else ""
         )
 
+    @same_for_equal(1)
     def numbers_of(self, character: MoonlandsCharacter) -> dict[str, int]:
         """Return the character's skill totals with bonuses, and their Stress, Fate, Armor, Energize and Energy left."""
         # Include skills that have a bonus but no rank. Skip names of traits, which refer to the trait instead.

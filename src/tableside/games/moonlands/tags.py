@@ -149,7 +149,7 @@ class PendingCosts:
         """
         form, rules = self.form, self.form.world.house_rules
         whose = tagger.side if rules.free_tag_each else ""
-        tags = [structs.replace(tag, free=tag.free and (tag.id, whose) not in self.used) for tag in tags]
+        tags = [structs.replace(tag, free=False) if (tag.id, whose) in self.used else tag for tag in tags]
         most = (rules.max_tags or None) if most is None else most
         ordered = self._affordable([tag for tag in tags if tag.id in default], tagger)[:most]
         form.layout.section(heading or "Tag Aspects that help (+2 each)", folded=bool(prefix) and not ordered)

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from tableside.engine.repeats import same_for_equal
 from tableside.engine.text import bare, counted, listed
 from tableside.games.two_d6.adventurers import ATTACHED_HANDS, PACK_HANDS, Adventurer, Item, Place, bulk_of
 
@@ -57,6 +58,7 @@ def _why_not_in_pack(pack: Item, item: Item) -> str | None:
     return why_broken(pack) or why_full("in the pack", pack.contents, PACK_HANDS, item)
 
 
+@same_for_equal()
 def why_overloaded(character: Adventurer) -> str | None:
     """Return a message about the first place on a character that holds too much, or None if everything fits."""
     checked = set()

@@ -7,6 +7,7 @@ from msgspec import field
 
 from tableside.engine.content import Content, as_entry
 from tableside.engine.play import Play
+from tableside.engine.repeats import same_for_equal
 from tableside.games.two_d6.adventurers import (
     Adventurer,
     Carrier,
@@ -49,6 +50,7 @@ class Adventure(KitWorld[Adventurer], kw_only=True):
         """Return this table's label for each attribute."""
         return {attribute: self.stat_label(name) for attribute, name in ATTRIBUTES.items()}
 
+    @same_for_equal(1)
     def numbers_of(self, character: Adventurer) -> dict[str, int]:
         """Return the numbers that formulas can name: the attributes after penalties, Wounds, Fate, Avoid and Armor."""
         scores = {name: character.score(attribute, self.house_rules) for attribute, name in ATTRIBUTES.items()}

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from tableside.engine.encoding import to_json
 from tableside.engine.fields import Args
 from tableside.engine.forecasts import FightResult, Order
+from tableside.engine.repeats import same_for_equal
 from tableside.engine.seat_context import SeatContext
 from tableside.engine.steps import Ask, Open
 from tableside.games.two_d6.acting import talent_for
@@ -48,6 +49,7 @@ class TwoD6Tactic(TurnTactic[Adventure]):
         for character in world.characters:
             character.grappling, character.pinned, character.sunder = None, False, "ask"
 
+    @same_for_equal(2)
     def health(self, world: Adventure, character: Adventurer) -> tuple[int, int]:
         return character.can_bear + 1 - len(character.wounds), character.can_bear + 1
 

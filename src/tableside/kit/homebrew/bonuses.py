@@ -117,7 +117,8 @@ def candidate_bonuses(
     in `roll_context.idle`, are left out.
     """
     roller, wanted = roll_context.character, set(map(fold, names))
-    yield from _bonuses_of(world, roller, roll_context, wanted)
+    if not wanted.isdisjoint(roller.bonus_names()):
+        yield from _bonuses_of(world, roller, roll_context, wanted)
     for ally in world.helpers_of(roller):
         for one in _bonuses_of(world, ally, roll_context, wanted):
             when, is_another_player = one.bonus.when, world.player_of(ally) != world.player_of(roller)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self, TypeVar, cast
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from tableside.engine.content import Content, as_entry
 from tableside.engine.keys import GEAR, NAMED_IN_AMOUNTS, Topics
 from tableside.engine.library import Library
+from tableside.engine.repeats import same_for_equal
 from tableside.engine.text import fold
 from tableside.engine.world import Character, cached_while_read_only
 from tableside.kit.homebrew.amounts import LookUp, evaluate, has_dice, name_key
@@ -198,6 +199,8 @@ class KitCharacter(Character, kw_only=True):
         """Return the names of the stats that the character can roll. Only custom games use this."""
         return ()
 
+    @cached_while_read_only
+    @same_for_equal()
     def out_trait_name(self) -> str | None:
         """Return the name of a trait that stops the character from taking turns and making moves, or None."""
         return next((one.name for one in self.rule_sources() if isinstance(one, Trait) and one.out), None)
@@ -213,7 +216,7 @@ class KitCharacter(Character, kw_only=True):
         if counter.differs_by_sheet:
             numbers = Counter({name_key(name): value for name, value in self.full_numbers().items()})
             # A bonus can depend on a counter. To avoid a loop, it sees the counters' sizes without bonuses.
-            bonuses = self._passive_bonuses((), sizes_with_bonuses=False) if with_bonuses else {}
+            bonuses = self._passive_bonuses((), False) if with_bonuses else {}
             numbers.update({name_key(name): by for name, by in bonuses.items() if self.is_raised_by_bonuses(name)})
             look_up = WithFormulas(
                 self.number_formulas(),
@@ -299,6 +302,13 @@ class KitCharacter(Character, kw_only=True):
         return [one for one in found if fold(one.name) not in replaced] if replaced else found
 
     @cached_while_read_only
+    @same_for_equal()
+    def bonus_names(self) -> set[str]:
+        """Return the folded names of all the rolls and numbers that the character's bonuses are on."""
+        return {fold(name) for source in self.rule_sources() for bonus in source.bonuses for name in bonus.on}
+
+    @cached_while_read_only
+    @same_for_equal()
     def helps_allies(self) -> bool:
         """Whether the character has any bonus for other people's rolls."""
         return any(bonus.whose == "allies" for source in self.rule_sources() for bonus in source.bonuses)
@@ -323,19 +333,26 @@ class KitCharacter(Character, kw_only=True):
         A counter that gear grants stores its value on that gear. Pass `rule_sources` if they are already at hand.
         `with_bonuses` goes to `bind_counter`.
         """
-        found: dict[str, BoundCounter] = {}
-        for rule_source in self.rule_sources() if rule_sources is None else rule_sources:
+        return [
+            BoundCounter(
+                counter, self.counts if at is None else cast(Any, (rule_sources or self.rule_sources())[at]).counts
+            )
+            for counter, at in self._sized_counters(with_bonuses)
+        ]
+
+    @cached_while_read_only
+    @same_for_equal()
+    def _sized_counters(self, with_bonuses: bool) -> list[tuple[OwnCounter, int | None]]:
+        """Return the character's counters, each with the index of any rule source that stores its value."""
+        found: dict[str, tuple[OwnCounter, int | None]] = {}
+        for at, rule_source in enumerate(self.rule_sources()):
             for counter in rule_source.carried.counters:
                 if counter.name not in found and not counter.many:
-                    found[counter.name] = self.bind_counter(
-                        counter, getattr(rule_source, "counts", None), with_bonuses=with_bonuses
-                    )
-        loose = (counter for counter in self.counters if counter.name not in found and not counter.many)
-        bound_counters = [
-            *found.values(),
-            *(self.bind_counter(counter, with_bonuses=with_bonuses) for counter in loose),
-        ]
-        return [bound.apart_from(bound_counters) if bound.counter.was else bound for bound in bound_counters]
+                    found[counter.name] = counter, None if getattr(rule_source, "counts", None) is None else at
+        written = [*found.values(), *((one, None) for one in self.counters if one.name not in found and not one.many)]
+        bound = [self.bind_counter(counter, with_bonuses=with_bonuses) for counter, _ in written]
+        sized = [(one.apart_from(bound) if one.counter.was else one).counter for one in bound]
+        return [(counter, at) for counter, (_, at) in zip(sized, written, strict=True)]
 
     def idle_counters(self) -> Iterable[BoundCounter]:
         """Return the counters of things that are not in use now, but that still reset when a period ends."""
@@ -351,9 +368,10 @@ class KitCharacter(Character, kw_only=True):
         A bonus counts only if its condition is met, and capped sources add at most `cap` to each name. If `only` is
         given, just those names are summed, as aliases of one stat, under the first.
         """
-        return Counter(self._passive_bonuses(only, sizes_with_bonuses=True))
+        return Counter(self._passive_bonuses(only, True))
 
-    def _passive_bonuses(self, only: Sequence[str], *, sizes_with_bonuses: bool) -> dict[str, int]:
+    @same_for_equal()
+    def _passive_bonuses(self, only: tuple[str, ...], sizes_with_bonuses: bool) -> dict[str, int]:
         """Do the work of `passive_bonuses`.
 
         If `sizes_with_bonuses` is false, bonuses see counters that are sized without bonuses, which avoids a loop.
@@ -380,7 +398,7 @@ class KitCharacter(Character, kw_only=True):
     @cached_while_read_only
     def added(self, *names: str) -> int:
         """Return the total passive bonus to one stat or number. `names` are its aliases."""
-        return self._passive_bonuses(names, sizes_with_bonuses=True).get(fold(names[0]), 0)
+        return self._passive_bonuses(names, True).get(fold(names[0]), 0)
 
 
 class Numbers:

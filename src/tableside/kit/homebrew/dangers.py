@@ -46,7 +46,7 @@ def worst_known_harm(world: AnyKitWorld, parties: Participants, together: Sequen
 
 def warn_of_harm(form: Form[Any], harm: dict[str, int]) -> None:
     """Warn on the form about each character whom some harm could put out of play. `harm` is keyed by id."""
-    for recipient, amount in ((form.world.character(id), amount) for id, amount in harm.items()):
+    for recipient, amount in ((form.world.character(id), amount) for id, amount in harm.items() if form.is_shown):
         if form.knows_numbers(recipient) and (
             warning := move_rules(form.context).harm_warning(form.world, recipient, amount)
         ):
@@ -135,6 +135,8 @@ def warn_of_dangers(form: Form[Any], parties: Participants, possible: Sequence[C
 
     That includes the rows of the tables that they roll on.
     """
+    if not form.is_shown:
+        return
     for what in possible:
         _warn_of_tables(form, parties, what)
         warn_of_harm(form, worst_known_harm(form.world, parties, [what]))

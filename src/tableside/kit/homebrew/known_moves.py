@@ -4,6 +4,7 @@ from functools import partial
 
 from tableside.engine.keys import within
 from tableside.engine.library import Library
+from tableside.engine.repeats import same_for_equal
 from tableside.engine.text import fold
 from tableside.kit.homebrew.amounts import LookUp, names_target
 from tableside.kit.homebrew.asking import range_in_words, range_now
@@ -62,6 +63,11 @@ def moves_of(library: Library, character: KitCharacter, *, only_own: bool = Fals
     lack a counter or secret gear that it costs. `only_own` also leaves out the common moves that have no `requires`,
     as is always done for a shared sheet.
     """
+    return list(_moves_of(library, character, only_own))
+
+
+@same_for_equal(1)
+def _moves_of(library: Library, character: KitCharacter, only_own: bool) -> list[OwnMove]:
     common = [one for one in library.once(_common_moves) if one.requires or not (only_own or character.shared)]
     rule_sources = character.rule_sources()
     if any(one.cost for one in common):

@@ -1,5 +1,6 @@
 """Keeping counters within a maximum that can change, because it depends on a stat or because its pack is edited."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from tableside.engine.play import Play
@@ -9,13 +10,13 @@ from tableside.kit.homebrew.counters import BoundCounter, Clock
 from tableside.kit.homebrew.effects import counter_changed
 
 
-def apply_maxima(play: Play[Any]) -> None:
-    """Clamp this scene's clocks and its unhidden characters' counters, and record their maximums for the next call.
+def apply_maxima(play: Play[Any], characters: Sequence[KitCharacter]) -> None:
+    """Clamp this scene's clocks and the counters of those characters who are not hidden, and record the maximums.
 
     A change to a maximum is logged if the maximum is a formula, or if the change lowers or fills the counter. One that
     is now full because its maximum has fallen triggers its `full` effects.
     """
-    for character in play.world.unhidden():
+    for character in (one for one in characters if not one.is_hidden):
         if not (written := character.written_counters()):
             character.maxima, character.calculated_maxima = {}, {}
             continue

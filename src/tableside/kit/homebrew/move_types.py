@@ -8,6 +8,7 @@ from msgspec import Meta, structs
 
 from tableside.engine.keys import DICE_MENU, HOLDERS_MENU, LIMITS_MENU, amounts_in, key, names_in, within
 from tableside.engine.library import Library
+from tableside.engine.repeats import same_for_equal
 from tableside.engine.rolls import RESULT, Band, Tone
 from tableside.engine.text import fold
 from tableside.kit.homebrew.amounts import STAT, LookUp, Needs, names_target, refers_to, sample
@@ -138,6 +139,7 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
         if self.resist and rolled.against in (None, "difficulty"):
             yield "resist: this works only if the move is rolled against the target’s roll."
 
+    @same_for_equal()
     def as_rolled(self, library: Library) -> Self:
         """Return the move with its missing roll keys filled in from the game's usual roll.
 
@@ -173,6 +175,7 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
         special = {RANK: any(map(ranks_of, named)), MISSES: self.group}
         return [*self.as_rolled(library).rolls, *self.ask, *(name for name, is_known in special.items() if is_known)]
 
+    @same_for_equal()
     def is_luck_or_amount(self, library: Library) -> bool:
         """Whether the roll is no test of the roller, and so gets no bonus on "any" and is neither a miss nor a success.
 
@@ -193,6 +196,7 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
     def rules_in_words(self, library: Library) -> Iterable[str]:
         return move_in_words(self, library)
 
+    @same_for_equal()
     def cases(self) -> list[tuple[str, Result]]:
         """Return each result with a label such as "7 to 9".
 
@@ -245,6 +249,7 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
         ]
         return [effects for one in parts if (effects := getattr(one, party))]
 
+    @same_for_equal()
     def has_target(self) -> bool:
         """Whether the move needs one target, because it affects one, is resisted by one, or refers to `@target`."""
         amounts = [amount for one in within(self) if isinstance(one, Effects) and one for amount in amounts_in(one)]
@@ -254,6 +259,7 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
         )
         return needs_one or self.against == "roll" or bool(self.effects_on("target"))
 
+    @same_for_equal()
     def adds_stat(self, library: Library) -> bool:
         """Whether a stat is added to the dice.
 
@@ -261,6 +267,7 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
         """
         return not (self.no_stat or self.stats_in_dice(library))
 
+    @same_for_equal()
     def is_helpful(self, party: str, library: Library) -> bool:
         """Whether the move can help this party and can never hurt them, so that its form should suggest a friend.
 
@@ -279,6 +286,7 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
             one.harm for party in ("target", "targets") for one in self.effects_on(party)
         )
 
+    @same_for_equal()
     def only_heals(self, party: str) -> bool:
         """Whether healing is the move's only effect on this party."""
         effects = self.effects_on(party)

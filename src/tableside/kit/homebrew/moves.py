@@ -114,9 +114,10 @@ def _read_aimed(form: Form[Any], move: OwnMove, mover: KitCharacter, party: str)
 
 def _show_results(form: Form[Any], move: OwnMove, mover: KitCharacter, roll: Roll) -> None:
     """Show each of a move's results on the form, and the odds of its roll."""
-    move = without_at_signs(move, [*move.rolls, *([MISSES] if move.group else [])])
-    for case in cases_in_words(move, library_for_wording(form.library, mover, is_gm=form.seat.gm)):
-        form.note(case)
+    if form.is_shown:
+        move = without_at_signs(move, [*move.rolls, *([MISSES] if move.group else [])])
+        for case in cases_in_words(move, library_for_wording(form.library, mover, is_gm=form.seat.gm)):
+            form.note(case)
     show_roll(form, roll)
 
 
@@ -224,7 +225,7 @@ def make_move(
             terms.pay(play, roll.receipt if roll and is_only_a_roll else "")
 
     form.pay_when_sent(pay)
-    if always := unconditional_effects_in_words(move, words):
+    if form.is_shown and (always := unconditional_effects_in_words(move, words)):
         form.note(always)
         _show_spreads(form, parties, move)
     usual = [choice.text for choice in move.choices if choice.default]

@@ -52,9 +52,9 @@ def pending_swaps(
     return _swaps(entries, made, with_values) if pairs and made is not None else {}
 
 
-def swap_counters(play: Play[Any]) -> None:
-    """Move the stored value of each counter in this scene whose old name now belongs to another counter."""
-    for character in play.world.characters:
+def swap_counters(play: Play[Any], characters: Sequence[KitCharacter]) -> None:
+    """Move the stored value of each of the characters' counters whose old name now belongs to another counter."""
+    for character in characters:
         if not (counters := character.written_counters()):
             continue
         if swaps := pending_swaps(character, OwnCounter.topic, counters, character.counts):

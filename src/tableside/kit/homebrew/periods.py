@@ -1,10 +1,11 @@
 """Ending traits, resetting counters and triggering events when a turn, a scene or a session passes, or after a rest."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from tableside.engine.endings import left_behind
 from tableside.engine.play import Play
+from tableside.engine.repeats import keep_up
 from tableside.kit.homebrew.changes import drop_traits, log_counter, value_in_words
 from tableside.kit.homebrew.characters import HeldTrait, KitCharacter
 from tableside.kit.homebrew.events import event_steps
@@ -109,11 +110,7 @@ def catch_up(play: Play[Any]) -> None:
         if bound.counter.is_restarted:
             bound.counter.is_restarted = False
             log_counter(play, None, bound, f"{bound.counter.name} resets to {value_in_words(bound)}.")
-    update_common_rules(play)
-    give_ids_to_copies(play.world)
-    swap_counters(play)
-    close_stale_receipts(play)
-    apply_maxima(play)
+    keep_up(_update_sheets, play, play.world.characters)
     _end_overdue_copies(play)
     if not (behind := [one for one in play.world.characters if one.passed]):
         return
@@ -126,6 +123,18 @@ def catch_up(play: Play[Any]) -> None:
             _end(play, character, period)
         for event in filter(None, (event for _, event in passed)):
             _trigger(play, character, event)
+
+
+def _update_sheets(play: Play[Any], characters: Sequence[KitCharacter]) -> None:
+    """Bring the clocks and some sheets up to date with the rules, and close the receipts that are no longer needed."""
+    update_common_rules(play, characters)
+    give_ids_to_copies(play.world)
+    swap_counters(play, characters)
+    if any(one.receipts for one in play.world.characters):
+        close_stale_receipts(play)
+        # A refund can change anyone's counters.
+        characters = play.world.characters
+    apply_maxima(play, characters)
 
 
 def does_rest_matter(world: AnyKitWorld, resting: Iterable[KitCharacter]) -> bool:

@@ -36,11 +36,11 @@ class Secrets:
         """The normalized names of all the secret counters."""
         # A sheet keeps its copy of a counter after the counter's pack is removed.
         held = [
-            *self._character.bound_counters(),
-            *self._world.bound_clocks(),
-            *(self._target.bound_counters() if self._target else ()),
+            *self._character.written_counters(),
+            *(bound.counter for bound in self._world.bound_clocks()),
+            *(self._target.written_counters() if self._target else ()),
         ]
-        on_sheets = {name_key(bound.counter.name) for bound in held if bound.counter.secret}
+        on_sheets = {name_key(counter.name) for counter in held if counter.secret}
         return self._world.library.once(_secret_counter_keys) | on_sheets
 
     def has_counter(self, name: str) -> bool:

@@ -54,13 +54,13 @@ def give_common_rules(library: Library, character: KitCharacter) -> None:
         character.origins = [*(one for one in character.origins if one.source), *filter(None, [wanted])]
 
 
-def update_common_rules(play: Play[Any]) -> None:
-    """Give each character in this scene the traits and counters that everyone has, and set up the packs' clocks.
+def update_common_rules(play: Play[Any], characters: Sequence[KitCharacter]) -> None:
+    """Give some characters in this scene the traits and counters that everyone has, and set up the packs' clocks.
 
     A clock that already exists, under its current or a former name, takes the new definition and keeps its value.
     """
     world = play.world
-    for character in world.characters:
+    for character in characters:
         give_common_rules(play.library, character)
     swap_clocks([*world.clocks, *world.scene_clocks], play.library.once(_clocks))
     for counter in play.library.once(_clocks):
@@ -160,5 +160,5 @@ def refit(play: Play[Any], renamings: Iterable[Renaming]) -> None:
         rename_in(play.context.state, renamed)
     for id in play.world.scene_ids():
         with play.world.in_scene(id):
-            update_common_rules(play)
+            update_common_rules(play, play.world.characters)
             kit_game(play.context.game).content_rules.fit_sheets(play)
