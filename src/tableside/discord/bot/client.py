@@ -43,7 +43,7 @@ class Bot(discord.Client):
         self._turns: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
         # The id of each table's channel, by the table's id.
         self._channels: dict[str, int] = {}
-        self.is_online = False
+        self.is_online = True
         self.tree = app_commands.CommandTree(self, allowed_installs=app_commands.AppInstallationType(guild=True))
         for command in COMMANDS:
             self.tree.add_command(command)
@@ -75,9 +75,9 @@ class Bot(discord.Client):
     async def on_connect(self) -> None:
         # Discord replays what a resumed session has missed, but this is a new one.
         self._listener.start_afresh()
+        self.is_online = True
 
     async def on_ready(self) -> None:
-        self.is_online = True
         self._mirror.use_bot(self)
 
     async def on_resumed(self) -> None:
