@@ -4,16 +4,15 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import HOST, PHONE
-from tests.support.servers import ThreadServer, eventually, free_port
-from tests.support.simulated_discord import BehindTheServer
+from tests.support.servers import eventually, free_port
+from tests.support.simulated_discord import BehindTheServer, web_server
 from tests.support.table import GameTable
 
 
 @pytest.fixture
 def server(tmp_path):
     port = free_port()
-    # The simulator cannot run on uvloop.
-    with ThreadServer(tmp_path / "tables.db", loop="asyncio", port=port, public_url=f"http://{HOST}:{port}") as running:
+    with web_server(tmp_path / "tables.db", port=port, public_url=f"http://{HOST}:{port}") as running:
         yield running
 
 

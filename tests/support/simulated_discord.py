@@ -3,18 +3,23 @@
 import asyncio
 import tempfile
 from contextlib import asynccontextmanager, closing
+from contextvars import ContextVar
 from functools import wraps
 from inspect import signature
 from pathlib import Path
 
 import discord
+import httpx
 import simcord
+from discord.webhook import async_
 
 from tableside.dice import Faces
 from tableside.discord.bot.client import Bot
 from tableside.discord.bot.linking import PERMISSIONS
 from tableside.discord.mirror import Mirror
+from tableside.tables import Sender
 from tests.support.databases import tables_in_file
+from tests.support.servers import ThreadServer
 from tests.support.table import Clock, GameTable
 
 SITE = "https://table.test"
@@ -194,6 +199,12 @@ async def discord_server(dice=None):
             yield server
 
 
+def web_server(db, **settings):
+    """Return a server for `BehindTheServer`. Its pings go nowhere, and it avoids uvloop, which the simulator cannot use."""
+    sender = Sender(transport=httpx.MockTransport(lambda request: httpx.Response(200)))
+    return ThreadServer(db, sender=sender, loop="asyncio", **settings)
+
+
 class BehindTheServer(Server):
     """A simulated Discord for the bot of a real server in this process. It accepts only `TOKEN`.
 
@@ -210,6 +221,9 @@ class BehindTheServer(Server):
                 raise discord.LoginFailure
             self.bot, self.loop = bot, asyncio.get_running_loop()
             async with simcord.run(bot) as env:
+                # The simulator replaces the sending of webhooks only for this task, and the server's own task needs it too.
+                for_all = ContextVar("webhook adapter", default=async_.async_context.get())
+                monkeypatch.setattr(async_, "async_context", for_all)
                 await self._open(env)
                 await asyncio.Event().wait()
 
