@@ -222,7 +222,7 @@ class BehindTheServer(Server):
             self.bot, self.loop = bot, asyncio.get_running_loop()
             async with simcord.run(bot) as env:
                 # The simulator replaces the sending of webhooks only for this task, and the server's own task needs it too.
-                for_all = ContextVar("webhook adapter", default=async_.async_context.get())
+                for_all = ContextVar("webhook adapter", default=async_.async_context.get())  # noqa: B039
                 monkeypatch.setattr(async_, "async_context", for_all)
                 await self._open(env)
                 await asyncio.Event().wait()
