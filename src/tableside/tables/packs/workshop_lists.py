@@ -5,6 +5,7 @@ import re
 from msgspec import Struct
 
 from tableside.engine.content import Content
+from tableside.engine.errors import Refusal
 from tableside.engine.pack_lists import plural, singular
 from tableside.engine.text import fold, searchable
 from tableside.engine.workshop import Workshop
@@ -15,8 +16,9 @@ from tableside.tables.views.paging import ListPart, part_of
 
 
 def workshop_of(table: TableDraft) -> Workshop:
-    """Return the workshop of a table's game. Every game that has kinds of entry has one."""
-    assert table.game.workshop is not None
+    """Return the workshop of a table's game. Raises `Refusal` for a game that has no kinds of entry."""
+    if table.game.workshop is None:
+        raise Refusal(f"{table.game.name} has no content to write.")
     return table.game.workshop
 
 
