@@ -213,6 +213,14 @@ def test_a_player_with_no_character_types_the_dice_of_every_roll_at_once():
     assert cy.do("roll_on", table="Omens", times=2, faces="1 2").endswith("Frost.")
 
 
+def test_a_player_with_real_dice_and_no_character_is_told_that_the_table_rolls_the_rest():
+    t = table_with(ROAD, TRINKETS)
+    t.gm.do("table_settings", real_dice=True)
+    cy = t.join("Cy")
+    cy.do("own_dice", own_dice=True)
+    assert "Tableside rolls any further dice" in " ".join(cy.preview("roll_on", table="On the road").notes)
+
+
 def test_a_row_that_says_to_roll_twice_ignores_itself():
     t = table_with({"name": "Omens", "rows": ["Crows.", "Frost.", {"text": "Roll twice.", "again": 2}]})
     assert t.gm.do("roll_on", [3, 1, 3, 2], table="Omens").endswith("Roll twice. Crows. Frost.")

@@ -85,6 +85,8 @@ def _read_faces(form: Form[Any], table: RandomTable, by: str | None, times: int)
     is_real = all(int(sides) in REAL_SIDES for sides in re.findall("d([0-9]+)", roll.dice.lower()))
     faces = form.read_faces(roll, "faces", required=form.seat.own_dice and is_real)
     form.layout.look("" if form.seat.own_dice else "real_dice")
+    if form.seat.own_dice and by is None and not form.seat.gm:
+        form.note("You have no character here, so Tableside rolls any further dice that you do not type in now.")
     return faces
 
 
