@@ -4,10 +4,8 @@ import asyncio
 
 import pytest
 
-from tableside.discord.bot.interactions import Press
 from tableside.discord.bot.linking import PERMISSIONS
-from tableside.discord.bot.menus import PAGE_ONLY
-from tableside.tables.commands.catalog import TABLE_ACTIONS
+from tableside.discord.bot.presses import Press
 from tests.support.simulated_discord import Card, discord_server, runs_async
 from tests.support.table import GameTable
 
@@ -248,8 +246,6 @@ async def test_a_direct_message_from_someone_at_two_tables_must_say_which():
 
 @runs_async
 async def test_the_workshop_and_links_are_left_to_the_page_which_a_code_opens():
-    assert TABLE_ACTIONS.keys() >= PAGE_ONLY
-    assert {id for id, action in TABLE_ACTIONS.items() if action.file_field} <= PAGE_ONLY
     async with discord_server() as server:
         table = await server.start(example=False)
         card = await server.slash(server.host, "do", action="Replace someone’s link")

@@ -85,6 +85,13 @@ class Card:
                 return self._after(await self.person.select(self.message, found, custom_id=part["custom_id"]))
         raise AssertionError(f"The card has no {labels}, but {self.options}")
 
+    async def search(self, text):
+        """Search in the card's long list."""
+        select = next(part for part in parts_of(self.message) if "Search…" in str(part.get("options")))
+        shown = await self.person.select(self.message, [select["options"][0]["value"]], custom_id=select["custom_id"])
+        box = shown.modal["components"][0]["component"]
+        return self._after(await self.person.submit_modal(shown, {box["custom_id"]: text}))
+
     async def write(self, field, text):
         """Open the modal of the field whose label starts with some words, and type in its first box."""
         section = next(part for part in parts_of(self.message) if "accessory" in part and f"**{field}" in str(part))

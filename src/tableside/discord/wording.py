@@ -89,3 +89,11 @@ def cut(text: str, most: int) -> str:
     if utf16_length(text) <= most:
         return text
     return text.encode("utf-16-le")[: 2 * (most - 1)].decode("utf-16-le", "ignore").rstrip("\\ \n") + "…"
+
+
+def cut_label(label: str, most: int) -> str:
+    """Like `cut`, but leave out the middle. Labels often differ only at the end, as "Goblin 1" and "Goblin 2" do."""
+    if utf16_length(label) <= most:
+        return label
+    end = label.encode("utf-16-le")[-2 * (most // 3) :].decode("utf-16-le", "ignore")
+    return cut(label, most - utf16_length(end)) + end

@@ -11,11 +11,12 @@ from discord import app_commands
 from tableside.discord.bot import linking
 from tableside.discord.bot.commands import COMMANDS
 from tableside.discord.bot.directory import Directory, Place
-from tableside.discord.bot.interactions import Press, answer
+from tableside.discord.bot.interactions import answer
 from tableside.discord.bot.linking import Linking
 from tableside.discord.bot.listener import Listener
 from tableside.discord.bot.outlets import ChannelOutlet, DirectOutlet
 from tableside.discord.bot.player import Player, Reply
+from tableside.discord.bot.presses import Press
 from tableside.discord.mirror import Mirror
 from tableside.discord.outlet import Outlet
 from tableside.discord.status import Status
@@ -102,18 +103,9 @@ class Bot(discord.Client):
             await self._answer(interaction, lambda: self._press(interaction, press))
 
     def _press(self, interaction: discord.Interaction, press: Press) -> Reply:
-        request = str(interaction.id)
         if press.kind == "join":
             return self._linking.join(interaction, self._table(interaction, press.table_id), press.typed.get("name"))
-        player = self._player(interaction, press.table_id)
-        match press.kind, press.parts:
-            case "ask", [seat]:
-                return player.ask(request, seat)
-            case "menu", [character, _, page]:
-                return player.press_menu(request, character, int(page), press.selected)
-            case "form", [draft, verb, key]:
-                return player.press_form(request, draft, verb, key, press.selected, press.typed)
-        raise Refusal("That button no longer works. Type /do to see what you can do.")
+        return self._player(interaction, press.table_id).press(str(interaction.id), press)
 
     async def play(self, interaction: discord.Interaction, work: Callable[[Player], Reply]) -> None:
         """Answer a command from a linked player."""

@@ -7,7 +7,7 @@ import discord
 from discord import app_commands
 
 from tableside.discord.bot.controls import MAX_OPTION_TEXT, MAX_OPTIONS
-from tableside.discord.wording import cut
+from tableside.discord.wording import cut_label
 
 if TYPE_CHECKING:
     from tableside.discord.bot.client import Bot
@@ -19,7 +19,7 @@ else:
 
 def _choices(labels: dict[str, str]) -> list[app_commands.Choice[str]]:
     first = islice(labels.items(), MAX_OPTIONS)
-    return [app_commands.Choice(name=cut(label, MAX_OPTION_TEXT), value=value) for value, label in first]
+    return [app_commands.Choice(name=cut_label(label, MAX_OPTION_TEXT), value=value) for value, label in first]
 
 
 async def _complete_action(interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:

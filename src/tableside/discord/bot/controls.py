@@ -6,9 +6,10 @@ from typing import Any
 from discord import ButtonStyle, SelectOption, ui
 
 from tableside.discord.bot.drafts import Draft, key_for
-from tableside.discord.wording import cut
+from tableside.discord.wording import cut, cut_label
 from tableside.engine.fields import Choice, Field, Value
 from tableside.render.markup import DISCORD
+from tableside.render.story import utf16_length
 
 MAX_OPTIONS = 25
 MAX_OPTION_TEXT = 100
@@ -32,16 +33,21 @@ def is_shown(field: Field) -> bool:
 
 def is_typed(field: Field) -> bool:
     """Whether a field is filled in through a modal. Text that would not fit in one can be changed only on the page."""
-    return field.kind in ("text", "prose") and len(str(field.value or "")) <= MAX_TYPED
+    return field.kind in ("text", "prose") and utf16_length(str(field.value or "")) <= MAX_TYPED
+
+
+def takes_many(field: Field) -> bool:
+    """Whether several of a field's options can be selected at once."""
+    return field.kind == "picks" and field.look != "tally"
 
 
 def option(label: str, value: str, note: str = "", *, is_chosen: bool = False) -> SelectOption:
-    label, note = cut(label.strip() or "—", MAX_OPTION_TEXT), cut(note.strip(), MAX_OPTION_TEXT)
+    label, note = cut_label(label.strip() or "—", MAX_OPTION_TEXT), cut_label(note.strip(), MAX_OPTION_TEXT)
     return SelectOption(label=label, value=value, description=note or None, default=is_chosen)
 
 
 def button(label: str, custom_id: str, style: ButtonStyle = ButtonStyle.secondary) -> ui.Button[Any]:
-    return ui.Button(label=cut(label, MAX_LABEL), custom_id=custom_id, style=style)
+    return ui.Button(label=cut_label(label, MAX_LABEL), custom_id=custom_id, style=style)
 
 
 def paged(options: Sequence[SelectOption], page: int) -> list[SelectOption]:
@@ -71,13 +77,14 @@ def control(field: Field, draft: Draft, custom_id: CustomId, room: int) -> list[
     options = _options(field, draft)
     if not options:
         return [text]
-    is_many = field.kind == "picks" and field.look != "tally"
+    is_many = takes_many(field)
     select = ui.Select[Any](
         custom_id=custom_id("choose", key),
         options=options,
         placeholder="Add or remove one…" if field.look == "tally" else "Choose…",
         min_values=0 if is_many else 1,
         max_values=len(options) if is_many else 1,
+        required=not is_many,
     )
     return [text, ui.ActionRow(select)]
 
@@ -87,6 +94,7 @@ def _describe(field: Field) -> str:
     escape, chosen = DISCORD.escape, _chosen(field)
     lines = [f"**{escape(field.label)}**" if field.label else "**Choose**"]
     if field.kind in ("text", "prose"):
+        lines.append("" if is_typed(field) else "-# This is too long for Discord. Change it on the table’s page.")
         lines.append(escape(str(field.value or "")))
     elif field.kind == "picks":
         lines.append(escape(", ".join(one.label for one in chosen)))

@@ -23,6 +23,8 @@ class Draft(Struct, kw_only=True):
     chosen: dict[str, Any] = {}
     typed: list[str] = []
     step: int = 0
+    # A question's fields are wanted, in place of a button for each answer.
+    shows_fields: bool = False
     # Which page of its choices each long list shows, by the field's name.
     pages: dict[str, int] = {}
     # What each of the card's sending buttons sends, by its key. It is fixed when the card is drawn, so that nothing is

@@ -3,7 +3,7 @@
 These functions read no table and call no Discord.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import groupby, islice
 from typing import Any
@@ -36,14 +36,13 @@ def card(table_id: str, form: Preview, draft: Draft, answers: Sequence[Answer] =
     `answers` are those of a question that is a simple choice, which each get a button. `notice` is shown as a problem.
     """
     custom_id: CustomId = partial(_custom_id, table_id, draft)
-    steps = _steps(form, has_answers=bool(answers))
+    steps, is_one_tap = _steps(form), bool(answers)
     draft.step = max(0, min(draft.step, len(steps) - 1))
     draft.sends = {SEND: draft.args_for(form)}
     fields = steps[draft.step]
-    where = f" ({draft.step + 1} of {len(steps)})" if len(steps) > 1 else ""
+    where = f" ({draft.step + 1} of {len(steps)})" if len(steps) > 1 and not is_one_tap else ""
     heading = f"### {DISCORD.escape(form.title)}{where}\n{DISCORD.escape(fields[0].page if fields else '')}"
     items: list[Item] = [ui.TextDisplay(cut(f"{heading.strip()}\n{DISCORD.escape(form.help)}".strip(), HEADING_ROOM))]
-    is_one_tap = bool(answers) and draft.step == 0
     if is_one_tap:
         items += (_answer(one, draft, custom_id, FIELDS_ROOM // len(answers)) for one in answers)
     else:
@@ -57,25 +56,33 @@ def card(table_id: str, form: Preview, draft: Draft, answers: Sequence[Answer] =
         items.append(
             ui.ActionRow(ui.Select(custom_id=custom_id("open", ""), options=others, placeholder="Or instead…"))
         )
-    buttons = [] if is_one_tap else [button(form.button, custom_id(SEND, SEND), ButtonStyle.primary)]
-    buttons += [button("Back", custom_id("step", str(draft.step - 1)))] if draft.step else []
-    if draft.step + 1 < len(steps):
-        is_extra = is_one_tap or steps[draft.step + 1][0].folded
-        buttons.append(button("More options" if is_extra else "Next", custom_id("step", str(draft.step + 1))))
-    return ui.Container(*items, *([ui.ActionRow(*buttons)] if buttons else []))
+    if not is_one_tap:
+        items.append(
+            ui.ActionRow(
+                button(form.button, custom_id(SEND, SEND), ButtonStyle.primary), *_turns(steps, draft.step, custom_id)
+            )
+        )
+    elif sum(map(len, steps)) > 1:
+        items.append(ui.ActionRow(button("More options", custom_id("step", "0"))))
+    return ui.Container(*items)
+
+
+def _turns(steps: list[list[Field]], at: int, custom_id: CustomId) -> Iterator[Item]:
+    """Yield the buttons that lead from one step to its neighbours."""
+    if at:
+        yield button("Back", custom_id("step", str(at - 1)))
+    if at + 1 < len(steps):
+        yield button("More options" if steps[at + 1][0].folded else "Next", custom_id("step", str(at + 1)))
 
 
 def _custom_id(table_id: str, draft: Draft, verb: str, key: str) -> str:
     return f"{table_id}:form:{draft.id}:{verb}:{key}"
 
 
-def _steps(form: Preview, *, has_answers: bool = False) -> list[list[Field]]:
+def _steps(form: Preview) -> list[list[Field]]:
     """Split a form's fields into steps that each fit a card. Those that the page folds away come last."""
     fields = [field for field in form.fields if controls.is_shown(field)]
-    steps = []
-    if has_answers:
-        steps.append([next(field for field in fields if field.kind == "pick")])
-        fields.remove(steps[0][0])
+    steps: list[list[Field]] = []
     in_order = sorted(fields, key=lambda field: field.folded)
     for _, group in groupby(in_order, lambda field: (field.folded, "" if field.folded else field.page)):
         alike = list(group)
@@ -103,7 +110,9 @@ def _summary(form: Preview, *, is_one_tap: bool) -> list[str]:
     if not is_one_tap:
         lines += _terms(form)
         lines += (DISCORD.escape(one.message) if one.missing else _problem(one.message) for one in form.problems)
-    return lines + [DISCORD.escape(note) for note in form.notes]
+    lines += (DISCORD.escape(note) for note in form.notes)
+    has_portrait = any(field.look == "portrait" for field in form.fields)
+    return [*lines, "-# A portrait can be uploaded only on the table’s page." if has_portrait else ""]
 
 
 def _answer(answer: Answer, draft: Draft, custom_id: CustomId, room: int) -> Item:
@@ -168,7 +177,7 @@ def needs_modal(verb: str, selected: Sequence[str]) -> bool:
 def press(form: Preview, draft: Draft, verb: str, key: str, selected: Sequence[str], typed: Mapping[str, str]) -> None:
     """Change a draft as a press on its card asks. `typed` holds a modal's texts, by key. A repeat changes no more."""
     if verb == "step":
-        draft.step = int(key)
+        draft.step, draft.shows_fields = int(key), True
     elif verb == "answer":
         if field := next((one for one in form.fields if one.kind == "pick"), None):
             draft.change(form, field, controls.value_after(field, draft, [key]))
@@ -189,7 +198,7 @@ def _press_on_field(form: Preview, draft: Draft, field: Field, verb: str, select
         if (field.name, verb) == ("secret", "untick"):
             # Whoever unticks "Secret" has agreed to the wider audience.
             draft.chosen.pop(FOR_READERS, None)
-    elif page is None or (field.kind == "picks" and field.look != "tally"):
+    elif controls.takes_many(field) or not (page is not None or needs_modal(verb, selected)):
         draft.change(form, field, controls.value_after(field, draft, selected))
     if page is not None:
         draft.pages[field.name] = page
@@ -197,5 +206,6 @@ def _press_on_field(form: Preview, draft: Draft, field: Field, verb: str, select
 
 def go_to_field(form: Preview, draft: Draft, name: str | None) -> None:
     """Move a draft to the step that has a field, if any does."""
-    steps = enumerate(_steps(form))
-    draft.step = next((at for at, step in steps if any(field.name == name for field in step)), draft.step)
+    for at, step in enumerate(_steps(form)):
+        if any(field.name == name for field in step):
+            draft.step, draft.shows_fields = at, True

@@ -1,10 +1,9 @@
-"""Reading a press on a button, a select or a modal, and answering any interaction in time."""
+"""Answering any interaction in time."""
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Iterator, Mapping
+from collections.abc import Awaitable
 from contextlib import suppress
-from typing import Any, NamedTuple
 
 import discord
 from discord import ui
@@ -18,27 +17,6 @@ from tableside.tables import Unavailable
 DEFER_AFTER = 1.5
 
 _log = logging.getLogger("tableside")
-
-
-class Press(NamedTuple):
-    """A use of one of our components. Its custom id is its table's id, its kind and its `parts`, joined by colons."""
-
-    table_id: str
-    kind: str
-    parts: list[str]
-    selected: list[str]
-    # The texts of a modal, by their custom ids.
-    typed: dict[str, str]
-
-    @classmethod
-    def of(cls, data: Mapping[str, Any]) -> "Press":
-        table_id, kind, *parts = data["custom_id"].split(":")
-        return cls(table_id, kind, parts, data.get("values", []), dict(_typed(data.get("components", []))))
-
-
-def _typed(components: list[dict[str, Any]]) -> Iterator[tuple[str, str]]:
-    for label in components:
-        yield label["component"]["custom_id"], label["component"].get("value") or ""
 
 
 async def answer(interaction: discord.Interaction, work: Awaitable[Reply]) -> None:
@@ -82,7 +60,8 @@ async def _show(interaction: discord.Interaction, reply: Reply) -> None:
     view.stop()
     if not response.is_done():
         await (response.edit_message(view=view) if reply.replaces else response.send_message(view=view, ephemeral=True))
-    elif reply.replaces:
+    elif reply.replaces or response.type is discord.InteractionResponseType.deferred_channel_message:
+        # Discord takes a card in place of "thinking…" only as an edit.
         await interaction.edit_original_response(view=view)
     else:
         await interaction.followup.send(view=view, ephemeral=True)

@@ -11,7 +11,7 @@ from tableside.discord.bot.controls import Item, button
 from tableside.discord.bot.drafts import key_for
 from tableside.engine.log import ANSWER
 from tableside.engine.sheets import Element, Grid, Offer, Part, ZoneMap, offer
-from tableside.engine.text import fold, listed
+from tableside.engine.text import fold, listed, told_apart
 from tableside.render.markup import DISCORD
 from tableside.render.sheets import facts_in
 from tableside.render.story import split_into_posts
@@ -22,12 +22,13 @@ _CARD = replace(DISCORD, limit=3_800)
 PAGE_ONLY = frozenset(
     {
         *("add_pack", "restore_pack", "remove_pack", "save_to_pack", "set_up_game", "write_entry", "remove_entry"),
-        *("rename_stats", "add_random_table", "hide_built_ins", "open_import", "remove_import"),
+        *("rename_stats", "add_random_table", "hide_built_ins", "open_import", "remove_import", "import_character"),
         *("replace_link", "replace_links", "replace_invitation", "spectators", "webhook", "delete_table"),
-        *("push_subscribe", "push_unsubscribe", "seat_likeness", "describe_image", "delete_image"),
+        *("push_subscribe", "push_unsubscribe"),
+        *("scene_images", "show_on_screen", "describe_image", "delete_image"),
     }
 )
-"""The table's actions that need the page: the workshop, imports, pictures, and whatever makes or shows a link."""
+"""The actions that need the page: the workshop, imports, pictures, and whatever makes or shows a link."""
 
 
 class Menu(NamedTuple):
@@ -88,10 +89,12 @@ def _offers_on(parts: Sequence[Part]) -> Iterator[Offer]:
 
 
 def _distinct(offers: Iterable[Offer]) -> list[Offer]:
+    """Return the offers that differ, with a number on each whose label repeats another's."""
     found: dict[str, Offer] = {}
     for one in offers:
         found.setdefault(offer_key(one), one)
-    return list(found.values())
+    labels = told_apart([one.label for one in found.values()])
+    return [Offer(label, one.action, one.args) for label, one in zip(labels, found.values(), strict=True)]
 
 
 def offer_key(one: Offer) -> str:

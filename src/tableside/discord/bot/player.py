@@ -10,6 +10,7 @@ from tableside.discord import wording
 from tableside.discord.bot import controls, drafts, forms, menus
 from tableside.discord.bot.controls import Item, button
 from tableside.discord.bot.drafts import Draft, key_for
+from tableside.discord.bot.presses import Press
 from tableside.engine.actions import Preview
 from tableside.engine.errors import NotYours, Refusal
 from tableside.engine.log import ANSWER, Entry
@@ -90,6 +91,17 @@ class Player:
     def menu(self, character: str) -> Reply:
         return Reply(menus.card(self._table.id, character, menus.menu_of(self._in_own_scene(), character)))
 
+    def press(self, request: str, press: Press) -> Reply:
+        """Answer a press on any of the table's components."""
+        match press.kind, press.parts:
+            case "ask", [seat]:
+                return self.ask(request, seat)
+            case "menu", [character, _, page]:
+                return self.press_menu(request, character, int(page), press.selected)
+            case "form", [draft, verb, key]:
+                return self.press_form(request, draft, verb, key, press.selected, press.typed)
+        raise Refusal("That button no longer works. Type /do to see what you can do.")
+
     def press_menu(self, request: str, character: str, page: int, selected: Sequence[str]) -> Reply:
         """Turn a menu's page, or open the form that was chosen from it. If that has gone, draw the menu afresh."""
         menu = menus.menu_of(self._in_own_scene(), character)
@@ -127,7 +139,6 @@ class Player:
         """Return a draft's card as the table now is, and store the draft."""
         form = self._preview(draft)
         draft.accept(form)
-        answers = self._reader.answers(draft.chosen, form) if form.question else []
         notice = ""
         if refusal:
             forms.go_to_field(form, draft, refusal.field)
@@ -136,6 +147,7 @@ class Player:
                 if any(one.message == refusal.message and not one.missing for one in form.problems)
                 else refusal.message
             )
+        answers = self._reader.answers(draft.chosen, form) if form.question and not draft.shows_fields else []
         card = forms.card(self._table.id, form, draft, answers, notice)
         drafts.save(self._table, self._account, draft)
         return card
@@ -153,11 +165,12 @@ class Player:
         form = self._preview(draft)
         if other := next((one for one in form.offers if verb == "open" and key_for(one) in selected), None):
             return self.open(request, other)._replace(replaces=True)
-        if forms.needs_modal(verb, selected):
-            if modal := forms.modal(self._table.id, form, draft, key):
-                return Reply(modal)
-        else:
-            forms.press(form, draft, verb, key, selected, typed)
+        forms.press(form, draft, verb, key, selected, typed)
+        if forms.needs_modal(verb, selected) and (modal := forms.modal(self._table.id, form, draft, key)):
+            if selected:
+                # Whatever was ticked together with "Search…" stays ticked.
+                drafts.save(self._table, self._account, draft)
+            return Reply(modal)
         return Reply(self._draw(draft), replaces=True)
 
     def _send(self, draft: Draft, key: str) -> Item:
