@@ -108,6 +108,7 @@ def writing(arrive, server):
     gm.link("New move")
     form = editor(gm).type("Name", "Read the Omens").unfold("It goes wrong.")
     fill(form, "results.3.text", "Something looks back.")
+    form.shows("6 or less: Something looks back.")
     add(form, "results.3.with", "Modifier to the next roll", "To you")
     fill(form, "results.3.you.next", "-1")
     form.shows("−1 on your next roll").unfold("Something looks back.")
