@@ -109,7 +109,7 @@ def walks():
     """Return each built-in game and two of one's own, or in a search with SEEDS, every game."""
     if list(seeds(0)):
         return [(game, seed) for game in [*GAMES, *OWN_GAMES] for seed in seeds(0)]
-    return [(game, 1) for game in [*GAMES, "oathbound", "rooftops"]]
+    return [(game, 1) for game in [*GAMES, "skyfarers", "wick"]]
 
 
 @pytest.mark.parametrize(("game", "seed"), cases(walks(), ("2d6", 1)))
@@ -176,6 +176,18 @@ def test_anyone_can_be_chosen_from_a_crowd_whose_long_names_differ_only_at_the_e
     assert both.used["read on"]
     names = both.users[gm.id].player().characters_like(LONG)
     assert len(names) >= foes - 3
+
+
+@pytest.mark.long
+def test_a_choice_that_is_ticked_together_with_search_stays_ticked():
+    both = BothWays("2d6")
+    for _ in range(4):
+        both.prepare("add_enemy", enemy="", name="Rat", count=30)
+    user = both.users["s1"]
+    user.open(offer("", "remove"))
+    search, first = user.select()["options"][:2]
+    user.type(user.press(user.select(), [search, first]), "Rat 99")
+    assert [one["label"] for one in user.select()["options"] if one["default"]] == [first["label"]]
 
 
 def test_a_tally_counts_up_and_down():

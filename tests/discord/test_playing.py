@@ -1,6 +1,7 @@
 """Linking, joining and acting through the bot's commands and cards."""
 
 import asyncio
+from types import SimpleNamespace
 
 import pytest
 
@@ -267,3 +268,19 @@ async def test_unlinking_stops_everything():
         assert server.said()[-1] == ("player 1", "Only in Discord.")
         assert table.gm.log()[-1].post.text == "Only on the page."
         assert "No table is played here" in (await server.slash(ann, "do")).text
+
+
+@runs_async
+async def test_a_slow_reply_to_a_command_is_an_edit_of_the_deferred_one(monkeypatch):
+    async def time_out(tasks, **_):
+        return set(), tasks
+
+    impatient = SimpleNamespace(wait=time_out, ensure_future=asyncio.ensure_future)
+    monkeypatch.setattr("tableside.discord.bot.interactions.asyncio", impatient)
+    async with discord_server() as server:
+        table = await server.start()
+        ann = await server.seat(table.players[0])
+        assert "Brannoch" in (await server.slash(ann, "sheet")).text
+        *_, deferred, card = server.env.http_requests
+        assert deferred.json["type"] == 5
+        assert (card.method, card.path.rpartition("/")[2]) == ("PATCH", "@original")

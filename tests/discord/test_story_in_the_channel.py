@@ -6,6 +6,7 @@ from unittest.mock import patch
 import discord
 
 from tableside.discord import records
+from tableside.discord.outlet import Outgoing
 from tests.support.pictures import add_picture, picture
 from tests.support.simulated_discord import discord_server, runs_async
 
@@ -284,3 +285,32 @@ async def test_a_bot_that_cannot_read_the_history_hides_no_posts():
         with patch.object(discord.http.HTTPClient, "logs_from", nothing):
             await server.restart()
         assert posts(table.gm)[-1] == ("Brannoch", "Still here.")
+
+
+@runs_async
+async def test_messages_that_a_moderator_deletes_together_are_all_hidden():
+    async with discord_server() as server:
+        table = await server.start()
+        ann = await server.seat(table.players[0])
+        messages = [await ann.send(server.channel, text) for text in ("One.", "Two.", "Three.")]
+        server.env.backend.bulk_delete_messages(server.channel.id, [one.id for one in messages[:2]])
+        await server.env.settle()
+        assert [entry.post.hidden for entry in table.gm.log() if entry.post][-3:] == [True, True, False]
+
+
+@runs_async
+async def test_one_tables_prompt_is_not_taken_for_anothers_with_the_same_words():
+    async with discord_server() as server:
+        table = await server.start()
+        ann = await server.seat(table.players[0])
+        table.gm.do("open_thread", title="The cellar", cast=["Brannoch"], private=True)
+        table.gm.do("call_check", characters=["Brannoch"], stakes="the rats", thread="The cellar")
+        await server.sync()
+        outlet = server.bot.outlet_for(server.tables.discord.read(table.id).accounts[ann.id])
+        await outlet.open(None)
+        text, place = server.whispered(ann)[-1], outlet.place_for("")
+        found = [
+            await outlet.find(place, 0, Outgoing(text, button=("Answer", f"{id}:ask:s2")))
+            for id in (table.id, "another")
+        ]
+        assert found == [ann.user.dm_channel.history()[-1].id, None]

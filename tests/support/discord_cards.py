@@ -245,14 +245,14 @@ class CardUser:
         if field.kind == "flag":
             self.press(self._control(field.name))
         elif field.kind in ("text", "prose"):
-            self._type(self.press(self._control(field.name)), field.value)
+            self.type(self.press(self._control(field.name)), field.value)
         elif field.kind == "number":
             select = self._control(field.name)
             label = next((one.label for one in field.choices if one.value == str(field.value)), str(field.value))
             if option := _option(select, label):
                 self.press(select, [option])
             else:
-                self._type(self.press(select, [_option(select, "Type a number…")]), str(field.value))
+                self.type(self.press(select, [_option(select, "Type a number…")]), str(field.value))
                 self.used["typed number"] += 1
         elif field.kind == "pick":
             select, option = self._find(field, field.value)
@@ -281,7 +281,7 @@ class CardUser:
         select, label = self._control(field.name), verb + choice.label
         note = "" if verb == "Remove " else choice.note
         if not _option(select, label, note) and (search := _option(select, "Search…")):
-            self._type(self.press(select, [*_ticked(select), search]), choice.label)
+            self.type(self.press(select, [*_ticked(select), search]), choice.label)
             self.used["search"] += 1
         for select in self._pages(lambda: self._control(field.name)):
             if option := _option(select, label, note):
@@ -297,7 +297,7 @@ class CardUser:
                 self.used["page"] += 1
                 yield (select := find_select())
 
-    def _type(self, reply, text):
+    def type(self, reply, text):
         """Type in a modal's first box, and leave the others as they are."""
         boxes = [one for one in as_sent(reply) if one["type"] == BOX]
         typed = {one["custom_id"]: one.get("value", "") for one in boxes} | {boxes[0]["custom_id"]: text}

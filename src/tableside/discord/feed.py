@@ -49,12 +49,14 @@ class Feed:
     async def _send_all(self, story: Story, progress: Progress) -> None:
         await self.outlet.open(story.table)
         progress.after = max(progress.after, story.start)
+        # These are read together, since handing work to a thread costs more than either.
+        (updates, last), wanted = await asyncio.to_thread(lambda: (story.updates(progress.after), story.prompts()))
         while progress.after < story.reader.seq:
-            updates, last = await asyncio.to_thread(story.updates, progress.after)
             for update in updates:
                 await self._show_entry(story, progress, update)
             progress.after = last
-        wanted = await asyncio.to_thread(story.prompts) if story.table.accounts else {}
+            if last < story.reader.seq:
+                updates, last = await asyncio.to_thread(story.updates, last)
         for key in [key for key in progress.prompts if key not in wanted]:
             await self._show(story, progress, progress.prompts[key], [])
             del progress.prompts[key]

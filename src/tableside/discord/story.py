@@ -46,11 +46,15 @@ class Story:
         """Return what has changed since an entry, in order, and the number of the last entry that this covers."""
         new = self.reader.log(after, BATCH)
         entries = {entry.seq: entry for entry in self._revealed(new, after)}
+        # Most entries are wholly public, and direct messages have no more to do with those.
+        public = self.table.public_log(after, BATCH) if self.account else {}
         for entry in new:
-            entries[entry.seq] = entry
+            if entry != public.get(entry.seq):
+                entries[entry.seq] = entry
             entries |= {seq: seen for seq in entry.touches if (seen := self.reader.entry(seq))}
         told = [entry for entry in entries.values() if not (entry.quiet or entry.is_imported)]
-        stored, sources = self.table.records([self.key_of(one.seq) for one in told]), self.table.sources(entries)
+        stored = self.table.records([self.key_of(one.seq) for one in told])
+        sources = self.table.sources([one.seq for one in [*told, *new] if told and (one.post or one.touches)])
         # A message that was written in Discord no longer stands for its post once that is changed from elsewhere.
         amendments = [
             one for one in new if one.action == "hide_post" or (one.action == "edit_post" and one.seq not in sources)
@@ -111,7 +115,8 @@ class Story:
         The key changes when their quiet time ends, so that the message is sent again with its ping.
         """
         accounts = [self.account] if self.account else list(self.table.accounts.values())
-        waits = self.reader.waiting() if accounts else []
+        seats = {account.seat for account in accounts}
+        waits = [wait for wait in self.reader.waiting() if seats.intersection(wait.seats)] if seats else []
         public = {wait.id for wait in self.table.public.waiting()} if self.account and waits else set()
         found = {}
         for wait in waits:

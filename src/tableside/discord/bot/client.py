@@ -96,6 +96,9 @@ class Bot(discord.Client):
     async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
         await self._listener.on_delete(event.channel_id, {event.message_id})
 
+    async def on_raw_bulk_message_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:
+        await self._listener.on_delete(event.channel_id, event.message_ids)
+
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         """Answer a press on a component. Its custom id says all that is needed, so it works after a restart."""
         if interaction.data and "custom_id" in interaction.data:

@@ -85,7 +85,7 @@ class _BotOutlet:
         history = self._place(place).history
         with translating_errors():
             async for one in history(limit=None, after=discord.Object(after)) if after else history(limit=1):
-                if one.author.bot and one.content == message.text and bool(one.attachments) == bool(message.pictures):
+                if _is_copy_of(message, one):
                     return one.id
         return None
 
@@ -219,6 +219,14 @@ class ChannelOutlet(_BotOutlet):
             await self._webhook.edit_message(id, **_content(message), attachments=_files(pictures), **self._in(place))
             return None
         return await self.delete(place, id)
+
+
+def _is_copy_of(message: Outgoing, sent: discord.Message) -> bool:
+    """Whether we sent a message as this one. Two tables can send a player the same words, but not the same button."""
+    rows = (row for row in sent.components if isinstance(row, discord.ActionRow))
+    buttons = [one.custom_id for row in rows for one in row.children]
+    is_alike = sent.content == message.text and bool(sent.attachments) == bool(message.pictures)
+    return sent.author.bot and is_alike and buttons == ([message.button[1]] if message.button else [])
 
 
 def _content(message: Outgoing) -> dict[str, Any]:

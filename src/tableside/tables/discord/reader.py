@@ -42,6 +42,7 @@ class DiscordReader:
 
     def __init__(self, storage: Storage, table: TableDraft, key: str) -> None:
         self._storage, self._table, self._key = storage, table, key
+        self._page: tuple[tuple[int, int], dict[int, Entry]] | None = None
         private = table.meta.private
         self.id = table.id
         self.now = table.now
@@ -60,6 +61,12 @@ class DiscordReader:
 
     def reader_for(self, account: Account) -> SeatReader:
         return SeatReader(self._storage, self._table, self._table.snapshot.seat_for(account.token), account.token)
+
+    def public_log(self, after: int, limit: int) -> dict[int, Entry]:
+        """Return a page of the public log by number. It is read only once, however many feeds need it."""
+        if self._page is None or self._page[0] != (after, limit):
+            self._page = (after, limit), {entry.seq: entry for entry in self.public.log(after, limit)}
+        return self._page[1]
 
     def recent_threads(self, reader: SeatReader) -> list[ThreadView]:
         """Return the open threads that a reader can see, and the last few to finish."""
