@@ -83,7 +83,7 @@ def forecast(fights=3000):
         print(
             f"forecast, {name}: {ours:,.0f} fights a second, plain loop {plain:,.0f}: {ours / plain:.2f} times as fast"
         )
-        found, real = simulation.forecast(fight, fights, seed=1), real_fights(fight, 20_000)
+        found, real = simulation.forecast(fight, fights, seed=1), real_fights(fight, 5_000)
         wins = sum(one.ending == "won" for one in real) / len(real)
         print(f"  the heroes win {found.heroes_win:.3f} ± {found.margin:.3f}, and by the real steps {wins:.3f}")
 
