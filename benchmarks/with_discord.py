@@ -176,9 +176,10 @@ async def first_replies(plain, bot):
             assert (await send("Completion", 1, COMPLETION, slash("do", typed)))["choices"]
         else:
             card = await send("Opening a form", 1, COMMAND, slash("do", {"name": "action", "value": "Roll dice"}))
-            button = card["components"][0]["components"][-1]["components"][0]
-            result = await send("Sending a form", 1, PRESS, {"custom_id": button["custom_id"], "component_type": 2})
-            assert ":ask:" in str(result), result
+            more = card["components"][0]["components"][-1]["components"][-1]
+            card = await send("Changing a form", 1, PRESS, {"custom_id": more["custom_id"], "component_type": 2})
+            assert "(2 of 2)" in str(card)
+            assert "= " in str(await send("`/roll`", 1, COMMAND, slash("roll", {"name": "dice", "value": "2d6"})))
 
     for server in in_turns([plain, bot], 2):
         await while_busy(server, view if server is plain else interact)

@@ -190,6 +190,14 @@ def test_a_choice_that_is_ticked_together_with_search_stays_ticked():
     assert [one["label"] for one in user.select()["options"] if one["default"]] == [first["label"]]
 
 
+def test_a_form_that_is_sent_too_early_says_once_what_is_missing():
+    user = BothWays("2d6").users["s2"]
+    user.open(offer("", "roll"))
+    user.press(user.button("Roll"))
+    assert user.text.count("Fill in “Dice”.") == 1
+    assert "⚠️" in user.text
+
+
 def test_a_tally_counts_up_and_down():
     both = BothWays("2d6")
     gm = both.api.gm

@@ -49,7 +49,7 @@ def card(table_id: str, form: Preview, draft: Draft, answers: Sequence[Answer] =
         items += (
             one for field in fields for one in controls.control(field, draft, custom_id, FIELDS_ROOM // len(fields))
         )
-    if summary := "\n".join(filter(None, [_problem(notice), *_summary(form, is_one_tap=is_one_tap)])):
+    if summary := "\n".join(filter(None, [_problem(notice), *_summary(form, notice, is_one_tap=is_one_tap)])):
         items.append(ui.TextDisplay(cut(summary, SUMMARY_ROOM)))
     if form.offers:
         others = [controls.option(one.label, key_for(one)) for one in form.offers[: controls.MAX_OPTIONS]]
@@ -103,13 +103,14 @@ def _terms(form: Preview) -> list[str]:
     return list(filter(None, [*lines, DISCORD.escape(form.outcome)]))
 
 
-def _summary(form: Preview, *, is_one_tap: bool) -> list[str]:
+def _summary(form: Preview, notice: str, *, is_one_tap: bool) -> list[str]:
     """Return the lines under the fields, with the most important first, since the last ones may be cut."""
     readers = "Only the GM will see this." if form.secret else "This is private." if form.private else ""
     lines = [readers, f"In “{DISCORD.escape(form.where)}”" if form.where else ""]
     if not is_one_tap:
         lines += _terms(form)
-        lines += (DISCORD.escape(one.message) if one.missing else _problem(one.message) for one in form.problems)
+        others = (one for one in form.problems if one.message != notice)
+        lines += (DISCORD.escape(one.message) if one.missing else _problem(one.message) for one in others)
     lines += (DISCORD.escape(note) for note in form.notes)
     has_portrait = any(field.look == "portrait" for field in form.fields)
     return [*lines, "-# A portrait can be uploaded only on the table’s page." if has_portrait else ""]

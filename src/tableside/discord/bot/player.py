@@ -139,16 +139,10 @@ class Player:
         """Return a draft's card as the table now is, and store the draft."""
         form = self._preview(draft)
         draft.accept(form)
-        notice = ""
         if refusal:
             forms.go_to_field(form, draft, refusal.field)
-            notice = (
-                ""
-                if any(one.message == refusal.message and not one.missing for one in form.problems)
-                else refusal.message
-            )
         answers = self._reader.answers(draft.chosen, form) if form.question and not draft.shows_fields else []
-        card = forms.card(self._table.id, form, draft, answers, notice)
+        card = forms.card(self._table.id, form, draft, answers, refusal.message if refusal else "")
         drafts.save(self._table, self._account, draft)
         return card
 
