@@ -68,6 +68,7 @@ def test_authors_are_told_apart_by_id_and_name():
         ("> Who?\nMe.", "> Who?\n\nMe."),
         (">>> One\nTwo", "> One\n> Two"),
         ("<@!7> <:skull:123> `<@7>`", "@Benny :skull: `<@7>`"),
+        ("She left.\n---\nDawn.\n===\n```\na\n---\n```", "She left.\n\n---\nDawn.\n\n===\n```\na\n---\n```"),
         ("A\0B", "AB"),
     ],
 )

@@ -39,6 +39,7 @@ def test_front_matter_gives_aliases_and_tags_and_the_rest_is_the_gms(front, alia
     [
         ("> [!warning] Bees\n> They sting.", "> **Bees**\n> They sting."),
         ("> [!read-aloud]+\n> > [!tip]\n> > Run.", "> **Read aloud**\n> > **Tip**\n> > Run."),
+        ("```ad-tip\ntitle: Bees\ncollapse: open\nThey\n\nsting.\n```", "> **Bees**\n> They\n>\n> sting."),
         ("She ==lies==. ^a1b2c3", "She **lies**."),
         ("- [ ] rope\n- [x] oil", "- ☐ rope\n- ☑ oil"),
         ("Bees[^1] and wasps^[Few.]\n\n[^1]: Many.", "Bees\\[1\\] and wasps (Few.)\n\n\\[1\\]: Many."),
@@ -68,6 +69,7 @@ def test_markup_is_converted(typed, converted):
         "---\nShe keeps bees.\n\n---\nAnd wasps.",
         "`> [!note]` and `![[a.png]]`, `==a==`, `<br>`",
         "```\n%%a%% [b](c.md) ^d1\n```",
+        "````md\n```ad-secret\nAn example\n```\n````",
         "[laughs](not for long) if a == b == c",
     ],
 )
@@ -81,6 +83,10 @@ def test_code_and_what_only_looks_like_markup_is_left_alone(text):
         ("Note.md", "%%His mother ![[The mill.png]]%%"),
         ("Note.md", "<!-- His mother ![](maps/The%20mill.png) -->"),
         ("Note.md", "> > [!secret]\n> > His mother ![[The mill.png]]"),
+        ("Note.md", "> [!warning]- Spoiler\nHis mother ![[The mill.png]]"),
+        ("Note.md", "\t> [!secret]\n\t> His mother ![[The mill.png]]"),
+        ("Note.md", "```ad-secret\nWho?\n\nHis mother ![[The mill.png]]\n```"),
+        ("Note.md", "~~~ad-note\ntitle: Who\ncollapse: closed\nHis mother ![[The mill.png]]\n~~~"),
         ("Note.md", '<div class="secret">His mother <img src="maps/The mill.png"></div>'),
         ("Note.txt", "[private=Ann]His mother ![[The mill.png]][/private]"),
         ("Note.html", '<div style="DISPLAY:none">His mother <img src="maps/The%20mill.png"></div>'),
@@ -94,6 +100,21 @@ def test_hidden_text_and_its_pictures_go_to_the_gm_only_part(name, hidden):
     assert (note.text.split(), note.pictures) == (["Bees.", "Wasps."], [])
     assert "His mother" in note.gm_text
     assert note.gm_pictures == [Picture("maps/The mill.png")]
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "> [!secret]\n> His mother\n## Wasps",
+        "- > [!secret]\n  > His mother\n- Wasps",
+        "```ad-gm\nHis mother\n```\nWasps",
+        "````ad-note\nWasps\n```ad-secret\nHis mother\n```\n````",
+        "> Wasps\n> ~~~ad-secret\n> His mother\n> ~~~",
+    ],
+)
+def test_what_stands_beside_a_secret_callout_stays_public(typed):
+    note = note_of(typed)
+    assert ("Wasps" in note.text, "mother" in note.text, "mother" in note.gm_text) == (True, False, True)
 
 
 def test_a_comment_inside_a_link_is_the_gms():

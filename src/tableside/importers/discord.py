@@ -20,6 +20,7 @@ _MENTION = re.compile("<@!?([0-9]+)>")
 _CUSTOM_EMOJI = re.compile(r"<a?(:\w+:)[0-9]+>")
 _CODE = re.compile(r"(```.*?```|`[^`\n]+`)", re.DOTALL)
 _END_OF_A_QUOTATION = re.compile(r"^(> .*\n)(?=[^>\n])", re.MULTILINE)
+_BEFORE_A_DIVIDER = re.compile(r"(?<!\n)\n(?= {0,3}(?:-{2,}|=+) *$)", re.MULTILINE)
 _QUOTES_THE_REST = re.compile(r"^>>> (.*)", re.MULTILINE | re.DOTALL)
 
 
@@ -223,13 +224,15 @@ def _attach_files(post: OldPost, content: _Content, attachments: Attachments) ->
 
 def _as_markdown(text: str, mentioned: dict[str, str]) -> str:
     """Rewrite what Discord's Markdown reads differently from ours. `mentioned` gives the names for users' ids."""
-    if ">" not in text:
+    if ">" not in text and not _BEFORE_A_DIVIDER.search(text):
         return text
     pieces = _CODE.split(text)
     for at in range(0, len(pieces), 2):
         piece = _CUSTOM_EMOJI.sub(r"\1", _MENTION.sub(lambda one: mentioned.get(one[1], one[0]), pieces[at]))
         # In Discord, a quotation ends with its line.
-        pieces[at] = _END_OF_A_QUOTATION.sub("\\1\n", piece)
+        piece = _END_OF_A_QUOTATION.sub("\\1\n", piece)
+        # In Discord, a row of dashes does not turn the paragraph above it into a heading.
+        pieces[at] = _BEFORE_A_DIVIDER.sub("\n\n", piece)
     text = "".join(pieces)
     return text if "```" in text else _QUOTES_THE_REST.sub(lambda rest: _quotation(rest[1]), text)
 

@@ -8,7 +8,7 @@ from tableside.engine import limits as table_limits
 from tableside.engine.errors import Refusal
 from tableside.engine.folders import tidy_folder
 from tableside.engine.text import fold, tidy_text
-from tableside.importers import limits, note_markup, web_pages
+from tableside.importers import admonitions, limits, note_markup, web_pages
 from tableside.importers.found import Found, Note, Omissions
 from tableside.importers.front_matter import split_front_matter
 from tableside.importers.note_links import NoteLinks, as_title
@@ -52,6 +52,7 @@ def _read_note(upload: Upload, path: str, vault: Vault, left_out: Omissions) -> 
         text, hidden, note.title = page.text, page.hidden, as_title(page.title or note.title)
     else:
         properties, text = split_front_matter(tidy_text(upload.text(path)))
+        text = admonitions.as_callouts(text)
         hidden, note.aliases, note.tags = properties.others, properties.aliases, properties.tags
     text, hidden = (note_markup.without_noncharacters(tidy_text(one)) for one in (text, hidden))
     # A page shows its title already.

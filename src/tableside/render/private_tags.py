@@ -16,7 +16,8 @@ _SECRET_ATTRIBUTE = (
     r"|\bdata-visibility *= *[\"'“]?(?:gm|owner|none)| hidden(?=[ =>])"
 )
 _LINE = r"^[^\S\n]*"
-_QUOTED_LINES = r"$(?!\n *>)"
+# A line with no ">" still belongs to the quotation above it, unless it is blank or starts another kind of block.
+_QUOTED_LINES = r"$(?=\Z|\n[^\S\n]*(?:$|(?:#{1,6}|[-*+]|[0-9]+[.)]) |```|~~~|---))"
 # The pattern that opens each spelling, and the pattern that ends it. An opening's one group is what a refusal quotes.
 # In an ending, NAME stands for the tag's name. What is never ended runs to the end of the text.
 _SPELLINGS = [
