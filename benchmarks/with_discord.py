@@ -83,6 +83,13 @@ def in_turns(servers, rounds):
         yield from servers[:: 1 if number % 2 else -1]
 
 
+async def _next_second(servers):
+    """Return the processor time that each server uses in the next second."""
+    starts = [processor_time(server.pid) for server in servers]
+    await asyncio.sleep(1)
+    return [processor_time(server.pid) - start for server, start in zip(servers, starts, strict=True)]
+
+
 async def command_costs(servers):
     """Each round has one command at each of 24 tables, so that every entry is copied alone, which costs the most."""
     commands, totals = defaultdict(list), defaultdict(list)
@@ -95,9 +102,10 @@ async def command_costs(servers):
         assert server.name == "none" or all(
             server.discord.copied[id] > copied[id] for id in server.discord.channels[:24]
         )
-    starts = [processor_time(server.pid) for server in servers]
-    await asyncio.sleep(5)
-    idle = [(processor_time(server.pid) - start) / 5 for server, start in zip(servers, starts, strict=True)]
+    # A median leaves out the seconds in which the webhook's pings go out.
+    idle = [
+        statistics.median(seconds) for seconds in zip(*[await _next_second(servers) for _ in range(7)], strict=True)
+    ]
     print("| Discord | A command | Ratio | In the background | Both | Ratio | Idle, each second |\n" + "|---" * 7 + "|")
     for server, at_rest in zip(servers, idle, strict=True):
         (own, usual), (total, usual_total) = (
@@ -114,11 +122,14 @@ async def stalled(servers):
         server.discord.flowing.clear()
     for number, server in enumerate(in_turns(servers, 4 * TABLES)):
         waits[server.name].append((await server.command(number // len(servers) % TABLES))[1])
-    print("\n| Stalled Discord | Requests held | A command takes | Ratio | The longest |\n" + "|---" * 5 + "|")
+    print(
+        "\n| Stalled Discord | Requests held | A command takes | Ratio | 95 in 100 | The longest |\n" + "|---" * 6 + "|"
+    )
     for server in servers:
         own, usual = (1000 * statistics.median(waits[name]) for name in (server.name, "none"))
-        longest = 1000 * max(waits[server.name])
-        print(f"| {server.name} | {server.discord.held} | {own:.1f} ms | {own / usual:.2f} | {longest:.0f} ms |")
+        slow, longest = 1000 * statistics.quantiles(waits[server.name], n=20)[-1], 1000 * max(waits[server.name])
+        figures = f"{own:.1f} ms | {own / usual:.2f} | {slow:.0f} ms | {longest:.0f} ms"
+        print(f"| {server.name} | {server.discord.held} | {figures} |")
         assert server.name == "none" or server.discord.held >= TABLES
     for server in servers:
         server.discord.flowing.set()

@@ -28,8 +28,8 @@ from tests.support.simulated_discord import discord_server, runs_async
 from tests.support.table import GameTable, in_memory
 
 SECRET = test_twins.SECRET
-# These would stop the copying.
-UNLINKING = {"webhook", "mirror_story", "unlink_discord", "unlink_device"}
+# The first four would stop the copying. The last shows a player's Discord id, and each twin has its own users.
+LEFT_OUT = {"webhook", "mirror_story", "unlink_discord", "unlink_device", "notices"}
 
 
 def comparable(requests, t, numbers):
@@ -165,11 +165,19 @@ def walks(*usual):
     return pytest.mark.parametrize(("game", "seed", "way"), cases(search or usual))
 
 
+class SecretTwins(test_twins.Twins):
+    def __init__(self, game, seed):
+        super().__init__(game, seed)
+        self.walk.never = self.walk.never | LEFT_OUT
+
+    def _compare_forms_aimed_at(self, target):
+        """Leave this to the test of the pages."""
+
+
 @walks(("moonlands", 1, "bot"), ("fellowship", 0, "webhook"))
 @runs_async
 async def test_the_gms_secrets_leave_no_trace_in_random_play(game, seed, way):
-    twins = test_twins.Twins(game, seed)
-    twins.walk.never = twins.walk.never | UNLINKING
+    twins = SecretTwins(game, seed)
     async with twin_channels(twins, way, ["s1"]) as channels:
         for number, (seat, action, args) in enumerate(twins.walk.until(lambda: twins.secrets_kept > 10)):
             twins.play(seat, action, args, number)
@@ -184,7 +192,7 @@ async def test_the_gms_secrets_leave_no_trace_in_random_play(game, seed, way):
 
 class PrivateTwins(test_private_scenes.Twins):
     def _something_to_do(self, seat, thread):
-        while (found := super()._something_to_do(seat, thread))[0] in UNLINKING:
+        while (found := super()._something_to_do(seat, thread))[0] in LEFT_OUT:
             pass
         return found
 
