@@ -7,6 +7,7 @@ import discord
 
 from tableside.discord import records
 from tableside.discord.outlet import Outgoing
+from tableside.discord.wording import button_for
 from tests.support.pictures import add_picture, picture
 from tests.support.simulated_discord import discord_server, runs_async
 
@@ -309,8 +310,9 @@ async def test_one_tables_prompt_is_not_taken_for_anothers_with_the_same_words()
         outlet = server.bot.outlet_for(server.tables.discord.read(table.id).accounts[ann.id])
         await outlet.open(None)
         text, place = server.whispered(ann)[-1], outlet.place_for("")
+        (wait,) = (one for one in table.players[0].reader().waiting() if one.title in text)
         found = [
-            await outlet.find(place, 0, Outgoing(text, button=("Answer", f"{id}:ask:s2")))
+            await outlet.find(place, 0, Outgoing(text, button=button_for(id, wait, "s2")))
             for id in (table.id, "another")
         ]
         assert found == [ann.user.dm_channel.history()[-1].id, None]

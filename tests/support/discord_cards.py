@@ -10,9 +10,9 @@ from itertools import count
 from discord import ui
 from msgspec import structs
 
-from tableside.discord.bot.drafts import key_for
 from tableside.discord.bot.player import Player
 from tableside.discord.bot.presses import Press
+from tableside.discord.wording import key_for
 from tableside.tables import DiscordUser
 
 ROW, BUTTON, SELECT, BOX, SECTION, TEXT, CONTAINER, LABEL = 1, 2, 3, 4, 9, 10, 17, 18

@@ -4,6 +4,7 @@ Nothing here shows the number of an entry, a roll or a question, since a gap in 
 """
 
 import re
+from hashlib import blake2b
 from itertools import groupby
 
 from msgspec.structs import replace
@@ -17,6 +18,8 @@ from tableside.tables import Account, Waiting
 
 MAX_NAME = 80
 MAX_PICTURES = 10
+# In the custom id of a wait's button, this stands for a turn. A question has the key of its title.
+TURN = "turn"
 
 _FORBIDDEN_IN_A_NAME = re.compile("(?i)(d(?=iscord)|c(?=lyde)|`(?=``))")
 
@@ -78,10 +81,19 @@ def prompt(table_id: str, wait: Waiting, account: Account, *, is_quiet: bool) ->
     """Return the message that tells a player that they are awaited. In their quiet time, it pings nobody."""
     due = f" Time runs out <t:{int(wait.due.timestamp())}:R>." if wait.due else ""
     title = cut(DISCORD.escape(wait.title), MAX_CONTENT // 2)
-    button = (
-        None if wait.post else ("Answer" if wait.is_question else "Take your turn", f"{table_id}:ask:{account.seat}")
-    )
+    button = None if wait.post else button_for(table_id, wait, account.seat)
     return Outgoing(f"<@{account.user}> {title}{due}", pings=0 if is_quiet else account.user, button=button)
+
+
+def button_for(table_id: str, wait: Waiting, seat: str) -> tuple[str, str]:
+    """Return the label and the custom id of the button with which a seat answers a question or takes a turn."""
+    label, key = ("Answer", key_for(wait.title)) if wait.is_question else ("Take your turn", TURN)
+    return label, f"{table_id}:ask:{seat}:{key}"
+
+
+def key_for(*things: object) -> str:
+    """Return a short key that stands for some things in a custom id or an option, where there is little room."""
+    return blake2b(repr(things).encode(), digest_size=5).hexdigest()
 
 
 def cut(text: str, most: int) -> str:

@@ -5,8 +5,8 @@ from typing import Any
 
 from discord import ButtonStyle, SelectOption, ui
 
-from tableside.discord.bot.drafts import Draft, key_for
-from tableside.discord.wording import cut, cut_label
+from tableside.discord.bot.drafts import Draft
+from tableside.discord.wording import cut, cut_label, key_for
 from tableside.engine.fields import Choice, Field, Value
 from tableside.render.markup import DISCORD
 from tableside.render.story import utf16_length
@@ -66,9 +66,10 @@ def page_asked_for(values: Sequence[str]) -> int | None:
     return next((int(value.split()[1]) for value in values if value.startswith((EARLIER, LATER))), None)
 
 
-def control(field: Field, draft: Draft, custom_id: CustomId, room: int) -> list[Item]:
-    """Return the components for a field. Their text takes at most `room` characters."""
-    key, text = key_for(field.name), ui.TextDisplay[Any](cut(_describe(field), room))
+def control(field: Field, heading: str, draft: Draft, custom_id: CustomId, room: int) -> list[Item]:
+    """Return the components for a field, under any `heading`. Their text takes at most `room` characters."""
+    above = f"__{DISCORD.escape(cut(heading, room // 4))}__\n" if heading else ""
+    key, text = key_for(field.name), ui.TextDisplay[Any](cut(above + _describe(field), room))
     if field.kind == "flag":
         verb, box = ("untick", "☑") if field.value else ("tick", "☐")
         return [ui.Section(text, accessory=button(f"{box} {'Yes' if field.value else 'No'}", custom_id(verb, key)))]
@@ -102,7 +103,8 @@ def _describe(field: Field) -> str:
         lines[0] += f": {escape(chosen[0].label)}"
     notes = [one.note for one in chosen if field.kind == "pick"]
     notes += [field.help, *(f"{name}: {text}" for name, text in field.facts)]
-    notes += (f"{one.label}: {one.why_not}" for one in field.choices if one.why_not)
+    barred = ((one.label, one.why_not) for one in field.choices if one.why_not)
+    notes += (why if why.startswith(label) else f"{label}: {why}" for label, why in barred)
     lines += (f"-# {escape(' '.join(note.split()))}" for note in notes if note.strip())
     return "\n".join(filter(None, lines))
 

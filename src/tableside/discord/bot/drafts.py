@@ -1,6 +1,5 @@
 """A form that someone is filling in, and what each change does to it. These are the same rules as the page's."""
 
-from hashlib import blake2b
 from typing import Any
 
 from msgspec import Struct
@@ -80,11 +79,6 @@ class Draft(Struct, kw_only=True):
 
 def _readers(form: Preview) -> list[str] | None:
     return list(form.readers.seats) if form.readers.is_private else None
-
-
-def key_for(*things: object) -> str:
-    """Return a short key that stands for some things in a custom id or an option, where there is little room."""
-    return blake2b(repr(things).encode(), digest_size=5).hexdigest()
 
 
 def load(table: DiscordReader, account: Account) -> dict[str, Draft]:

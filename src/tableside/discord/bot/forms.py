@@ -12,8 +12,8 @@ from discord import ButtonStyle, TextStyle, ui
 
 from tableside.discord.bot import controls
 from tableside.discord.bot.controls import MAX_TYPED, TYPE, CustomId, Item, button
-from tableside.discord.bot.drafts import Draft, key_for
-from tableside.discord.wording import cut
+from tableside.discord.bot.drafts import Draft
+from tableside.discord.wording import cut, key_for
 from tableside.engine.actions import Preview
 from tableside.engine.fields import SEARCH, Field
 from tableside.engine.text import listed, sentence
@@ -40,16 +40,19 @@ def card(table_id: str, form: Preview, draft: Draft, answers: Sequence[Answer] =
     draft.step = max(0, min(draft.step, len(steps) - 1))
     draft.sends = {SEND: draft.args_for(form)}
     fields = steps[draft.step]
-    where = f" ({draft.step + 1} of {len(steps)})" if len(steps) > 1 and not is_one_tap else ""
-    heading = f"### {DISCORD.escape(form.title)}{where}\n{DISCORD.escape(fields[0].page if fields else '')}"
-    items: list[Item] = [ui.TextDisplay(cut(f"{heading.strip()}\n{DISCORD.escape(form.help)}".strip(), HEADING_ROOM))]
+    # The steps that are not folded away come first. The others are only for those who want more options.
+    needed = sum(not (step and step[0].folded) for step in steps)
+    where = f" ({draft.step + 1} of {needed})" if draft.step < needed > 1 and not is_one_tap else ""
+    title = f"### {DISCORD.escape(form.title)}{where}"
+    heading = [title, DISCORD.escape(fields[0].page if fields else ""), "" if draft.step else DISCORD.escape(form.help)]
+    items: list[Item] = [ui.TextDisplay(cut("\n".join(filter(None, heading)), HEADING_ROOM))]
     if is_one_tap:
         items += (_answer(one, draft, custom_id, FIELDS_ROOM // len(answers)) for one in answers)
     else:
-        items += (
-            one for field in fields for one in controls.control(field, draft, custom_id, FIELDS_ROOM // len(fields))
-        )
-    if summary := "\n".join(filter(None, [_problem(notice), *_summary(form, notice, is_one_tap=is_one_tap)])):
+        items += _controls(fields, draft, custom_id)
+    is_midway = draft.step + 1 < needed
+    remarks = _summary(form, notice, fields, is_one_tap=is_one_tap, is_midway=is_midway)
+    if summary := "\n".join(filter(None, [_problem(notice), *remarks])):
         items.append(ui.TextDisplay(cut(summary, SUMMARY_ROOM)))
     if form.offers:
         others = [controls.option(one.label, key_for(one)) for one in form.offers[: controls.MAX_OPTIONS]]
@@ -57,22 +60,28 @@ def card(table_id: str, form: Preview, draft: Draft, answers: Sequence[Answer] =
             ui.ActionRow(ui.Select(custom_id=custom_id("open", ""), options=others, placeholder="Or instead…"))
         )
     if not is_one_tap:
-        items.append(
-            ui.ActionRow(
-                button(form.button, custom_id(SEND, SEND), ButtonStyle.primary), *_turns(steps, draft.step, custom_id)
-            )
-        )
+        items.append(ui.ActionRow(*_buttons(form, steps, draft.step, custom_id, is_midway=is_midway)))
     elif sum(map(len, steps)) > 1:
         items.append(ui.ActionRow(button("More options", custom_id("step", "0"))))
     return ui.Container(*items)
 
 
-def _turns(steps: list[list[Field]], at: int, custom_id: CustomId) -> Iterator[Item]:
-    """Yield the buttons that lead from one step to its neighbours."""
-    if at:
-        yield button("Back", custom_id("step", str(at - 1)))
-    if at + 1 < len(steps):
-        yield button("More options" if steps[at + 1][0].folded else "Next", custom_id("step", str(at + 1)))
+def _controls(fields: list[Field], draft: Draft, custom_id: CustomId) -> Iterator[Item]:
+    """Yield the components for a step's fields. The first field of each section has the section's title."""
+    for section, group in groupby(fields, lambda field: field.section):
+        for at, field in enumerate(group):
+            heading = "" if at or section in (field.page, field.label) else section
+            yield from controls.control(field, heading, draft, custom_id, FIELDS_ROOM // len(fields))
+
+
+def _buttons(form: Preview, steps: list[list[Field]], at: int, custom_id: CustomId, *, is_midway: bool) -> list[Item]:
+    """Return the buttons that send a form and that lead to the neighbouring steps, with the likeliest first."""
+    back = [button("Back", custom_id("step", str(at - 1)))] if at else []
+    onward, send = custom_id("step", str(at + 1)), custom_id(SEND, SEND)
+    if is_midway:
+        return [button("Next", onward, ButtonStyle.primary), *back, button(form.button, send)]
+    more = [button("More options", onward)] if at + 1 < len(steps) else []
+    return [button(form.button, send, ButtonStyle.primary), *back, *more]
 
 
 def _custom_id(table_id: str, draft: Draft, verb: str, key: str) -> str:
@@ -96,23 +105,32 @@ def _problem(message: str) -> str:
 
 def _terms(form: Preview) -> list[str]:
     """Return the lines that say what sending a form costs, risks and does."""
-    odds = " · ".join(f"{one.name} {percent(one.chance)}" for one in form.odds)
+    chances = (f"{one.name} {'' if one.exactly else 'about '}{percent(one.chance)}" for one in form.odds if one.chance)
+    odds = " · ".join(chances)
     lines = [f"**Odds:** {DISCORD.escape(odds)}" if odds else ""]
-    lines += (f"**Cost:** {DISCORD.escape(cost)}" for cost in form.cost)
+    # A builder's "costs" are its running totals, such as "Avoid 8".
+    label = "" if any(field.page for field in form.fields) else "**Cost:** "
+    lines += (label + DISCORD.escape(cost) for cost in form.cost)
     lines += (f"**Warning:** {DISCORD.escape(warning)}" for warning in form.warnings)
     return list(filter(None, [*lines, DISCORD.escape(form.outcome)]))
 
 
-def _summary(form: Preview, notice: str, *, is_one_tap: bool) -> list[str]:
-    """Return the lines under the fields, with the most important first, since the last ones may be cut."""
+def _summary(form: Preview, notice: str, fields: list[Field], *, is_one_tap: bool, is_midway: bool) -> list[str]:
+    """Return the lines under a step's fields, with the most important first, since the last ones may be cut.
+
+    Until the last step, they do not ask for what is missing from the other steps.
+    """
     readers = "Only the GM will see this." if form.secret else "This is private." if form.private else ""
     lines = [readers, f"In “{DISCORD.escape(form.where)}”" if form.where else ""]
     if not is_one_tap:
         lines += _terms(form)
-        others = (one for one in form.problems if one.message != notice)
+        names = {field.name for field in fields}
+        due = (one for one in form.problems if not (is_midway and one.missing) or one.field in names)
+        others = (one for one in due if one.message != notice)
         lines += (DISCORD.escape(one.message) if one.missing else _problem(one.message) for one in others)
     lines += (DISCORD.escape(note) for note in form.notes)
-    has_portrait = any(field.look == "portrait" for field in form.fields)
+    page = fields[0].page if fields else ""
+    has_portrait = any(field.look == "portrait" and field.page == page for field in form.fields)
     return [*lines, "-# A portrait can be uploaded only on the table’s page." if has_portrait else ""]
 
 

@@ -8,7 +8,7 @@ from discord import ui
 
 from tableside.discord.bot import controls
 from tableside.discord.bot.controls import Item, button
-from tableside.discord.bot.drafts import key_for
+from tableside.discord.wording import key_for
 from tableside.engine.log import ANSWER
 from tableside.engine.sheets import Element, Grid, Offer, Part, ZoneMap, offer
 from tableside.engine.text import fold, listed, told_apart
@@ -29,6 +29,8 @@ PAGE_ONLY = frozenset(
     }
 )
 """The actions that need the page: the workshop, imports, pictures, and whatever makes or shows a link."""
+
+REROLL = offer("Reroll", "reroll")
 
 
 class Menu(NamedTuple):
@@ -61,7 +63,7 @@ def offers_in(view: View) -> list[Offer]:
     actions = [offer("Post or whisper" if one.id == "post" else one.name, one.id) for one in available]
     shortcuts = (shortcut for one in available for shortcut in one.shortcuts)
     undo = [view.undo] if view.undo else []
-    likely = [*questions, *view.suggestions, *undo]
+    likely = [*questions, *([REROLL] if view.own_rerolls else []), *view.suggestions, *undo]
     taken = {one.label for one in likely}
     others = (one for one in (*shortcuts, *actions, *_offers_on(view.panels)) if one.label not in taken)
     return _distinct([*likely, *others])

@@ -9,8 +9,9 @@ from discord import ButtonStyle, ui
 from tableside.discord import wording
 from tableside.discord.bot import controls, drafts, forms, menus
 from tableside.discord.bot.controls import Item, button
-from tableside.discord.bot.drafts import Draft, key_for
+from tableside.discord.bot.drafts import Draft
 from tableside.discord.bot.presses import Press
+from tableside.discord.wording import key_for
 from tableside.engine.actions import Preview
 from tableside.engine.errors import NotYours, Refusal
 from tableside.engine.log import ANSWER, Entry
@@ -96,6 +97,10 @@ class Player:
         match press.kind, press.parts:
             case "ask", [seat]:
                 return self.ask(request, seat)
+            case "ask", [seat, key]:
+                return self.ask(request, seat, key)
+            case "reroll", []:
+                return self.open(request, menus.REROLL)
             case "menu", [character, _, page]:
                 return self.press_menu(request, character, int(page), press.selected)
             case "form", [draft, verb, key]:
@@ -110,14 +115,18 @@ class Player:
         offers_page = controls.page_asked_for(selected) or 0
         return Reply(menus.card(self._table.id, character, menu, page, offers_page), replaces=True)
 
-    def ask(self, request: str, seat: str) -> Reply:
-        """Open the first question that waits on a seat, or else show the scene. Only that seat's player may."""
+    def ask(self, request: str, seat: str, key: str = "") -> Reply:
+        """Open the question whose title has this key, or else any that waits on a seat. Only its player may.
+
+        For a turn, or if nothing is asked, show the scene.
+        """
         if seat != self._account.seat:
             name = self._reader.names().get(seat, "someone else")
             raise NotYours(f"That button is for {name}. Type /do to see what you can do.")
-        questions = [one for one in self._reader.overview().questions if one.mine]
-        # The one in the thread where the button was pressed comes first.
-        question = min(questions, key=lambda one: one.thread != self._reader.thread_id, default=None)
+        questions = [one for one in self._reader.overview().questions if one.mine and key != wording.TURN]
+        # Of those that are alike, the one in the thread where the button was pressed comes first.
+        here = self._reader.thread_id
+        question = min(questions, key=lambda one: (key_for(one.title) != key, one.thread != here), default=None)
         return self.open(request, offer("", ANSWER, question=question.id)) if question else self.menu("")
 
     def open(self, request: str, chosen: Offer) -> Reply:
@@ -191,10 +200,17 @@ class Player:
 
     def _result(self, entry: Entry | None) -> Item:
         """Return the card that says what came of a command, with a button for whatever comes next."""
-        is_asked = any(wait.is_question and self._account.seat in wait.seats for wait in self._reader.waiting())
-        label, style = ("Answer", ButtonStyle.primary) if is_asked else ("What can I do now?", ButtonStyle.secondary)
-        text = wording.entry_text(entry) if entry else ""
-        return text_card(text or "Done.", button(label, f"{self._table.id}:ask:{self._account.seat}", style))
+        table_id, seat = self._table.id, self._account.seat
+        lines, buttons = [(wording.entry_text(entry) if entry else "") or "Done."], []
+        if asked := [wait for wait in self._reader.waiting() if wait.is_question and seat in wait.seats]:
+            latest = max(reversed(asked), key=lambda wait: wait.since)
+            lines.append(f"⏳ {DISCORD.escape(latest.title)}")
+            buttons.append(button(*wording.button_for(table_id, latest, seat), ButtonStyle.primary))
+        rolls = {line.roll.number for line in entry.lines if line.roll} if entry else set()
+        if rolls and rolls.intersection(self._in_own_scene().overview().own_rerolls):
+            buttons.append(button("Reroll…", f"{table_id}:reroll"))
+        buttons.append(button("What can I do now?", f"{table_id}:ask:{seat}:{wording.TURN}"))
+        return text_card("\n".join(lines), *buttons)
 
     def private_story(self) -> Reply:
         """Show the latest entries that the player can read and the channel cannot, as far as they fit."""

@@ -1,0 +1,72 @@
+"""What a player reads on a card, and where its buttons lead."""
+
+from random import Random
+
+from tests.support.simulated_discord import Card, discord_server, runs_async, text_of
+
+
+@runs_async
+async def test_each_prompts_button_opens_what_it_names_even_if_an_older_question_waits():
+    async with discord_server(Random(0).randint) as server:
+        table = await server.start(example=False)
+        ann = await server.join("Ann")
+        await (await server.slash(ann, "do", action="ready-made")).press("Play this character")
+        table.gm.send("add_enemy", {"enemy": "Brigand"})
+        table.gm.send("start_fight", {})
+        for attribute in ("agility", "grit"):
+            table.gm.send("call_check", {"characters": ["Brannoch"], "attribute": attribute, "stakes": "A fall."})
+        await server.sync()
+        await server.restart()
+        for words in ("of Grit", "of Agility", "’s turn"):
+            prompt = next(
+                one for one in server.channel.history() if f"<@{ann.id}>" in one.content and words in text_of(one)
+            )
+            card = await Card(ann, prompt).press(Card(ann, prompt).buttons[0])
+            assert card.buttons == ["Refresh"] if "turn" in words else words in card.text
+
+
+@runs_async
+async def test_a_result_offers_a_reroll_while_there_is_fate_and_names_the_question_that_waits():
+    async with discord_server() as server:
+        table = await server.start(example=False)
+        ann = await server.join("Ann")
+        await (await server.slash(ann, "do", action="ready-made")).press("Play this character")
+        card = await server.slash(ann, "do", action="Check")
+        assert " of 2)" not in card.text
+        server.tables.dice.left.extend([2, 3, 5, 6])
+        card = await (await (await card.press("Roll")).press("Reroll…")).press("Reroll")
+        assert "\\[5, 6\\]" in card.text
+        assert card.buttons == ["What can I do now?"]
+        for attribute in ("agility", "grit"):
+            table.gm.send("call_check", {"characters": ["Brannoch"], "attribute": attribute, "stakes": "A fall."})
+        server.tables.dice.left.append(1)
+        card = await server.slash(ann, "roll", dice="1d6")
+        assert card.text.endswith("Brannoch: roll a check of Grit")
+        assert "of Grit" in (await card.press("Answer")).text
+
+
+@runs_async
+async def test_a_builder_leads_through_its_steps_and_explains_their_sections():
+    async with discord_server() as server:
+        await server.start(example=False)
+        card = await server.slash(await server.join("Ann"), "do", action="Build a character")
+        assert card.buttons[-2:] == ["Next", "Join the story"]
+        assert "Fill in “Name”" in card.text
+        card = await card.press("Next")
+        assert "lower an attribute for more Fate points" in card.text
+        assert not any(words in card.text for words in ("Fill in", "Cost", "portrait"))
+        while "Next" in card.buttons:
+            card = await card.press("Next")
+        assert "(5 of 5)" in card.text
+        assert "Fill in “Name”" in card.text
+
+
+@runs_async
+async def test_the_odds_leave_out_what_cannot_happen():
+    async with discord_server(Random(0).randint) as server:
+        table = await server.start("custom", example=False, starter="wick")
+        ann = await server.join("Ann")
+        await (await server.slash(ann, "do", action="ready-made")).press("Play this character")
+        table.gm.send("add_enemy", {"enemy": "Tallow rat"})
+        # A d8 against no armor cannot be turned aside, and half of its faces are 5 or more.
+        assert "**Odds:** A heavy blow 50% · A blow 50%\n" in (await server.slash(ann, "do", action="Strike")).text
