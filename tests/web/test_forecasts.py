@@ -71,3 +71,9 @@ def test_a_job_is_only_its_own_tables_and_stops_when_its_page_has_gone(gm, clien
 )
 def test_a_comparison_that_cannot_be_made_says_why(gm, query, why):
     assert why in gm.page(f"/forecast/progress?scene=The glowing cave&{query}").text
+
+
+def test_a_magis_own_energy_is_listed_as_an_extra_and_not_as_their_whole_track(gm):
+    page = gm.page("/forecast?scene=The glowing cave").text
+    assert "Kessa: Extra Energy (now 0)" in page
+    assert "Kessa: Length of the Energy track" not in page

@@ -24,6 +24,13 @@ def test_each_kind_of_entry_is_drawn_copied_and_with_every_part_added(client, se
             args = {one.name: [choice.value for choice in one.choices] for one in more} | args
 
 
+def test_the_lists_of_effects_offer_no_key_that_is_only_for_internal_use(client):
+    args = {"list": "moves", "name": "Hex"}
+    drawn = Caller.found(client, "moonlands").page("/form", "POST", json={"action": "write_entry", "args": args}).text
+    assert 'value="you.harm"' in drawn
+    assert 'value="you.about"' not in drawn
+
+
 def test_a_built_in_move_can_be_edited_but_not_copied_or_added(client):
     page = Caller.found(client, "fellowship").page("/workshop").text
     assert "Edit: Look Closely" in page

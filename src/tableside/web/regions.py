@@ -68,7 +68,7 @@ class QuestionStatus(Struct):
 class Status(Struct):
     """What a page needs with every refresh: its digests, and what its scripts draw."""
 
-    # Each region's by its element's id, and the frame's.
+    # Each region's by its element's id, the frame's, and for the GM that of the players with no device.
     digests: dict[str, str]
     # These change with nearly every command, so they are in no region.
     takebacks: Takebacks
@@ -150,6 +150,9 @@ def regions(reader: SeatReader, links: Links, panes: OpenPanes) -> tuple[dict[st
             *extras,
         )
     digests = {id: region.digest for id, region in found.items()} | {"frame": _frame_digest(reader)}
+    if seat.gm:
+        # The page fetches its "Playing as" list again when this changes.
+        digests["seats"] = digest([(one.id, one.name) for one in view.seats if one.no_device])
     rows = {wait.id: wait for wait in waits}
     asked = [
         QuestionStatus(

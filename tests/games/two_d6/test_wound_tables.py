@@ -38,7 +38,11 @@ def test_a_wound_can_have_effects_under_either_heading(t):
 
 @pytest.mark.parametrize(
     ("args", "fault"),
-    [({"text": "a\nb", "deck": True}, "cannot be drawn from a deck"), ({"text": "d1000\n1-1000 a"}, "from 1 to 100")],
+    [
+        ({"text": "a\nb", "for_wounds": False}, "always rolled on a table called “Wounds”"),
+        ({"text": "a\nb", "deck": True}, "cannot be drawn from a deck"),
+        ({"text": "d1000\n1-1000 a"}, "from 1 to 100"),
+    ],
 )
 def test_a_table_that_cannot_give_one_wound_is_refused(t, args, fault):
     assert fault in t.gm.refused("add_random_table", name="Wounds", **args).message

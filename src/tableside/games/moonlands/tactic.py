@@ -50,7 +50,10 @@ class MoonlandsTactic(TurnTactic[Story]):
     @classmethod
     def sheet_numbers(cls, world: Story, character: MoonlandsCharacter) -> Iterator[SheetNumber]:
         """Also yield the skills and the powers that count in a conflict."""
-        yield from super().sheet_numbers(world, character)
+        track, *others = super().sheet_numbers(world, character)
+        # A magi's track comes from the house rule, and their own number only adds to it.
+        yield track._replace(label="Extra Energy") if character.kind == "magi" else track
+        yield from others
         for ranks, names in ((character.skills, _FIGHTING_SKILLS), (character.powers, _FIGHTING_POWERS)):
             for name in names:
                 label = name if name in POWERS else world.stat_label(name)

@@ -61,7 +61,7 @@ def flat_keys(kind: type[Struct]) -> Iterator[Key]:
         if not holds_effects(key):
             yield key
             continue
-        for inner in keys_of(Effects):
+        for inner in (one for one in keys_of(Effects) if one.use != "derived"):
             extra = inner.extra | {"menu": _WHOM.get(key.name, key.label), "within": key}
             extra |= {"after": f"{key.name}.{extra['after']}"} if "after" in extra else {}
             yield inner._replace(name=f"{key.name}.{inner.name}", extra=extra)

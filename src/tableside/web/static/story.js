@@ -16,6 +16,8 @@ let ownRerolls = [];
 export const cards = () => [...story.querySelectorAll(".card")];
 export const placeOf = (card) => Number(card.dataset.place);
 export const isAtEnd = () => isFollowing;
+// A sample fight in the overlay has cards with the same ids, so only the story is searched.
+const cardWithId = (id) => story.querySelector(`#card-${id}`);
 const cardAfter = (place) => cards().find((card) => placeOf(card) > place) ?? null;
 
 export function toEnd() {
@@ -94,7 +96,7 @@ export function place(drawn, { isOld = false } = {}) {
   if (!drawn.length) return arrived;
   holdingStill(() => {
     for (const { id, place, html } of drawn) {
-      let card = byId(`card-${id}`);
+      let card = cardWithId(id);
       const hasMoved = Number(card?.dataset.place) !== place;
       const fresh = localTimes(parse(html)).firstElementChild;
       requote(fresh);
@@ -148,7 +150,7 @@ function readOnIfNear() {
 
 // A reply's quotation leads to the post itself, if that is on the page.
 story.addEventListener("click", (event) => {
-  const card = byId(`card-${event.target.closest("[data-card]")?.dataset.card}`);
+  const card = cardWithId(event.target.closest("[data-card]")?.dataset.card);
   if (!card) return;
   event.preventDefault();
   scrollTo(card);

@@ -19,7 +19,7 @@ import { presenceShown, showPresence } from "./presence.js";
 import "./push.js";
 import { arrive, beginReading, comeBack, isBehind, saveReadMark } from "./reading.js";
 import { remindToSaveLink } from "./save_link.js";
-import { post, setThread, tablePath, thread } from "./server.js";
+import { get, post, setThread, tablePath, thread } from "./server.js";
 import { isAtEnd, offerRerolls, place, replaceStory, toEnd } from "./story.js";
 import { showUnread, thisThread } from "./threads.js";
 
@@ -66,6 +66,11 @@ function reportZone() {
   if (zone && "zone" in table.dataset && zone !== table.dataset.zone) post(`${tablePath}/zone`, { zone }).catch(() => {});
 }
 
+// "Playing as" also depends on this browser's cookies, so it is read from a fresh copy of the page.
+async function refreshSeats() {
+  morph(byId("seats"), parse(await get(tablePath)).querySelector("#seats"), true);
+}
+
 const isFree = () => !postDraft().text && !postDraft().images.length && !document.querySelector("dialog[open]");
 
 async function refresh(news) {
@@ -74,6 +79,7 @@ async function refresh(news) {
   const hasChanged = news.revision > revision;
   const wasHome = status.home === thread;
   const wasWritable = status.writable.includes(thread);
+  if (news.status.digests.seats !== status.digests.seats) refreshSeats().catch(() => {});
   ({ seq, revision, status } = news);
   // A player goes where their character is sent, unless they are writing. They leave a private thread only once it
   // is closed to them, since they may be about to write there.
@@ -161,7 +167,7 @@ onPress("data-sheet", (button) =>
   }),
 );
 
-byId("switch")?.addEventListener("change", ({ target }) =>
+byId("seats").addEventListener("change", ({ target }) =>
   whileBusy(target, async () => leave((await post(`${tablePath}/switch`, { seat: target.value })).go)),
 );
 
@@ -175,7 +181,8 @@ document.addEventListener("keydown", (event) => {
 
 document.addEventListener("commanded", async ({ detail: { action, receipt, hasLeft } }) => {
   if (["react", "describe_image"].includes(action)) return catchUp();
-  const rolls = document.querySelectorAll("[data-roll]").length;
+  const story = byId("story");
+  const rolls = story.querySelectorAll("[data-roll]").length;
   await connection.expect(() => seq >= receipt.seq);
   if (hasLeft()) return;
   const elsewhere = went[receipt.seq] ?? went[receipt.seq + 1];
@@ -183,7 +190,7 @@ document.addEventListener("commanded", async ({ detail: { action, receipt, hasLe
   // Someone who answers while they are catching up keeps their place.
   if (action === "answer" && !isAtEnd() && isBehind(receipt.seq)) return toast(`${results[receipt.seq] ?? ""} Your answer is at the end of the story.`);
   // On a phone, dice are on another tab than the sheet or the foe that was tapped.
-  if (action === "open_prepared" || document.querySelectorAll("[data-roll]").length > rolls || document.querySelector(`[data-place="${receipt.seq}"] [data-roll]`)) {
+  if (action === "open_prepared" || story.querySelectorAll("[data-roll]").length > rolls || story.querySelector(`[data-place="${receipt.seq}"] [data-roll]`)) {
     byId("chart-room").close();
     showTab("story");
     comeBack({ quietly: true });

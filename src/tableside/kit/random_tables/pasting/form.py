@@ -82,11 +82,11 @@ def _read_for_wounds(form: SeatForm, base: RandomTable | None, name: str) -> boo
         return False
     is_usual = RandomTable(name=name).linked(form.library).for_wounds
     help = "A row’s first phrase names the Wound. Add a penalty such as “-1 Agility” if it has one."
-    if (
-        for_wounds := form.flag("for_wounds", "Roll Wounds on this table", bool(base and base.for_wounds), help=help)
-        or is_usual
-    ):
+    is_ticked = is_usual or bool(base and base.for_wounds)
+    if for_wounds := form.flag("for_wounds", "Roll Wounds on this table", is_ticked, help=help):
         form.will("From now on, every Wound is rolled on this table")
+    elif is_usual:
+        form.problem("for_wounds", f"Wounds are always rolled on a table called “{name}”. Tick this, or rename it.")
     return for_wounds
 
 
