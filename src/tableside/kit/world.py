@@ -82,15 +82,16 @@ class KitWorld(World[H], kw_only=True):
 
         They must be able to act in this scene, except that a shared sheet helps the party from any public scene.
         """
-        if not self._has_helpers():
+        if not self._has_helpers(self.is_party(character)):
             return []
         sheets = (one for one in self.visible_characters() if one.shared) if self.is_party(character) else ()
         friends = (one for one in self.friends_of(character) if not one.shared and self.fight.is_able(one))
         return [one for one in (*friends, *sheets) if one is not character and not one.is_hidden and one.helps_allies()]
 
     @cached_while_read_only
-    def _has_helpers(self) -> bool:
-        return any(one.helps_allies() for one in self.visible_characters())
+    def _has_helpers(self, is_party: bool) -> bool:
+        near = self.visible_characters()
+        return any(one.helps_allies() for one in near if one.shared or self.is_party(one) == is_party)
 
     def is_replaced(self, hero: H) -> bool:
         """Whether a hero has died or left the story, and their player has another hero who is still in it.

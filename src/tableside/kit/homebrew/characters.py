@@ -272,8 +272,12 @@ class KitCharacter(Character, kw_only=True):
                 if (name := fold(trait.name)) not in seen and not trait.many:
                     seen.add(name)
                     found.append(trait)
-        copies = filter(None, (one.rule_source(self.full_numbers()) for one in self.named))
-        return [*found, *(one for one in self.traits if not one.many), *copies]
+        if self.traits:
+            found += (one for one in self.traits if not one.many)
+        if self.named:
+            numbers = self.full_numbers()
+            found += filter(None, (one.rule_source(numbers) for one in self.named))
+        return found
 
     def granted_kinds(self) -> list[Kind]:
         """Return the traits and counters with `many` of which this character's player may add copies."""

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from itertools import compress
 from typing import Any, TypeVar
 
 from msgspec import Struct, structs
@@ -112,12 +113,13 @@ class NamedCopy(Struct, kw_only=True, omit_defaults=True):
 
     def _aim_all(self, rules: S) -> S:
         changed: dict[str, Any] = {}
-        for name, value in structs.asdict(rules).items():
-            if name == "cost" and value:
+        values = structs.astuple(rules)
+        for name, value in compress(zip(rules.__struct_fields__, values, strict=True), values):
+            if name == "cost":
                 changed[name] = self.keyed(value)
-            elif name == "you" and value:
+            elif name == "you":
                 changed[name] = self.aimed(value)
-            elif isinstance(value, list) and value and isinstance(value[0], Struct):
+            elif isinstance(value, list) and isinstance(value[0], Struct):
                 changed[name] = list(map(self._aim_all, value))
         return structs.replace(rules, **changed)
 

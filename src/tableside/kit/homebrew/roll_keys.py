@@ -116,6 +116,11 @@ class RollKeys(Content, kw_only=True):
         """Whether results go by the margin against a difficulty, a stat or another roll, and not by the total."""
         return bool(self.under) or self.against is not None
 
+    def _is_local(self, name: str, library: Library) -> bool:
+        """Whether a name is among `local_names`. Listing those can be slow, so the usual cases are tried first."""
+        key = name_key(name)
+        return key != STAT and (key in map(name_key, self.rolls) or key in map(name_key, self.local_names(library)))
+
     def stats_in_dice(self, library: Library) -> list[str]:
         """Return the names of the roller's stats that the dice refer to, in order. `@stat` is returned as "stat".
 
@@ -124,7 +129,7 @@ class RollKeys(Content, kw_only=True):
         found = []
         for at in (at for at in AT_NAME.finditer(" ".join(self.formulas())) if not at[1]):
             named = library.lookup(NAMED_IN_AMOUNTS, at[2])
-            if named is None and name_key(at[2]) in map(name_key, self.local_names(library)):
+            if named is None and self._is_local(at[2], library):
                 continue
             # A sheet can hold a move whose stat the content has lost.
             if name_key(at[2]) == STAT or named is None or named.topic == "stats":

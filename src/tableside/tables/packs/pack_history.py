@@ -38,7 +38,7 @@ HISTORY = JsonFormat("list of earlier packs", History)
 
 def versions(table: TableDraft) -> list[EarlierPack]:
     """Return every earlier version of every pack, oldest first."""
-    return HISTORY.load(table.document(HISTORY_KEY) or "{}").versions
+    return list(table.listing(HISTORY_KEY, HISTORY).versions)
 
 
 def store(table: TableDraft, earlier: list[EarlierPack]) -> None:
