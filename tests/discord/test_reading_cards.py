@@ -70,3 +70,11 @@ async def test_the_odds_leave_out_what_cannot_happen():
         table.gm.send("add_enemy", {"enemy": "Tallow rat"})
         # A d8 against no armor cannot be turned aside, and half of its faces are 5 or more.
         assert "**Odds:** A heavy blow 50% · A blow 50%\n" in (await server.slash(ann, "do", action="Strike")).text
+
+
+@runs_async
+async def test_a_sheet_names_each_of_its_lists_once():
+    async with discord_server() as server:
+        table = await server.start()
+        card = await server.slash(await server.seat(table.players[0]), "sheet")
+        assert "__In hand__\n**Sword** d6; 1 Hand\n**Shield** Armor 1" in card.text

@@ -10,7 +10,7 @@ from tableside.discord.bot import controls
 from tableside.discord.bot.controls import Item, button
 from tableside.discord.wording import key_for
 from tableside.engine.log import ANSWER
-from tableside.engine.sheets import Element, Grid, Offer, Part, ZoneMap, offer
+from tableside.engine.sheets import Element, Grid, Listing, Offer, Part, ZoneMap, offer
 from tableside.engine.text import fold, listed, told_apart
 from tableside.render.markup import DISCORD
 from tableside.render.sheets import facts_in
@@ -107,7 +107,10 @@ def _facts(parts: Sequence[Element]) -> Iterator[str]:
     """Yield a line for each thing in some parts of a sheet or a panel."""
     for part in parts:
         facts = list(facts_in([part]))
-        if isinstance(part, Grid):
+        if isinstance(part, Listing) and part.label and part.rows:
+            yield f"__{DISCORD.escape(part.label)}__"
+            facts = list(facts_in([Listing("", part.rows)]))
+        elif isinstance(part, Grid):
             facts = [(cell.label, cell.value) for row in part.cells for cell in row]
         elif isinstance(part, ZoneMap):
             facts = [(place.label, listed(one.label for one in place.occupants)) for place in part.places]
