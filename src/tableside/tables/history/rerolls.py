@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import reduce
 from operator import or_
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from tableside.engine import runner
 from tableside.engine.actions import action
@@ -121,7 +121,9 @@ def _rerun_window(command: Command, chosen: Rerollable, payer: Character, ahead:
     original = _state_after(command, window) if _has_changes_outside(table, window) else None
     state = state_before(table, window.commands[0].seq)
     if original:
-        _check_it_can_be_taken_back(table, chosen.thread, payer, original, state)
+        _check_it_can_be_taken_back(
+            table, chosen.thread, payer, _unanswered(original, window), _unanswered(state, window)
+        )
     if window.answered:
         # Pay now, and not in the rerun. There, the loss of the last point would skip a pause that has been answered.
         assert table.game.reroll_rule is not None
@@ -135,9 +137,7 @@ def _rerun_window(command: Command, chosen: Rerollable, payer: Character, ahead:
             _update_log(command, rerun, earlier, run_again(command, state, rerun, script).told)
         else:
             repeat(command, state, rerun)
-    for one in filter(None, [original, state]):
-        # The actions that have been answered since stay as they are now.
-        one.open = [action for action in one.open if action.id not in window.answered]
+    original, state = original and _unanswered(original, window), _unanswered(state, window)
     merged = original and merge(table, original, state, table.state, allow_debt=True)
     state = merged.state if merged else state
     runner.assign_question_ids_after_reroll(state.open, table.state.open, chosen.throw.action, entry.seq)
@@ -149,6 +149,11 @@ def _rerun_window(command: Command, chosen: Rerollable, payer: Character, ahead:
             # Another reroll could not take these consequences back, since no command in the window led to them.
             close_reroll_window(table, chosen.thread)
     return reduce(or_, (line.to for one in [entry, *command.echoes] for line in one.lines), chosen.audience)
+
+
+def _unanswered(state: AnyState, window: RerollWindow) -> AnyState:
+    """Return a state without the actions that have been answered since a window opened. A merge leaves those alone."""
+    return structs.replace(state, open=[action for action in state.open if action.id not in window.answered])
 
 
 def _check_it_can_be_taken_back(
