@@ -120,3 +120,17 @@ def test_removing_a_seat_ends_the_offer_on_a_secret_roll(t):
     assert t.gm.view().rerolls == [1]
     t.gm.do("remove_seat", seat=t.ben.id)
     assert t.gm.view().rerolls == []
+
+
+def test_a_roll_that_began_a_round_can_be_made_again_after_an_answer_from_the_round_before(t):
+    t.set("Ada", fate=0, skilled_fighter=True)
+    t.set("Bo", fate=1)
+    t.gm.do("start_fight", enemies_first=True)
+    t.gm.do("attack", HIT, character="Imp", target="Ada")
+    t.gm.do("end_turn", characters=["Orc"])
+    t.gm.do("end_turn", characters=["Ada"])
+    t.gm.do("end_turn", characters=["Bo"])
+    assert "Round 2" in t.ben.do("check", [1, 1], dc=9)
+    assert "Back in Round 1" in t.ann.answer("sunder", WOUND, item="")
+    assert "Success" in t.ben.do("reroll", [6, 6], roll=2)
+    assert (t.wounds("Ada"), t.character("Bo").fate) == (1, 0)
