@@ -1,7 +1,6 @@
 """Bringing one Discord channel, or one player's direct messages, up to date with a table."""
 
 import asyncio
-from hashlib import blake2b
 
 from tableside.discord import records, wording
 from tableside.discord.outlet import Outgoing, Outlet, Rejected, Stalled
@@ -83,7 +82,7 @@ class Feed:
         """Edit, send and delete until a copy consists of these messages. `seq` is its entry, or 0 for a prompt."""
         own: dict[str, object] = {story.key_of(seq): copy} if seq else {}
         for at, message in enumerate(messages):
-            digest = blake2b(repr(message).encode(), digest_size=6).hexdigest()
+            digest = wording.key_for(message)
             id, shown = copy.messages[at] if at < len(copy.messages) else (0, "")
             if shown != digest:
                 id = await self._put(story, progress, copy.place, id, message)

@@ -44,6 +44,11 @@ def feed_of(user: int) -> str:
     return f"user {user}"
 
 
+def copy_key(feed: str, seq: int) -> str:
+    """Return the key of the record of an entry's `Copy` in a feed."""
+    return f"{feed} {seq}"
+
+
 def message_key(id: int) -> str:
     """Return the key of the record that holds the number of the entry that one of our messages shows."""
     return f"message {id}"

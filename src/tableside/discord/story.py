@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from tableside.discord import wording
 from tableside.discord.outlet import Outgoing, Picture
-from tableside.discord.records import CHANNEL, Copy, feed_of
+from tableside.discord.records import CHANNEL, Copy, copy_key, feed_of
 from tableside.engine.log import Entry
 from tableside.engine.text import listed
 from tableside.render.markup import DISCORD
@@ -40,7 +40,7 @@ class Story:
 
     def key_of(self, seq: int) -> str:
         """Return the key of the record of an entry's copy."""
-        return f"{self.feed} {seq}"
+        return copy_key(self.feed, seq)
 
     def updates(self, after: int) -> tuple[list[Update], int]:
         """Return what has changed since an entry, in order, and the number of the last entry that this covers."""

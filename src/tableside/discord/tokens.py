@@ -18,9 +18,8 @@ class BotToken:
     def read(self) -> tuple[str, int]:
         """Return the token or "", and the time at which it was saved. Saving it again thus counts as a change."""
         try:
-            return self.fixed or self._file.read_text(
-                encoding="ascii", errors="ignore"
-            ).strip(), self._file.stat().st_mtime_ns
+            token = self.fixed or self._file.read_text(encoding="ascii", errors="ignore").strip()
+            return token, self._file.stat().st_mtime_ns
         except OSError:
             return self.fixed, 0
 

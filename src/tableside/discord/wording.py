@@ -92,7 +92,7 @@ def button_for(table_id: str, wait: Waiting, seat: str) -> tuple[str, str]:
 
 
 def key_for(*things: object) -> str:
-    """Return a short key that stands for some things in a custom id or an option, where there is little room."""
+    """Return a short key that stands for some things where there is little room, as in a custom id."""
     return blake2b(repr(things).encode(), digest_size=5).hexdigest()
 
 

@@ -191,13 +191,10 @@ class ChannelOutlet(_BotOutlet):
         with translating_errors(), self._noticing_losses(place):
             if not message.speaker:
                 return (await self._place(place).send(**content)).id
-            return int(
-                (
-                    await self._webhook.send(
-                        **content, files=files, username=message.speaker, wait=True, **self._in(place)
-                    )
-                ).id
+            sent = await self._webhook.send(
+                **content, files=files, username=message.speaker, wait=True, **self._in(place)
             )
+            return int(sent.id)
 
     async def edit(self, place: int, id: int, message: Outgoing, pictures: list[Picture]) -> None:
         """Edit a message. Sending wakes a thread that has archived itself, but an edit must do so first."""

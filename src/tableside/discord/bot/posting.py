@@ -106,7 +106,7 @@ def hide(tables: Tables, table: DiscordReader, source: Source) -> None:
     if (posted := posted_as(table, source)) is None:
         return
     account, entry = posted
-    copy = records.load(table, f"{CHANNEL} {entry.seq}", Copy)
+    copy = records.load(table, records.copy_key(CHANNEL, entry.seq), Copy)
     if entry.post and not entry.post.hidden and not (copy and copy.replaces_original):
         # An archived table refuses this, and nobody is left to tell.
         with suppress(Refusal):
