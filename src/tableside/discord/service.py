@@ -32,14 +32,8 @@ _log = logging.getLogger("tableside")
 class DiscordService:
     """Runs the mirror, and the bot whenever there is a token. `site` returns the server's base URL."""
 
-    def __init__(
-        self,
-        tables: Tables,
-        token: BotToken,
-        site: Callable[[], str],
-        transport: httpx.AsyncBaseTransport | None = None,
-    ) -> None:
-        self._tables, self._token, self._site, self._transport = tables, token, site, transport
+    def __init__(self, tables: Tables, token: BotToken, site: Callable[[], str]) -> None:
+        self._tables, self._token, self._site = tables, token, site
         self._holder = secrets.token_hex(8)
         self._status = Status()
         # The token that the bot was started with, and its task.
@@ -59,7 +53,7 @@ class DiscordService:
         while not await asyncio.to_thread(self._is_needed):
             await asyncio.sleep(IDLE_TICK)
         headers = {"User-Agent": USER_AGENT.format(site=httpx.URL(self._site()))}
-        async with httpx.AsyncClient(transport=self._transport, timeout=TIMEOUT, headers=headers) as client:
+        async with httpx.AsyncClient(timeout=TIMEOUT, headers=headers) as client:
             mirror = Mirror(self._tables, client)
             try:
                 while True:
