@@ -4,10 +4,13 @@ import asyncio
 from unittest.mock import patch
 
 import discord
+import pytest
 
 from tableside.discord import records
 from tableside.discord.outlet import Outgoing
 from tableside.discord.wording import button_for
+from tableside.engine.errors import Refusal
+from tableside.tables import Source
 from tests.support.pictures import add_picture, picture
 from tests.support.simulated_discord import discord_server, runs_async
 
@@ -133,8 +136,10 @@ async def test_a_post_cannot_pass_for_someone_elses_message():
     async with discord_server() as server:
         table = await server.start()
         message = await server.host.send(server.channel, "House rules.")
-        request = f"discord {server.channel.id} {message.id}  {'0' * 16}"
-        seq = server.tables.submit(table.id, table.players[0].token, request, "post", {"text": "Mine."}).seq
+        request = server.tables.discord.read(table.id).request_id(Source(server.channel.id, message.id))
+        with pytest.raises(Refusal, match="request id"):
+            server.tables.submit(table.id, table.players[0].token, request, "post", {"text": "Mine."})
+        seq = server.tables.submit(table.id, table.players[0].token, request[1:], "post", {"text": "Mine."}).seq
         table.players[0].do("hide_post", seq=seq)
         await server.sync()
         assert ("host", "House rules.") in server.said()

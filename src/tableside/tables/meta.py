@@ -91,10 +91,15 @@ class ServerData(Struct, kw_only=True):
         self.contacts.pop(seat, None)
         self.failures.pop(seat, None)
 
-    def seats_by_token_hash(self) -> dict[str, str]:
+    def seats_by_token_hash(self, *, with_discord: bool = True) -> dict[str, str]:
         """Return the id of the seat that each link and each linked device opens, by the hash of its token."""
         links = {token_hash: seat for seat, token_hash in self.token_hashes.items()}
-        return links | {device.token_hash: seat for seat, devices in self.devices.items() for device in devices}
+        return links | {
+            device.token_hash: seat
+            for seat, devices in self.devices.items()
+            for device in devices
+            if with_discord or not device.discord_user
+        }
 
     def plays_in_discord(self, seat: str) -> bool:
         """Whether the table has a Discord channel, and a Discord account is linked to this seat."""

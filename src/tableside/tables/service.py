@@ -45,7 +45,7 @@ from tableside.tables.prep.reader import ImageView
 from tableside.tables.prep.welcome import Welcome
 from tableside.tables.reader import SeatReader
 from tableside.tables.seats import seat_actions
-from tableside.tables.seats.tokens import borrowed_token, hashed
+from tableside.tables.seats.tokens import borrowed_token, hashed, may_use_request_id
 from tableside.tables.seats.types import SPECTATOR
 from tableside.tables.story.feed import Feed, feed
 from tableside.tables.transfer import exporting, importing
@@ -263,7 +263,7 @@ class Tables:
         A repeated receipt includes a new link's token for only ten minutes. During that time, even the token that was
         replaced can repeat the request.
         """
-        if not (0 < len(request_id) <= 100 and is_storable(request_id)):
+        if not (0 < len(request_id) <= 100 and is_storable(request_id) and may_use_request_id(token, request_id)):
             raise Refusal("A request id is text of 1 to 100 characters.", "request_id")
         digest, dice = _digest(action, args), DrawnDice(self.dice)
         request, has_backlog = retries.LinkRequest(token, request_id, digest), False

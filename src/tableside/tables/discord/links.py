@@ -1,22 +1,21 @@
 """Linking a Discord channel to a table, and Discord users to its seats.
 
-A linked user is one of their seat's linked devices. The connection therefore ends when a device's would.
+A linked user is one of their seat's linked devices. The connection therefore ends when a device's would. Nobody
+has that device's token, so only the bot can act through it. See `InProcessToken`.
 """
 
-from functools import cached_property
 from typing import NamedTuple
 
 from tableside.engine.errors import NotYours, Refusal
 from tableside.engine.log import Line
 from tableside.store import leases, queries
 from tableside.store.leases import Lease
-from tableside.store.server_keys import server_key
 from tableside.tables.commands import dispatch
 from tableside.tables.commands.single_field import validate_field
 from tableside.tables.devices.linker import DeviceLinker, add_device
 from tableside.tables.devices.removal import note_entered, remove_devices
 from tableside.tables.discord.actions import set_mirroring
-from tableside.tables.discord.reader import DiscordReader, token_for
+from tableside.tables.discord.reader import DiscordReader, accounts_of
 from tableside.tables.discord.types import IS_MIRRORED, LinkedChannel
 from tableside.tables.notifications import outbox
 from tableside.tables.notifications.types import Contact
@@ -43,10 +42,8 @@ class DiscordLinks:
     def __init__(self, storage: Storage, linker: DeviceLinker) -> None:
         self._storage, self._linker = storage, linker
         self.clock = storage.clock
-
-    @cached_property
-    def _key(self) -> str:
-        return server_key(self._storage.database, "discord", new_token)
+        # It is never stored, since a request id that is made from it could collect a seat over HTTP.
+        self._secret = new_token()
 
     def mirrored(self) -> dict[str, int]:
         """Return the revision of each table whose story goes to Discord, by id."""
@@ -54,7 +51,7 @@ class DiscordLinks:
 
     def read(self, id: str) -> DiscordReader:
         """Return a reader of a table as it is now. Raises `NotFound`."""
-        return DiscordReader(self._storage, self._storage.read(id), self._key)
+        return DiscordReader(self._storage, self._storage.read(id))
 
     def offered_by(self, code: str) -> dict[str, str]:
         """Return the id of the seat that a code gives at each table, by the table's id. Raises `Refusal`.
@@ -68,7 +65,7 @@ class DiscordLinks:
         seat = self.offered_by(code).get(id)
         if seat is None:
             raise NotYours(f"That code is for another table. {GET_A_CODE}", "code")
-        self._linker.use(code, first_token(self._key, "code", code, str(user.id)), _device_id(user), "Discord")
+        self._linker.use(code, first_token(self._secret, "code", code, str(user.id)), _device_id(user), "Discord")
         self._storage.write(id, lambda table: self._link(table, seat, user))
 
     def link_channel(self, id: str, user: int, channel: int, name: str, webhook: str) -> None:
@@ -77,11 +74,11 @@ class DiscordLinks:
         This also makes the channel's Join button stand for the present invitation. If the table had another channel,
         the story carries on from where it had got to there.
         """
-        token = token_for(self._key, id, user)
 
         def work(table: TableDraft) -> None:
-            private, gm = table.meta.private, table.snapshot.seat_for(token)
-            if not gm.gm:
+            private = table.meta.private
+            account = accounts_of(private).get(user)
+            if account is None or account.seat != GM:
                 raise NotYours("Only the GM can link a channel.")
             is_new = private.channel is None or private.channel.id != channel
             private.channel = LinkedChannel(id=channel, name=name, invitation=hashed(private.invite))
@@ -91,7 +88,7 @@ class DiscordLinks:
                 # Whoever removes the device that entered an earlier webhook must not remove this one.
                 note_entered(table, GM, "", "webhook")
                 outbox.reset_recipient(table, "")
-                entry = table.new_entry(gm, "link_discord")
+                entry = table.new_entry(table.snapshot.seat_for(account.token), "link_discord")
                 entry.lines.append(Line(text=f"This table is now played in #{name} on Discord too."))
                 table.append(entry)
 
@@ -112,7 +109,7 @@ class DiscordLinks:
 
         def work(table: TableDraft) -> None:
             private = table.meta.private
-            if hashed(token_for(self._key, id, user.id)) in private.seats_by_token_hash():
+            if user.id in accounts_of(private):
                 return
             if private.channel is None or private.channel.invitation != hashed(private.invite):
                 raise NotYours("The invitation has been replaced. Ask the GM to type /invite in this channel.")
@@ -124,8 +121,8 @@ class DiscordLinks:
 
     def _link(self, table: TableDraft, seat: str, user: DiscordUser) -> None:
         """Link a user to a seat. Each seat has one user at most, and each user one seat at a table."""
-        private, token_hash = table.meta.private, hashed(token_for(self._key, table.id, user.id))
-        if private.opens_seat(token_hash, seat):
+        private, token_hash = table.meta.private, hashed(new_token())
+        if (account := accounts_of(private).get(user.id)) and account.seat == seat:
             return
         if (member := table.meta.member(seat)) is None or member.left:
             raise Refusal("That seat has been removed.")

@@ -1,19 +1,21 @@
 """What the Discord front end may know of one table."""
 
-import hmac
 from collections.abc import Collection, Mapping
 from datetime import datetime
 from typing import NamedTuple
 
 from tableside.engine.log import Entry
+from tableside.tables.meta import ServerData
 from tableside.tables.persistence.draft import TableDraft
-from tableside.tables.persistence.retries import first_token
 from tableside.tables.persistence.storage import Storage
 from tableside.tables.reader import SeatReader
+from tableside.tables.seats.tokens import RESERVED_REQUEST, InProcessToken
 from tableside.tables.seats.types import SPECTATOR
 from tableside.tables.threads import threads
 from tableside.tables.views.view import ThreadView
 from tableside.tables.waiting.quiet_times import quiet_until
+
+_FROM_DISCORD = f"{RESERVED_REQUEST}discord"
 
 
 class Account(NamedTuple):
@@ -21,7 +23,7 @@ class Account(NamedTuple):
 
     user: int
     seat: str
-    token: str
+    token: InProcessToken
     linked_after: int
 
 
@@ -32,16 +34,21 @@ class Source(NamedTuple):
     message: int
 
 
-def token_for(key: str, table_id: str, user: int) -> str:
-    """Return the token with which the bot acts for a Discord user at a table. `key` is the server's secret."""
-    return first_token(key, "discord", table_id, str(user))
+def accounts_of(private: ServerData) -> dict[int, Account]:
+    """Return the accounts that are linked to a table's seats, by user."""
+    return {
+        one.discord_user: Account(one.discord_user, seat, InProcessToken(one.token_hash), one.after)
+        for seat, devices in private.devices.items()
+        for one in devices
+        if one.discord_user
+    }
 
 
 class DiscordReader:
     """One table at one revision. `public` reads what a spectator may, and `reader_for` what a linked user may."""
 
-    def __init__(self, storage: Storage, table: TableDraft, key: str) -> None:
-        self._storage, self._table, self._key = storage, table, key
+    def __init__(self, storage: Storage, table: TableDraft) -> None:
+        self._storage, self._table = storage, table
         self._page: tuple[tuple[int, int], dict[int, Entry]] | None = None
         private = table.meta.private
         self.id = table.id
@@ -52,12 +59,7 @@ class DiscordReader:
         self.mirrors_after = private.mirrors_after
         # A thread's past is being opened to more readers, in several steps.
         self.is_sharing_a_thread = bool(private.backlog.sharing)
-        self.accounts = {
-            one.discord_user: Account(one.discord_user, seat, token_for(key, table.id, one.discord_user), one.after)
-            for seat, devices in private.devices.items()
-            for one in devices
-            if one.discord_user and private.channel
-        }
+        self.accounts = accounts_of(private) if private.channel else {}
 
     def reader_for(self, account: Account) -> SeatReader:
         return SeatReader(self._storage, self._table, self._table.snapshot.seat_for(account.token), account.token)
@@ -89,19 +91,17 @@ class DiscordReader:
     def request_id(self, source: Source, change: str = "") -> str:
         """Return the request id for posting a Discord message, or for one `change` to it, such as an edit.
 
-        It is signed, so that no other client can make the bot take its post for someone's Discord message.
+        No other client can use it, and so none can make the bot take its post for someone's Discord message.
         """
-        text = f"discord {source.place} {source.message} {change}"
-        return f"{text} {hmac.new(self._key.encode(), text.encode(), 'sha256').hexdigest()[:16]}"
+        return f"{_FROM_DISCORD} {source.place} {source.message} {change}"
 
     def sources(self, seqs: Collection[int]) -> dict[int, Source]:
         """Return the Discord message that each of these entries came from, if it did, by the entry's number."""
         found = {}
         for seq, request_id in self._table.rows.request_ids(seqs).items():
             match request_id.split(" "):
-                case ["discord", place, message, change, _] if place.isdecimal() and message.isdecimal():
-                    if request_id == self.request_id(source := Source(int(place), int(message)), change):
-                        found[seq] = source
+                case [mark, place, message, _] if mark == _FROM_DISCORD:
+                    found[seq] = Source(int(place), int(message))
         return found
 
     def entry_sent_by(self, account: Account, request_id: str) -> Entry | None:

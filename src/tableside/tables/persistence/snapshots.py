@@ -21,7 +21,7 @@ from tableside.tables.backlog.types import Backlog
 from tableside.tables.errors import NoSeat
 from tableside.tables.meta import TABLE_META, TableMeta
 from tableside.tables.people.types import Voice
-from tableside.tables.seats.tokens import borrowed_token, hashed, inbox_key_for_hash, own_token
+from tableside.tables.seats.tokens import InProcessToken, borrowed_token, hashed, inbox_key_for_hash, own_token
 from tableside.tables.seats.types import GM, SPECTATOR
 
 # Characters of stored text. Decoded, a snapshot takes several times as many bytes.
@@ -53,7 +53,7 @@ class Snapshot:
         self.voices: dict[str, list[Voice]] = {}
         self._spare_meta: TableMeta | None = meta
         self._spare_state = state
-        self._seats_by_token_hash = meta.private.seats_by_token_hash()
+        self._seats_by_token_hash = meta.private.seats_by_token_hash(with_discord=False)
         if meta.private.spectator:
             self._seats_by_token_hash[hashed(meta.private.spectator)] = SPECTATOR.id
         self._meta: TableMeta | None = None
@@ -84,6 +84,8 @@ class Snapshot:
 
     def seat_id_for(self, token: str) -> str:
         """Return the id of the seat that a token opens, or "" for a spectator. Raises `NoSeat`."""
+        if isinstance(token, InProcessToken) and (linked := self.meta.private.seats_by_token_hash().get(token)):
+            return linked
         given = hashed(own := own_token(token))
         for known, id in self._seats_by_token_hash.items():
             if not hmac.compare_digest(given, known):

@@ -6,6 +6,17 @@ import secrets
 
 # In hexadecimal digits. One cookie must hold the keys for fifty tables.
 INBOX_KEY_LENGTH = 24
+# Only an `InProcessToken` can send a request whose id begins with this.
+RESERVED_REQUEST = "\x1f"
+
+
+class InProcessToken(str):
+    """The stored hash of a token that nobody has. The Discord bot acts for a seat with one.
+
+    Its type is what opens the seat. All that a request presents is a plain `str`, so its text is no secret.
+    """
+
+    __slots__ = ()
 
 
 def new_token() -> str:
@@ -14,7 +25,9 @@ def new_token() -> str:
 
 
 def hashed(token: str) -> str:
-    """Return the SHA-256 of some text, in hexadecimal."""
+    """Return the SHA-256 of some text, in hexadecimal. An `InProcessToken` is a hash already."""
+    if isinstance(token, InProcessToken):
+        return str(token)
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 
@@ -29,6 +42,10 @@ def borrowed_token(gm_token: str, seat: str) -> str:
 def own_token(token: str) -> str:
     """Return the GM's token that a `borrowed_token` was made from. Any other token is returned as it is."""
     return token.rpartition(":")[2]
+
+
+def may_use_request_id(token: str, request_id: str) -> bool:
+    return isinstance(token, InProcessToken) or not request_id.startswith(RESERVED_REQUEST)
 
 
 def inbox_key(token: str) -> str:

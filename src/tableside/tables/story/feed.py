@@ -40,7 +40,8 @@ class Feed(Struct):
 def feed(table: TableDraft, key: str) -> Feed:
     """Return the feed of the seat with this feed key. Raises `NoSeat`."""
     meta = table.meta
-    opened = {id for known, id in meta.private.seats_by_token_hash().items() if matches_secret(key, feed_key(known))}
+    seats = meta.private.seats_by_token_hash(with_discord=False)
+    opened = {id for known, id in seats.items() if matches_secret(key, feed_key(known))}
     seat = next((one for one in meta.seated() if one.id in opened), None)
     if seat is None:
         raise NoSeat("That feed has been replaced. Its new address is in the table’s Settings.")
