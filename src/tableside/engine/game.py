@@ -185,10 +185,14 @@ class Game(Generic[W]):
 
     def round_trip(self, state: State[W, Step[W]]) -> tuple[str, State[W, Step[W]]]:
         """Like `save`, but return both the JSON and a copy that was decoded from it."""
-        stored, copy = self.state_format.round_trip(state)
+        stored = self.state_format.dump(state)
+        return stored, self.load_new(stored)
+
+    def load_new(self, stored: str) -> State[W, Step[W]]:
+        """Decode JSON that is about to be stored, to show that it will load. Raises `Refusal` if it is too large."""
         if len(stored.encode()) > limits.STATE_BYTES:
             raise Refusal("The sheets and notes at this table have reached 2 MB. Remove some first.", rule="Limits")
-        return stored, copy
+        return self.state_format.load(stored)
 
     @cached_property
     def state_format(self) -> JsonFormat[State[W, Step[W]]]:

@@ -10,7 +10,7 @@ from typing import Any
 
 from sqlalchemy import URL, Connection, create_engine, event, exc, make_url
 from sqlalchemy.engine.interfaces import DBAPICursor
-from sqlalchemy.pool import StaticPool
+from sqlalchemy.pool import PoolProxiedConnection, StaticPool
 
 MEMORY = ":memory:"
 LOCK_TIMEOUT = 5.0
@@ -44,6 +44,8 @@ class Database:
     def __init__(self, where: str | Path) -> None:
         self.path: Path | None = None
         self._writer = threading.RLock()
+        # A SQLite file has one writer at a time. Its connection is kept here between writes, to save asking the pool.
+        self._last_writer: PoolProxiedConnection | None = None
         self.is_sqlite = "://" not in str(where) or str(where).startswith("sqlite:")
         self._is_memory = where == MEMORY
         if self.is_sqlite:
@@ -153,7 +155,7 @@ class Database:
         A database failure is raised as `Unavailable`, and the connection is discarded. An error in the statement itself
         is raised as it is.
         """
-        with self._write_lock() if self.is_sqlite else nullcontext(), self._own_cursor() as cursor:
+        with self._write_lock() if self.is_sqlite else nullcontext(), self._own_cursor(for_writing=True) as cursor:
             cursor.execute("BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN")
             yield cursor
             cursor.execute("COMMIT")
@@ -165,12 +167,16 @@ class Database:
             return cursor.fetchall()
 
     @contextmanager
-    def _own_cursor(self) -> Iterator[DBAPICursor]:
-        """Yield the driver's cursor on a pooled connection. Any transaction that is left open is rolled back."""
+    def _own_cursor(self, *, for_writing: bool = False) -> Iterator[DBAPICursor]:
+        """Yield the driver's cursor on a pooled connection. After an error, an open transaction is rolled back."""
         connection = None
         try:
-            connection = self.engine.raw_connection()
+            if for_writing:
+                connection, self._last_writer = self._last_writer, None
+            connection = connection or self.engine.raw_connection()
             yield connection.cursor()
+            if for_writing and self.path:
+                connection, self._last_writer = None, connection
         except self.engine.dialect.loaded_dbapi.Error as error:
             if self._is_our_fault(error):
                 raise
@@ -214,6 +220,10 @@ class Database:
 
     def close(self) -> None:
         """Close every pooled connection."""
+        with self._writer:
+            if self._last_writer:
+                self._last_writer.close()
+            self._last_writer = None
         self.engine.dispose()
 
 

@@ -4,6 +4,8 @@ A *checkpoint* is a whole state, kept as a document. The present state and those
 a checkpoint, so a command writes a few hundred bytes for each. A table's metadata is only compressed.
 """
 
+import threading
+from functools import lru_cache
 from typing import NamedTuple
 
 import msgspec
@@ -37,11 +39,18 @@ _DECODER = msgspec.json.Decoder(_Packed)
 
 def compress(data: bytes, base: bytes) -> bytes:
     """Return a Zstandard frame of `data`, which is small if `data` mostly repeats `base`. It has a checksum."""
-    bits = max(12, (len(base) + len(data)).bit_length())
+    compressor, lock = _compressor(base, max(12, (len(base) + len(data)).bit_length()))
+    with lock:
+        return compressor.compress(data)
+
+
+@lru_cache(maxsize=8)
+def _compressor(base: bytes, window_bits: int) -> tuple[zstandard.ZstdCompressor, threading.Lock]:
+    """Return a compressor for a base, and the lock to hold while using it. Making one costs more than using it."""
     settings = zstandard.ZstdCompressionParameters.from_level(
-        1, window_log=bits, hash_log=min(bits - 2, _LARGEST_HASH_LOG), write_checksum=1
+        1, window_log=window_bits, hash_log=min(window_bits - 2, _LARGEST_HASH_LOG), write_checksum=1
     )
-    return zstandard.ZstdCompressor(dict_data=_dictionary(base), compression_params=settings).compress(data)
+    return zstandard.ZstdCompressor(dict_data=_dictionary(base), compression_params=settings), threading.Lock()
 
 
 def decompress(frame: bytes, base: bytes) -> bytes:

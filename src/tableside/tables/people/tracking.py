@@ -1,7 +1,9 @@
 """Keeping people's records in step with the scenes, whichever command has changed those."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from tableside.engine.audience import GM_ONLY, Audience
 from tableside.engine.leaving import nameless_foes
@@ -9,6 +11,7 @@ from tableside.engine.off_stage import Departure
 from tableside.engine.private_text import texts_in
 from tableside.engine.runner import TABLE
 from tableside.engine.seat_context import SeatContext
+from tableside.engine.steps import AnyState
 from tableside.engine.text import fold
 from tableside.engine.world import Character, Meeting, PrivateText, Seat
 from tableside.tables.people import editing, records, sheets
@@ -17,16 +20,19 @@ from tableside.tables.persistence.draft import TableDraft, as_datetime
 from tableside.tables.threads import threads
 
 
-class _OnStage(NamedTuple):
+class _OnStage(Struct):
     """An NPC's name, and who can see them."""
 
     name: str
     audience: Audience
 
 
-def _npcs_on_stage(table: TableDraft) -> dict[str, _OnStage]:
-    """Return the NPCs of every scene, by id."""
-    state, readers = table.state, {thread.id: thread.readers for thread in table.meta.threads}
+def _readers_by_thread(table: TableDraft) -> dict[str, Audience]:
+    return {thread.id: thread.readers for thread in table.meta.threads}
+
+
+def _npcs_on_stage(state: AnyState, readers: dict[str, Audience]) -> dict[str, _OnStage]:
+    """Return the NPCs of every scene, by id. `readers` has each thread's readers."""
     return {
         one.id: _OnStage(one.name, GM_ONLY if one.is_hidden else readers[world.thread_id])
         for world in (state.world, *state.elsewhere)
@@ -41,7 +47,8 @@ class StageWatch:
     def __init__(self, table: TableDraft) -> None:
         self._table = table
         self._stored_state = table.stored_state
-        self._before = _npcs_on_stage(table)
+        self._readers = _readers_by_thread(table)
+        self._before = _npcs_on_stage(table.state, self._readers)
         self._heroes = {one.id for one in table.state.world.heroes_anywhere()}
 
     def finish(self, sender: Seat, departures: Sequence[Departure] = ()) -> list[str]:
@@ -50,7 +57,10 @@ class StageWatch:
         Returns the ids of the records that it changed, for `Change.people`. It may also link characters in the state to
         their records.
         """
-        table, before, after = self._table, self._before, _npcs_on_stage(self._table)
+        table, readers = self._table, _readers_by_thread(self._table)
+        if table.stored_state == self._stored_state and readers == self._readers:
+            return []
+        before, after = self._before, _npcs_on_stage(table.state, readers)
         new_heroes = [one for one in table.state.world.heroes_anywhere() if one.id not in self._heroes]
         if after == before and not new_heroes:
             return []

@@ -261,8 +261,8 @@ class TableDraft:
     def set_state(self, state: AnyState) -> None:
         """Make `state` the draft's state, and update the threads to match its scenes.
 
-        Characters lose any player or stand-in who has left the table. Afterwards `self.state` is a freshly loaded copy,
-        so do not keep using the object that was passed in.
+        Characters lose any player or stand-in who has left the table. If anything has changed, `self.state` becomes a
+        freshly loaded copy, so do not keep using the object that was passed in.
         """
         # Seats are no part of undo, so an earlier state may name one that has since left.
         seated = {None, *(member.id for member in self.meta.seated())}
@@ -270,7 +270,9 @@ class TableDraft:
             character.seat = character.seat if character.seat in seated else None
             character.stand_in = character.stand_in if character.seat and character.stand_in in seated else None
         threads.sync_with_state(self, state)
-        self.stored_state, self._state = self.game.round_trip(state)
+        stored = self.game.state_format.dump(state)
+        if stored != self.stored_state or state is not self._state:
+            self.stored_state, self._state = stored, self.game.load_new(stored)
 
     def new_entry(self, seat: Seat, action: str) -> Entry:
         """Return an empty entry with the next number, in the first public scene. Pass it to `append` to log it."""
