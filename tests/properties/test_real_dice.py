@@ -62,13 +62,6 @@ def faces_in(roll):
     return Counter([*(die.face for one in [roll, *roll.named] for die in one.dice), *map(int, added)])
 
 
-def roll_by_roll(t, seat, action, args, faces):
-    """Split the faces in a box by roll. Only a player with no character types several rolls, on a random table."""
-    has_character = seat is t.gm or any(t.world.player_of(one) == seat.id for one in t.world.everyone())
-    size = len(faces) // int(args.get("times") or 1) if action == "roll_on" and not has_character else len(faces)
-    return [faces[at : at + size] for at in range(0, len(faces), size)]
-
-
 @in_every_game("fate_dice")
 def test_the_table_rolls_for_nobody_who_rolls_their_own(game, seed, monkeypatch):
     walk = Walk(game, seed, NEVER)
@@ -91,7 +84,7 @@ def test_the_table_rolls_for_nobody_who_rolls_their_own(game, seed, monkeypatch)
         # A clock that every scene can see adds an entry to each of the other scenes.
         while entry.action == "echo":
             entry = t.opened().entries([entry.seq - 1])[0]
-        waiting += (faces for box in typed.values() for faces in roll_by_roll(t, seat, action, args, box))
+        waiting += typed.values()
         thrown = [line.roll for line in entry.lines if line.roll and (line.roll.dice or line.roll.named)]
         for roll in thrown:
             assert roll.typed

@@ -60,7 +60,11 @@ def end(
     play = form.done()
     settle_questions(play, settled)
     tell_summary(play, summary)
-    for id in play.world.scene_ids() if everywhere else [play.world.thread_id]:
+    scenes = play.world.scene_ids() if everywhere else [play.world.thread_id]
+    for action in (one for one in play.context.state.open if one.thread in scenes):
+        with play.world.in_scene(action.thread):
+            action.earlier = play.world.values_that_reset(what) | action.earlier
+    for id in scenes:
         with play.world.in_scene(id):
             _outlive(play, what)
     return play

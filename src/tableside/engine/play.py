@@ -129,6 +129,7 @@ class Play(Generic[W]):
             typed_text=list(action.typed_text) if is_beside else [],
             # Each thread ends its own scenes.
             outlived=[period for period in action.outlived if is_beside or period != "scene"],
+            earlier=dict(action.earlier) if is_beside else {},
             back_in=action.back_in if is_beside else "",
             thread=thread,
         )

@@ -27,9 +27,12 @@ class AwaitsDice(Exception):
 
 
 def rolling_seat(context: "SeatContext[Any]", by: str | None) -> Seat | None:
-    """Return the seat that rolls for the character with id `by`. That is their player, or else the GM."""
+    """Return the seat that rolls for the character with id `by`. That is their player, or else the GM.
+
+    For a roll that a player makes with no character, `by` is the id of their seat.
+    """
     roller = context.world.find(by)
-    player = context.world.player_of(roller) if roller else None
+    player = context.world.player_of(roller) if roller else next((by for seat in context.seats if seat.id == by), None)
     return next((seat for seat in context.seats if seat.id == player or (seat.gm and not player)), None)
 
 
@@ -162,6 +165,8 @@ class TypeDice(Step[Any], tag="table.type_dice"):
     roll: Roll
     why: str = ""
     has_default: bool = True
+    # The id of the seat that is asked, if it makes the roll with no character.
+    seat: str = ""
 
     def target_has_left(self, world: Any) -> bool:
         """Whether the roll is aimed at a character who has been removed, or at a hero who is dead or has retired."""
@@ -177,6 +182,7 @@ class TypeDice(Step[Any], tag="table.type_dice"):
             title=f"Roll your dice: {self.roll.label}",
             text=self.why,
             who=who,
+            seat=self.seat,
             default={} if self.has_default else None,
             holds=who,
         )

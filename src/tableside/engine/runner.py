@@ -3,6 +3,7 @@
 import dataclasses
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -82,19 +83,20 @@ def answer_form(context: SeatContext[W], action: Open) -> Callable[[Form[W]], St
         form.done().say(f"{action.title} continues.")
         return action.steps[:1]
 
-    return action.steps[0].answer if context.ask(action) else go_on
+    return partial(context.world.as_it_was, action.earlier, action.steps[0].answer) if context.ask(action) else go_on
 
 
 def may_answer(context: SeatContext[W], ask: Ask) -> bool:
-    """Whether this seat plays someone who is asked, or who may answer in their place. The GM always may."""
-    world = context.world
-    return context.seat.gm or any(world.plays(context.seat, world.character(id)) for id in [*ask.who, *ask.others])
+    """Whether this seat is asked, or plays someone who is or who may answer in their place. The GM always may."""
+    world, seat = context.world, context.seat
+    characters = map(world.character, [*ask.who, *ask.others])
+    return seat.gm or seat.id == ask.seat or any(world.plays(seat, one) for one in characters)
 
 
 def may_take_default(context: SeatContext[W], ask: Ask) -> bool:
-    """Whether this seat is the GM, or plays everyone who is asked."""
-    asked = [context.world.character(id) for id in ask.who]
-    return context.seat.gm or (bool(asked) and all(context.world.plays(context.seat, one) for one in asked))
+    """Whether this seat is the GM, is asked itself, or plays everyone who is asked."""
+    seat, asked = context.seat, [context.world.character(id) for id in ask.who]
+    return seat.gm or seat.id == ask.seat or (bool(asked) and all(context.world.plays(seat, one) for one in asked))
 
 
 def answer(play: Play[W], action: Open, ask: Ask, args: Args) -> None:
@@ -114,7 +116,7 @@ def take_default(play: Play[W], action: Open, ask: Ask) -> None:
         )
     if ask.default is None:
         raise Refusal("That question has no default answer. Someone must choose one.", "default")
-    asked: list[str | None] = [*ask.who] or [None]
+    asked: list[str | None] = [*ask.who] or [ask.seat or None]
     play.real_dice.excused[action.id] = [rolling_seat(play.context, id) for id in asked]
     _answer(play, action, ask, _table_form(play, ask.default))
 
@@ -185,7 +187,7 @@ def _advance_all(play: Play[W]) -> bool:
     for action in list(state.open):
         play.action = action
         play.world.switch_scene(action.thread)
-        while action.steps and _advance(play, action):
+        while action.steps and bool(play.world.as_it_was(action.earlier, _advance, play, action)):
             play.context.game.after_step(play)
             play.steps_left -= 1
             if play.steps_left < 0:
@@ -277,7 +279,9 @@ def _run(play: Play[W], step: Step[W]) -> Steps:
         return step.run(play)
     except AwaitsDice as awaited:
         # The question is only about this side's dice.
-        return [TypeDice(replace(awaited.roll, versus=None), awaited.why, step.may_roll_unattended(play.world)), step]
+        roll = replace(awaited.roll, versus=None)
+        seat = next((one.id for one in play.context.seats if one.id == roll.by), "")
+        return [TypeDice(roll, awaited.why, step.may_roll_unattended(play.world), seat), step]
     finally:
         play.real_dice.can_wait = False
 

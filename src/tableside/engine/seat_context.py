@@ -153,7 +153,8 @@ class SeatContext(Generic[W]):
         world, step = self.world, action.steps[0]
         try:
             with world.in_scene(action.thread):
-                return world.memoized((Ask, id(step)), step.ask, world)
+                ask: Ask | None = world.memoized((Ask, id(step)), world.as_it_was, action.earlier, step.ask, world)
+                return ask
         except Gone:
             return None
 

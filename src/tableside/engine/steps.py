@@ -23,6 +23,8 @@ class Ask(Struct, kw_only=True):
     text: str = ""
     # The characters whose answer is awaited; with none, the GM's is.
     who: list[str] = []
+    # The id of a seat whose answer is awaited instead of the GM's, when the question concerns no character.
+    seat: str = ""
     # Characters who may step in, though nobody waits for them.
     others: list[str] = []
     # An answer that kills nobody and spends nothing, for a deadline to take.
@@ -104,6 +106,8 @@ class OpenAction(Struct, Generic[S], kw_only=True, omit_defaults=True):
     typed: list[TypedFaces] = []
     # What has ended since it began, in order: "scene" or "session", say.
     outlived: list[str] = []
+    # The values that those endings have reset, as they were before. Its steps read these. See `World.as_it_was`.
+    earlier: dict[str, int] = {}
     # Where it belongs in the story, once the log has moved on from there: "Round 1", say.
     back_in: str = ""
     # Its place among the actions of its card, as in `Line.branch`, and how many it has started there.

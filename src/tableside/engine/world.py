@@ -197,9 +197,10 @@ class World(Scenes, Generic[C], kw_only=True):
     # Unannotated at run time, or msgspec would store it.
     if TYPE_CHECKING:
         _memo: dict[Hashable, Any] | None = None
+        _earlier: dict[str, int] | None = None
         library: Library = Library()
     else:
-        _memo = None
+        _memo = _earlier = None
         # The table's content, which each `SeatContext` puts here.
         library = Library()
 
@@ -382,6 +383,20 @@ class World(Scenes, Generic[C], kw_only=True):
         yet.
         """
         return False
+
+    def values_that_reset(self, periods: Sequence[str]) -> dict[str, int]:
+        """Return the values in this scene that the end of some periods would reset, under keys of the game's own."""
+        return {}
+
+    def as_it_was(self, earlier: dict[str, int], run: Callable[..., R], *args: object) -> R:
+        """Return `run(*args)`, during which rules read some `values_that_reset` in place of the present ones."""
+        if not (earlier or self._earlier):
+            return run(*args)
+        outer, self._earlier = self._earlier, earlier
+        try:
+            return run(*args)
+        finally:
+            self._earlier = outer
 
     def scene_name(self) -> str:
         """Return the present scene's title, or an empty string if the story is between scenes."""

@@ -10,6 +10,7 @@ from tableside.engine.world import World, cached_while_read_only
 from tableside.kit.fights import Fight, Turns
 from tableside.kit.homebrew.characters import H, Numbers
 from tableside.kit.homebrew.counters import BoundCounter, Clock
+from tableside.kit.homebrew.earlier_values import clocks_as_they_were, counter_as_it_was, values_that_reset
 from tableside.kit.homebrew.effect_types import Effects
 from tableside.kit.homebrew.gear_counts import GearCount, gear_named
 from tableside.kit.homebrew.named_copies import find_counter_of_copy
@@ -150,8 +151,18 @@ class KitWorld(World[H], kw_only=True):
         return [*super().written_things(), self.clocks]
 
     def bound_clocks(self) -> list[BoundCounter]:
-        """Return the table's clocks, followed by this scene's."""
-        return [BoundCounter(clock, {}) for clock in (*self.clocks, *self.scene_clocks)]
+        """Return the table's clocks, followed by this scene's. A late action gets copies of them as they were."""
+        clocks = (*self.clocks, *self.scene_clocks)
+        if self._earlier:
+            clocks = clocks_as_they_were(clocks, self.library, self._earlier)
+        return [BoundCounter(clock, {}) for clock in clocks]
+
+    def values_that_reset(self, periods: Sequence[str]) -> dict[str, int]:
+        return values_that_reset(self, periods)
+
+    def as_now_read(self, owner: H, bound: BoundCounter) -> BoundCounter:
+        """Return a character's counter, or for a late action, a copy with the value that it had before it was reset."""
+        return counter_as_it_was(owner, bound, self._earlier) if self._earlier else bound
 
     def shared_counters(self, character: H) -> list[BoundCounter]:
         """Return the counters that a member of the party can use on shared sheets, with this scene's sheets first.
@@ -162,7 +173,8 @@ class KitWorld(World[H], kw_only=True):
             return []
         sheets = [one for one in self.visible_characters() if one.shared and one.visibility == "shown"]
         sheets.sort(key=lambda one: self.scene_of(one) != self.thread_id)
-        return [bound._replace(owner=one) for one in sheets if one is not character for bound in one.bound_counters()]
+        others = (one for one in sheets if one is not character)
+        return [self.as_now_read(one, bound)._replace(owner=one) for one in others for bound in one.bound_counters()]
 
     def is_common_counter(self, character: H, name: str) -> bool:
         """Whether a name means a clock or a shared sheet's counter, and nothing that is the character's own."""
@@ -177,8 +189,10 @@ class KitWorld(World[H], kw_only=True):
         """
         bound_counters = [*(character.bound_counters() if character else ()), *self.bound_clocks()]
         found = next((one for one in bound_counters if fold(one.counter.name) == fold(name)), None)
-        if found or character is None:
+        if character is None:
             return found
+        if found:
+            return self.as_now_read(character, found)
         shared = (one for one in self.shared_counters(character) if fold(one.counter.name) == fold(name))
         if found := next(shared, None):
             return found
@@ -186,6 +200,7 @@ class KitWorld(World[H], kw_only=True):
             return GearCount.of(self, character, gear)
         holder = self.holder_of_copy(copy_id_in(name)) or character
         found = find_counter_of_copy(holder.counters_of_copies(), name)
+        found = found and self.as_now_read(holder, found)
         return found._replace(owner=holder) if found and holder is not character else found
 
     def holder_of_copy(self, id: str) -> H | None:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.workbench import GAMES, Workbench
+from tests.support.workbench import GAMES, Workbench, rolled_move
 
 pytestmark = [pytest.mark.parametrize("period", ["scene", "session"]), pytest.mark.parametrize("game", GAMES)]
 
@@ -79,3 +79,54 @@ def test_no_use_is_taken_from_the_new_period(game, period):
     t.answer_all()
     assert t.count("Luck", "Bo") == 3 + 1
     assert not t.character("Bo").spent
+
+
+def table_with_reactions(game, counter, *events):
+    """Return a table at which everyone has some reactions, and Shout's choice leads to a move that needs a target."""
+    hit = {"name": "Hit", "held": True, "targets": {"harm": 1}}
+    shout = {
+        "name": "Shout",
+        "results": [{"text": "Pick.", "choices": [{"text": "Loud.", "you": {"then": "Hit"}}, {"text": "Low."}]}],
+    }
+    ready = {"name": "Ready", "everyone": True, "events": list(events)}
+    return Workbench(game, moves=[rolled_move(game), shout, hit], counters=[counter], traits=[ready])
+
+
+def test_a_target_who_is_picked_late_reacts_with_the_points_that_they_had(game, period):
+    hold = {"name": "Hold", "heroes": True, "reset": period}
+    t = table_with_reactions(game, hold, {"on": "harm", "offer": "Block", "cost": {"Hold": 1}, "add": -1})
+    t.gm.do("adjust", character="Bo", counter="Hold", by=1)
+    t.move("Shout")
+    t.pass_time(period)
+    t.gm.do("adjust", character="Bo", counter="Hold", by=2)
+    t.ann.answer("choose", choices=["Loud."])
+    t.ann.answer("Hit", targets=["Bo"])
+    assert t.ben.preview("answer", question=t.ben.question("harm").id, reaction="Block").cost == "1 Hold of 1"
+    assert "Bo is unharmed." in t.ben.answer("harm", reaction="Block")
+    assert t.count("Hold", "Bo") == 2
+
+
+def test_a_target_who_is_picked_late_cannot_react_with_points_from_afterwards(game, period):
+    hold = {"name": "Hold", "heroes": True, "reset": period}
+    t = table_with_reactions(game, hold, {"on": "harm", "offer": "Block", "cost": {"Hold": 1}, "add": -1})
+    t.move("Shout")
+    t.pass_time(period)
+    t.gm.do("adjust", character="Bo", counter="Hold", by=2)
+    t.ann.answer("choose", choices=["Loud."])
+    t.ann.answer("Hit", targets=["Bo"])
+    assert not any("about to take" in title for title in t.ben.asked())
+
+
+def test_late_reactions_are_paid_from_the_clock_as_it_was_and_only_once(game, period):
+    clock = {"name": "Pool", **({"of": "scene"} if period == "scene" else {"of": "table", "reset": "session"})}
+    t = table_with_reactions(game, clock, {"on": "rolled", "offer": "Push", "cost": {"Pool": 1}, "add": 9})
+    t.gm.do("adjust", counter="Pool", by=1)
+    t.face = 1
+    t.move()
+    t.move(by="Bo")
+    t.pass_time(period)
+    assert len(t.ben.asked()) == 1
+    t.gm.do("adjust", counter="Pool", by=3)
+    t.ann.answer("can change the result", reaction="Push")
+    assert t.ben.asked() == []
+    assert t.world.find_counter(None, "Pool").value == 3

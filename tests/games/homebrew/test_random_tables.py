@@ -205,20 +205,25 @@ def test_a_player_with_no_character_does_not_wait_for_the_gms_real_dice():
     assert "4 wolves follow you." in t.join("Cy").do("roll_on", [1, 2, 4], table="On the road")
 
 
-def test_a_player_with_no_character_types_the_dice_of_every_roll_at_once():
-    t = table_with({"name": "Omens", "dice": "1d2", "rows": [{"on": 1, "text": "Crows."}, {"on": 2, "text": "Frost."}]})
-    t.gm.do("table_settings", real_dice=True)
-    cy = t.join("Cy")
-    assert cy.refused("roll_on", table="Omens", times=2, faces="1").field == "faces"
-    assert cy.do("roll_on", table="Omens", times=2, faces="1 2").endswith("Frost.")
-
-
-def test_a_player_with_real_dice_and_no_character_is_told_that_the_table_rolls_the_rest():
+def test_a_player_with_no_character_is_asked_for_each_further_roll():
     t = table_with(ROAD, TRINKETS)
     t.gm.do("table_settings", real_dice=True)
     cy = t.join("Cy")
     cy.do("own_dice", own_dice=True)
-    assert "Tableside rolls any further dice" in " ".join(cy.preview("roll_on", table="On the road").notes)
+    cy.do("roll_on", table="On the road", faces="1 2")
+    assert cy.asked() == ["Roll your dice: 1d4"]
+    assert t.gm.asked() == []
+    assert "for someone else" in t.ann.refused("answer", question=cy.question().id, faces="1").message
+    assert "4 wolves follow you." in cy.answer(faces="4")
+
+
+def test_a_player_with_no_character_can_let_the_table_roll_the_further_dice():
+    t = table_with(ROAD, TRINKETS)
+    t.gm.do("table_settings", real_dice=True)
+    cy = t.join("Cy")
+    cy.do("own_dice", own_dice=True)
+    cy.do("roll_on", table="On the road", faces="1 2")
+    assert "3 wolves follow you." in cy.answer(dice=[3], default=True)
 
 
 def test_a_row_that_says_to_roll_twice_ignores_itself():

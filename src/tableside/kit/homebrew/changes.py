@@ -8,6 +8,7 @@ from tableside.engine.private_text import audience_of
 from tableside.engine.text import fold, listed, sentence, signed
 from tableside.kit.homebrew.characters import HeldTrait, KitCharacter
 from tableside.kit.homebrew.counters import BoundCounter, Clock
+from tableside.kit.homebrew.earlier_values import change_earlier_value, ending_of
 from tableside.kit.homebrew.formula_wording import amount_in_words, points_in_words
 from tableside.kit.homebrew.pack_terms import ANY
 from tableside.kit.homebrew.trait_types import Bonus, OwnCounter, Trait
@@ -82,7 +83,7 @@ def has_moved_on(play: Play[Any], character: KitCharacter, period: str | None) -
 
     That happens when a late answer reaches someone whom its action did not involve, such as the rest of the party.
     """
-    ending = "scene" if period == "turn" else period
+    ending = ending_of(period)
     return ending in play.action.outlived and ending not in character.passed
 
 
@@ -93,22 +94,24 @@ def _has_started_again(play: Play[Any], character: KitCharacter | None, counter:
     return character is not None and has_moved_on(play, character, counter.reset)
 
 
-def add_to_counter(play: Play[Any], character: KitCharacter | None, bound: BoundCounter, by: int) -> None:
+def add_to_counter(play: Play[Any], character: KitCharacter | None, bound: BoundCounter, by: int) -> bool:
     """Add `by` to a counter, within its bounds, and log the change.
 
-    It is left unchanged if it has ended or been reset since this action began. This does not trigger `full` or
-    `empty` effects. Use `change_counter` for that, or call `counter_changed` afterwards.
+    Return False, and leave it unchanged, if it has ended or been reset since this action began. This does not trigger
+    `full` or `empty` effects. Use `change_counter` for that, or call `counter_changed` afterwards.
     """
     counter, before, name = bound.counter, bound.value, counter_label(character, bound)
-    if _has_started_again(play, character, counter):
+    if _has_started_again(play, bound.owner or character, counter):
+        change_earlier_value(play, character, bound, by)
         log_counter(play, character, bound, f"{name} has been reset since this action began, so it does not change.")
-        return
+        return False
     bound.set(before + by)
     if moved := bound.value - before:
         log_counter(play, character, bound, change_in_words(character, bound, moved))
     else:
         # No other scene need learn that something was tried here.
         play.say(f"{name} stays at {value_in_words(bound)}.", gm_only=is_secret(character, counter))
+    return True
 
 
 def why_not_gained(character: KitCharacter, trait: Trait) -> str | None:

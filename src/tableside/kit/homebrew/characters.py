@@ -479,11 +479,12 @@ class Numbers:
     def _counted(self) -> dict[str, int]:
         """The values of the character's counters and any clocks, keyed by `name_key`."""
         own = self._character.bound_counters(self._rule_sources, with_bonuses=self._sizes_with_bonuses)
-        bound_counters = (
-            [*self._world.bound_clocks(), *own] if self._world else [one for one in own if not one.counter.secret]
-        )
-        shared = self._world.shared_counters(self._character) if self._world else []
-        copies = sorted(self._character.counters_of_copies(), key=lambda one: one.value)
+        world, copies = self._world, self._character.counters_of_copies()
+        if world and world._earlier:
+            own, copies = ([world.as_now_read(self._character, one) for one in some] for some in (own, copies))
+        bound_counters = [*world.bound_clocks(), *own] if world else [one for one in own if not one.counter.secret]
+        shared = world.shared_counters(self._character) if world else []
+        copies = sorted(copies, key=lambda one: one.value)
         return {name_key(one.counter.name): one.value for one in (*copies, *reversed(shared), *bound_counters)}
 
     @cached_property

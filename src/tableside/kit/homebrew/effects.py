@@ -425,8 +425,8 @@ def change_counter(play: Play[Any], character: KitCharacter | None, bound: Bound
     Those run before the action's other steps. `character` is the counter's owner, and can be None for a clock.
     """
     before = bound.value
-    changes.add_to_counter(play, character, bound, by)
-    play.first += counter_changed(play, character, bound, before, excess=abs(before + by - bound.value))
+    if changes.add_to_counter(play, character, bound, by):
+        play.first += counter_changed(play, character, bound, before, excess=abs(before + by - bound.value))
 
 
 def counter_changed(

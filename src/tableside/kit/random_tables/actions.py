@@ -7,9 +7,7 @@ from tableside.engine.actions import action
 from tableside.engine.audience import Audience
 from tableside.engine.cast import add_npcs
 from tableside.engine.forms import Form
-from tableside.engine.play import Play
 from tableside.engine.prepared import make_foes, why_unknown
-from tableside.engine.real_dice import rolling_seat
 from tableside.engine.seat_context import SeatContext
 from tableside.engine.steps import Steps
 from tableside.engine.text import counted, listed, sentence, tallied
@@ -74,19 +72,14 @@ def _read_character(form: Form[Any], table: RandomTable) -> str:
     return id_of(chosen) or ""
 
 
-def _read_faces(form: Form[Any], table: RandomTable, by: str | None, times: int) -> list[int]:
+def _read_faces(form: Form[Any], table: RandomTable, by: str | None) -> list[int]:
     """Ask for the faces of real dice, if the table allows them. They are optional if no real die has those sides."""
     if table.deck or not form.context.real_dice:
         return []
     roll = table_roll(table, by)
-    if by is None and not form.seat.gm:
-        # A player with no character cannot be asked for more dice later.
-        roll.dice = ", ".join([roll.dice] * times)
     is_real = all(int(sides) in REAL_SIDES for sides in re.findall("d([0-9]+)", roll.dice.lower()))
     faces = form.read_faces(roll, "faces", required=form.seat.own_dice and is_real)
     form.layout.look("" if form.seat.own_dice else "real_dice")
-    if form.seat.own_dice and by is None and not form.seat.gm:
-        form.note("You have no character here, so Tableside rolls any further dice that you do not type in now.")
     return faces
 
 
@@ -106,7 +99,8 @@ def roll_on(form: Form[Any]) -> Steps:
     character = _read_character(form, table)
     own = (one for one in form.context.own_characters() if form.world.player_of(one) == seat.id)
     by = id_of(next((one for one in own if form.world.scene_of(one) == form.world.thread_id), None))
-    faces = _read_faces(form, table, by, times)
+    by = by or (None if seat.gm else seat.id)
+    faces = _read_faces(form, table, by)
     if form.is_shown and not is_secret:
         possible = [row.effects for row in table.rows if row.you or row.party]
         warn_of_dangers(form, Participants(character, source=table.name), possible)
@@ -115,19 +109,11 @@ def roll_on(form: Form[Any]) -> Steps:
     form.button = "Draw" if table.deck else "Roll"
     form.is_routine = "table" in form.args and not (seat.gm and any(one.name == "character" for one in form.fields))
     play = form.done()
-    _give_faces(play, by, faces, is_asked=not table.deck)
+    if play.context.real_dice and not table.deck and (faces or seat.own_dice):
+        # If they were asked and typed no faces, this has the table roll.
+        play.real_dice.type_ahead(play.action, by, faces)
     shows_secrets = table.secret and not is_secret
     return [RollOnTable(table.name, character, by, shows_secrets, is_held=is_secret) for _ in range(times)]
-
-
-def _give_faces(play: Play[Any], by: str | None, faces: list[int], *, is_asked: bool) -> None:
-    """Hand the sender's real dice to the rolls that follow. If they were asked and typed none, the table rolls."""
-    context = play.context
-    if context.real_dice and is_asked and (faces or context.seat.own_dice):
-        play.real_dice.type_ahead(play.action, by, faces)
-    if (maker := rolling_seat(context, by)) and maker.id != context.seat.id:
-        # A player with no character must not wait for the GM's dice.
-        play.real_dice.excused[play.action.id] = [maker]
 
 
 @action("Shuffle a deck", group=GROUP, who="gm", rule=RULE, icon="shuffle", keywords="cards")

@@ -33,7 +33,7 @@ _TO_ROLL = re.compile(f"{INLINE_DICE.pattern}|{IN_BRACES.pattern}")
 
 
 def table_roll(table: RandomTable, by: str | None) -> Roll:
-    """Return the roll of a table's own dice. `by` is the id of the character whose player rolls any real dice."""
+    """Return the roll of a table's own dice. `by` says who rolls any real dice, as in `RollOnTable`."""
     return Roll(label=table.name, dice=notation(table.rolled_dice), by=by)
 
 
@@ -60,7 +60,7 @@ class RollOnTable(Step[Any], tag="own.random_table"):
     table: str
     # The character whom the rows' `you` means, if any.
     character: str = ""
-    # The character whose player rolls any real dice. With None, the GM does.
+    # The character whose player rolls any real dice, or the seat of a player who has none. With None, the GM does.
     by: str | None = None
     # The GM has chosen to roll a secret table openly, so the players read its result.
     shows_secrets: bool = False

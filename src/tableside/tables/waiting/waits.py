@@ -72,7 +72,7 @@ def _question(context: SeatContext[Any], action: Open) -> Pending:
         key=action.question,
         subjects=[action.origin or action.question],
         title=ask.title,
-        seats=[seat for id in ask.who for seat in _seats_of(context, world.character(id))],
+        seats=[ask.seat] if ask.seat else [seat for id in ask.who for seat in _seats_of(context, world.character(id))],
         characters=ask.who,
         is_question=True,
         thread=action.thread,
