@@ -168,6 +168,7 @@ async def test_a_question_is_answered_by_its_button_after_a_restart_and_three_da
         await server.sync()
         assert table.players[0].asked() == []
         assert "= 11 against DC 9" in server.said()[-1][1]
+        assert server.said()[-1][0] == "Brannoch"
         assert prompt.id not in [one.id for one in server.channel.history()]
 
 

@@ -16,10 +16,11 @@ from tableside.engine.log import ANSWER, Entry
 from tableside.engine.play import Play
 from tableside.engine.private_text import veil
 from tableside.engine.seat_context import SeatContext
+from tableside.engine.steps import Ask
 from tableside.engine.text import quoted, yes_or_no
 from tableside.engine.throws import DiceRoller
 from tableside.engine.views import ActionListing
-from tableside.engine.world import Seat
+from tableside.engine.world import Character, Seat
 from tableside.render.checks import check_plain_args
 from tableside.tables.commands.command import NO_CHANGE, Command
 from tableside.tables.commands.handlers import Handler, place_in_thread
@@ -142,21 +143,33 @@ class AnswerHandler(RulesHandler):
     def run(self, play: Play[Any], args: Args) -> None:
         """Answer the question that `args` name, or take its default if they ask for that."""
         waiting, ask = runner.find_question(play.context, _question_id(args))
+        asked = _character_asked(play.context, ask)
         if _wants_default(args):
             runner.take_default(play, waiting, ask)
         else:
             runner.answer(play, waiting, ask, without(args, "question", "default"))
+        play.speaker = play.speaker or asked
 
     def _preview_rules(self, context: SeatContext[Any], args: Args, mode: Mode) -> Preview:
         """Preview the form of the open question whose id is `args["question"]`. Raises `Refusal` if there is none."""
         waiting, ask = runner.find_question(context, _question_id(args))
-        return views.preview_answer(context, waiting, ask, without(args, "question", "default"), mode)
+        shown = views.preview_answer(context, waiting, ask, without(args, "question", "default"), mode)
+        if not shown.voice and (asked := _character_asked(context, ask)):
+            shown.voice = asked.name
+        return shown
 
     def listed(self, table: TableDraft, context: SeatContext[Any]) -> ActionListing:
         """Return the listing for Answer, which is unavailable unless the seat may answer some open question."""
         asks = (runner.question_of(context, one) for one in context.state.open if context.may_know(one))
         is_asked = any(runner.may_answer(context, ask) for ask in asks)
         return ActionListing.of(self.action, None if is_asked else "You have no question to answer.")
+
+
+def _character_asked(context: SeatContext[Any], ask: Ask) -> Character | None:
+    """Return the character for whom a player answers a question. Return None for the GM, or if there are several."""
+    own = context.own_characters()
+    asked = [one for one in own if one.id in ask.who] or [one for one in own if one.id in ask.others]
+    return asked[0] if len(asked) == 1 else None
 
 
 def rules_handlers(table: TableDraft) -> dict[str, RulesHandler]:

@@ -24,14 +24,17 @@ def remove_webhook(table: TableDraft) -> None:
 
 @action("Copy the story to Discord", who="gm", minor=True)
 def mirror_story(form: TableForm) -> None:
-    """From now on, each public post and roll also appears in the webhook’s channel. Secrets never do."""
+    """While the story is copied, each new public post and roll appears in the webhook’s channel. Secrets never do."""
     private = form.meta.private
     if private.channel:
         form.refuse(f"The bot already copies the story to #{private.channel.name}.")
     if not (private.webhook or private.mirrors_after is not None):
         form.refuse("First paste a webhook’s address under “Discord notifications” in Settings.")
     is_on = form.flag("on", "Copy the public story to the channel", private.mirrors_after is None)
-    form.save().say(f"The story is {'now' if is_on else 'no longer'} copied to Discord.")
+    form.fixed()
+    form.save("Start copying" if is_on else "Stop copying").say(
+        f"The story is {'now' if is_on else 'no longer'} copied to Discord."
+    )
     set_mirroring(form.table, is_on)
 
 
