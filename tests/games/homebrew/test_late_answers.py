@@ -101,7 +101,7 @@ def test_a_target_who_is_picked_late_reacts_with_the_points_that_they_had(game, 
     t.gm.do("adjust", character="Bo", counter="Hold", by=2)
     t.ann.answer("choose", choices=["Loud."])
     t.ann.answer("Hit", targets=["Bo"])
-    assert t.ben.preview("answer", question=t.ben.question("harm").id, reaction="Block").cost == "1 Hold of 1"
+    assert t.ben.preview("answer", question=t.ben.question("harm").id, reaction="Block").cost == ["1 Hold of 1"]
     assert "Bo is unharmed." in t.ben.answer("harm", reaction="Block")
     assert t.count("Hold", "Bo") == 2
 
