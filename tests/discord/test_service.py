@@ -65,6 +65,11 @@ def test_a_token_is_read_as_people_paste_it(token, pasted):
     assert token.read()[0] == TOKEN
 
 
+def test_only_its_owner_can_read_the_token(token, tmp_path):
+    token.save(TOKEN)
+    assert (tmp_path / "token").stat().st_mode & 0o777 == 0o600
+
+
 def test_an_application_id_is_refused_and_the_token_stays(token):
     token.save(TOKEN)
     with pytest.raises(Refusal, match="Application ID"):

@@ -1,10 +1,10 @@
 """The bot's token, which is given when the server starts or pasted on the host's page."""
 
-import os
 import re
 from pathlib import Path
 
 from tableside.engine.errors import Refusal
+from tableside.private_files import write_private_file
 
 _TOKEN = re.compile(r"[\w-]{20,100}\.[\w-]{4,20}\.[\w-]{20,100}", re.ASCII)
 
@@ -33,11 +33,7 @@ class BotToken:
                 "token",
             )
         try:
-            self._file.parent.mkdir(parents=True, exist_ok=True)
-            with os.fdopen(
-                os.open(self._file, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w", encoding="ascii"
-            ) as output:
-                output.write(token)
+            write_private_file(self._file, token)
         except OSError as error:
             raise Refusal(f"Cannot keep the token in {self._file}: {error.strerror}.", "token") from None
 

@@ -1,11 +1,11 @@
 """The host's password, which the server makes for itself unless the host has chosen one."""
 
 import hmac
-import os
 import secrets
 from pathlib import Path
 
 from tableside.engine.errors import Refusal
+from tableside.private_files import write_private_file
 from tableside.web.settings import Settings
 
 COOKIE = "host"
@@ -27,9 +27,7 @@ def read_or_create(file: Path) -> str:
         if file.exists() and (password := file.read_text(encoding="utf-8-sig").strip()):
             return password
         password = secrets.token_urlsafe(12)
-        file.parent.mkdir(parents=True, exist_ok=True)
-        with os.fdopen(os.open(file, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as output:
-            output.write(f"{password}\n")
+        write_private_file(file, f"{password}\n")
     except UnicodeError:
         raise Refusal(f"{file} is not text in UTF-8. Delete it to get a new password.") from None
     except OSError as error:

@@ -125,7 +125,7 @@ class Linking:
         self._directory.note(table)
         seat = table.accounts[user].seat
         name, place = (DISCORD.escape(one) for one in (table.public.names()[seat], table.public.table_name))
-        start = button("What can I do?", f"{id}:ask:{seat}", discord.ButtonStyle.primary)
+        start = button("What can I do?", f"{id}:ask:{seat}:", discord.ButtonStyle.primary)
         return Reply(text_card(f"You are **{name}** at **{place}**. {_HOW_TO_PLAY}", start))
 
 

@@ -95,8 +95,6 @@ class Player:
     def press(self, request: str, press: Press) -> Reply:
         """Answer a press on any of the table's components."""
         match press.kind, press.parts:
-            case "ask", [seat]:
-                return self.ask(request, seat)
             case "ask", [seat, key]:
                 return self.ask(request, seat, key)
             case "reroll", []:
@@ -115,7 +113,7 @@ class Player:
         offers_page = controls.page_asked_for(selected) or 0
         return Reply(menus.card(self._table.id, character, menu, page, offers_page), replaces=True)
 
-    def ask(self, request: str, seat: str, key: str = "") -> Reply:
+    def ask(self, request: str, seat: str, key: str) -> Reply:
         """Open the question whose title has this key, or else any that waits on a seat. Only its player may.
 
         For a turn, or if nothing is asked, show the scene.
