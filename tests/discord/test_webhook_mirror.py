@@ -9,6 +9,7 @@ import pytest
 from tableside.dice import Faces
 from tableside.discord import records
 from tableside.discord.mirror import Mirror
+from tableside.discord.webhook import MAY_REPEAT
 from tests.support.databases import tables_in_file
 from tests.support.pictures import add_picture
 from tests.support.services import collect
@@ -32,7 +33,9 @@ class Channel:
     def _answer(self, request):
         self.requests.append(request)
         if self.failures:
-            return self.failures.pop(0)
+            if isinstance(failure := self.failures.pop(0), Exception):
+                raise failure
+            return failure
         id = str(len(self.requests)) if request.method == "POST" else request.url.path.rpartition("/")[2]
         if request.method != "POST" and id not in self.messages:
             return httpx.Response(404, json={"code": 10008})
@@ -132,6 +135,23 @@ def test_a_rate_limit_is_waited_out_and_a_new_webhook_gets_what_a_deleted_one_mi
     assert (channel.after(10_000), len(channel.requests)) == ([], asked)
     table.gm.do("webhook", address=ADDRESS.replace("a" * 60, "b" * 60))
     assert [text for _, text in channel.after(600)] == ["One.", "Two.", "-# Discord notifications are on."]
+
+
+@pytest.mark.parametrize(
+    ("failure", "shown"),
+    [
+        (httpx.ReadTimeout(""), f"One.\n{MAY_REPEAT}"),
+        (httpx.Response(504), f"One.\n{MAY_REPEAT}"),
+        (httpx.ConnectError(""), "One."),
+    ],
+    ids=["no answer", "a gateway's answer", "never sent"],
+)
+def test_a_message_that_may_have_got_through_is_sent_again_and_says_so(table, channel, failure, shown):
+    channel.failures = [failure, httpx.ConnectError("")]
+    table.gm.do("post", text="One.")
+    table.gm.do("post", text="Two.")
+    assert channel.after() == channel.after(600) == []
+    assert [text for _, text in channel.after(600)] == [shown, "Two."]
 
 
 def test_a_private_wait_pings_only_a_player_who_asked_and_says_nothing_about_it(table):

@@ -5,14 +5,21 @@ from typing import Any
 import httpx
 import msgspec
 
-from tableside.discord.outlet import Outgoing, Picture, Rejected, Stalled
+from tableside.discord.outlet import MAX_CONTENT, Outgoing, Picture, Rejected, Stalled
+from tableside.render.story import utf16_length
 from tableside.tables import DiscordReader, failure_of
 
 UNKNOWN_MESSAGE = 10008
+MAY_REPEAT = "-# Discord did not confirm this message, so it may appear twice."
+
+_NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
 
 
 class WebhookOutlet:
-    """An `Outlet` with a single place, which is the webhook's channel. It cannot read that channel."""
+    """An `Outlet` with a single place, which is the webhook's channel. It cannot read that channel.
+
+    A webhook takes no nonce either. So a message that may have got through is sent again, with a line that says so.
+    """
 
     has_threads = False
 
@@ -21,6 +28,8 @@ class WebhookOutlet:
         self._url = httpx.URL()
         # Discord may block a server that keeps calling a deleted webhook.
         self._gone: tuple[httpx.URL, str] | None = None
+        # Whether a message may have been posted since the last one that Discord confirmed.
+        self._is_in_doubt = False
 
     async def open(self, table: DiscordReader) -> None:
         """Use the table's present webhook. Raises `Stalled` if it has none, or if that is known to be deleted."""
@@ -34,8 +43,12 @@ class WebhookOutlet:
         return 0
 
     async def send(self, place: int, message: Outgoing, pictures: list[Picture]) -> int:
-        body = _body(message, pictures, username=message.speaker)
-        return int((await self._request("POST", self._url, body)).json()["id"])
+        marked = f"{message.text}\n{MAY_REPEAT}"
+        if self._is_in_doubt and utf16_length(marked) <= MAX_CONTENT:
+            message = message._replace(text=marked)
+        response = await self._request("POST", self._url, _body(message, pictures, username=message.speaker))
+        self._is_in_doubt = False
+        return int(response.json()["id"])
 
     async def edit(self, place: int, id: int, message: Outgoing, pictures: list[Picture]) -> None:
         await self._request("PATCH", self._address_of(id), _body(message, pictures))
@@ -53,8 +66,10 @@ class WebhookOutlet:
         """Send a request and return its response. It is no failure if the message has been deleted."""
         try:
             response = await self._client.request(method, url, **body)
-        except httpx.HTTPError:
+        except httpx.HTTPError as error:
+            self._is_in_doubt |= method == "POST" and not isinstance(error, _NEVER_SENT)
             raise Stalled("Discord could not be reached.") from None
+        self._is_in_doubt |= method == "POST" and response.is_server_error
         if response.is_success or (failure := failure_of(response)).code == UNKNOWN_MESSAGE:
             return response
         if failure.is_about_the_message:
