@@ -16,6 +16,7 @@ TELLING |= dict.fromkeys(OWN_GAMES, lambda action, args: action in ("rest", "own
 # A line in which a pack's move says that it found its work done, as with a clock that is already full.
 ALREADY_SO = re.compile(r".+: still [−\d]+( of \d+)?\.|.+ still has .+")
 RAN_OUT = re.compile(r".+ is (full|empty)\.")
+GAIN_OR_LOSS = re.compile(r" (gains|loses) ")
 ABOUT_THE_LOG = {"post", "edit_post", "hide_post", "react"}
 
 
@@ -49,7 +50,8 @@ def send_and_check_the_report(walk, game, seat, action, args):
         only_tells |= action == "own_move" and len(told) > 1 and all(map(ALREADY_SO.fullmatch, told[1:]))
         # A counter's own effects can put it back where it was, as when experience fills and is spent.
         only_tells |= any(map(RAN_OUT.fullmatch, told))
-        # Armor can stop all of some harm, and the story then says so.
-        only_tells |= action == "harm" and told[-1].endswith(" is unharmed.")
+        # Armor can stop all of some harm. The story must then say so, and report no loss or gain.
+        is_absorbed = action == "harm" and told[-1].endswith(" is unharmed.")
+        only_tells |= is_absorbed and not any(map(GAIN_OR_LOSS.search, told))
         assert only_tells, f"{action} {args} changed nothing: {told}"
     return entry

@@ -1,5 +1,6 @@
 """Copies of a table's game, in which a property can try answers without changing the table."""
 
+from collections import Counter
 from random import Random
 
 from msgspec import structs
@@ -18,15 +19,18 @@ from tests.support.random_play import Filler
 class Telling(Play):
     """Leaves out of the log what the table says on its own account, once the open actions have run.
 
-    That includes what traits do when a scene or a session begins. The sheets are compared for that.
+    That includes what traits do when a scene or a session begins, which rightly waits for their holder's late answer
+    and so is told in another place. The sheets are compared for that, and so is how often each was triggered.
     """
 
     beginnings = frozenset()
+    triggered: Counter
 
     def start(self, title, steps, **options):
         super().start(title, steps, **options)
         if any(isinstance(step, TriggerEvent) and step.event in ("scene", "session") for step in steps):
             self.beginnings |= {self.context.state.open[-1].id}
+            self.triggered.update((step.character, step.event) for step in steps)
 
     def say(self, text, **options):
         # A new Story gives a Compel's point back unsaid, with all the rest. The sheets are compared for that.
@@ -63,6 +67,7 @@ class Fork:
 
     def __init__(self, table):
         self.context = table.context(table.meta.member("s1"), table.game.load(table.stored_state))
+        self.triggered = Counter()
         for action in self.context.state.open:
             action.back_in = ""
         if turns := getattr(self.context.world, "turns", None):
@@ -70,7 +75,9 @@ class Fork:
 
     def _play(self, dice):
         self.context.seq += 1
-        return Telling(self.context, DiceRoller(dice))
+        play = Telling(self.context, DiceRoller(dice))
+        play.triggered = self.triggered
+        return play
 
     def reader(self):
         """A fork previews its own answers, so that a `Filler` can use it as a seat."""
@@ -126,7 +133,11 @@ class Fork:
         return told
 
     def _leave_passing_copies_unnamed(self):
-        """Drop each question that names a temporary copy. It is rightly not asked once the copy's time is up."""
+        """Drop each question that names a temporary copy.
+
+        By the rules such a copy ends with its scene. Its name changes no rule, so the scene's end does not wait for it,
+        and there is then nothing left to name.
+        """
         world, state = self.context.world, self.context.state
         passing = {copy.id for one in world.everyone() for copy in one.named if copy.trait and copy.trait.until}
         naming = [one for one in state.open if isinstance(one.steps[0], NameCopy) and one.steps[0].copy in passing]

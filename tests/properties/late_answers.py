@@ -68,6 +68,7 @@ class LateAnswers:
         assert told == expected, passage
         if passage != "turns" and not prompt.context.state.open:
             assert late.characters() == prompt.characters(), passage
+            assert late.triggered == prompt.triggered, passage
         # Two refusals are equal too, but they show nothing.
         if told and not str(told[-1]).startswith("Refused: "):
             self.compared[passage] += 1

@@ -1,12 +1,16 @@
 """Nothing that happens in a private scene reaches the other players, either while it lasts or afterwards."""
 
+import os
 from random import Random
+from unittest import mock
 
 from tableside.engine.encoding import to_json
+from tableside.engine.errors import Refusal
+from tableside.kit.homebrew.counters import BoundCounter
 from tests.properties.open_pages import TwinPages
 from tests.properties.pushes import TwinPushes, send_pushes, subscribe_players
 from tests.properties.walk import all_that_is_seen, in_every_game, set_table, skip_to, something_to_do
-from tests.support.custom import FAMILIES, PUBLISHED
+from tests.support.custom import FAMILIES, PUBLISHED, STARTERS
 from tests.support.random_play import Filler, choose, refusal_of, steps_until
 from tests.support.table import LazyView
 
@@ -20,6 +24,19 @@ def go_private(t, title):
     t.gm.send("open_thread", {"title": title, "cast": [hero.id], "private": True})
 
 
+def public_counters_locked():
+    """Refuse any command that moves a table's clock or a shared sheet's counter, which everyone is meant to see."""
+    store = BoundCounter.set
+
+    def checked(bound, value):
+        is_public = (bound.counter.of == "table" or (bound.owner and bound.owner.shared)) and not bound.counter.secret
+        if is_public and bound.counter.bounded(value) != bound.value:
+            raise Refusal("Everyone would see this.")
+        store(bound, value)
+
+    return mock.patch.object(BoundCounter, "set", checked)
+
+
 class Twins:
     """At both tables a hero has gone into a private scene. At only one does anything happen there.
 
@@ -30,15 +47,12 @@ class Twins:
     OPEN = {"describe", "likeness", "correct", "assign", "hand_over", "claim", "create", "take_ready", "remove"}
     OPEN |= {"award", "clock", "legacy", "write_aspect", "forge_bond", "erase_bond"}
     # The GM knows what has happened there, and these would tell.
-    TELLS = {*SHARING, "save_to_pack", "add_person", "recover", "storyteller_fate"}
+    TELLS = {*SHARING, "save_to_pack", "recover", "storyteller_fate"}
 
     def __init__(self, game, seed):
         self.random, self.secrets_kept = Random(seed), 0
         self.plain, self.secret = set_table(game, seed), set_table(game, seed)
         for t, title in ((self.plain, "Nothing"), (self.secret, SECRET)):
-            # Everyone would see the absent hero change a shared sheet's counters, as with a clock of the table's.
-            for sheet in [one for one in t.world.characters if one.shared and one.bound_counters()]:
-                t.gm.do("remove", characters=[sheet.id])
             go_private(t, title)
         self.thread = self.secret.gm.overview(SECRET).thread
         self.secret.gm.do("add_enemy", enemy="", name=SECRET, thread=SECRET)
@@ -66,7 +80,8 @@ class Twins:
         else:
             is_private = seat.preview(action, **args).thread == self.thread and action not in self.OPEN
         if is_private and "heal" not in args:
-            self.secrets_kept += not refusal_of(seat, action, args)
+            with public_counters_locked():
+                self.secrets_kept += not refusal_of(seat, action, args)
             self.skip_the_same_numbers()
 
     def _private_rolls(self):
@@ -100,8 +115,8 @@ class Twins:
             # The GM can pay with the absent hero's points, of which the two tables may have spent different numbers.
             if self.plain.world.find(args["character"]).seat == self.plain.players[0].id:
                 return
-        if action == "create_shared":
-            # Everyone would see the absent hero change its counters, as with a clock of the table's.
+        elif action == "add_person" and twin.preview(action, **args).problems:
+            # The GM is told that someone in the private scene already has the name.
             return
         self.plain.tables.dice, self.secret.tables.dice = Random(dice_seed).randint, Random(dice_seed).randint
         refusals = [refusal_of(one, action, args) for one in (seat, twin)]
@@ -131,11 +146,11 @@ class Twins:
         self.pushes.compare_after_a_call(self.plain.players[1:])
 
 
-# The others have clocks of the whole table's, which everyone sees move.
-WITHOUT_TABLE_CLOCKS = [*FAMILIES, *(name for name, text in PUBLISHED.items() if 'of = "table"' not in text)]
+# To save time, the starters are walked only in a longer search.
+OWN_GAMES = [*FAMILIES, *PUBLISHED, *(STARTERS if "SEEDS" in os.environ else ())]
 
 
-@in_every_game("2d6", own=WITHOUT_TABLE_CLOCKS)
+@in_every_game("2d6", own=OWN_GAMES)
 def test_a_private_scene_leaves_no_trace(game, seed):
     twins = Twins(game, seed)
     for number in steps_until(50, lambda: twins.secrets_kept > 10):
@@ -145,7 +160,7 @@ def test_a_private_scene_leaves_no_trace(game, seed):
     twins.compare_logs()
 
 
-@in_every_game("moonlands", own=WITHOUT_TABLE_CLOCKS)
+@in_every_game("moonlands", own=OWN_GAMES)
 def test_a_private_scene_that_changed_no_sheet_leaves_no_trace_after_it_ends(game, seed):
     twins = Twins(game, seed)
     for _ in steps_until(25, lambda: twins.secrets_kept > 3):

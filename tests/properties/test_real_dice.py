@@ -16,7 +16,10 @@ def no_dice(low, high):
 
 
 def let_the_table_draw_cards(monkeypatch, random):
-    """A card is not a roll, so the table picks it whoever has real dice. Return dice that serve for nothing else."""
+    """Return dice that serve only for drawing cards.
+
+    The table picks a card whoever has real dice, since the size of the die would tell how many were drawn in secret.
+    """
     draw, drawing = decks.draw, []
 
     def watched(*args):

@@ -38,6 +38,7 @@ def test_the_file_that_the_workshop_writes_starts_the_same_game(name):
 
 @pytest.mark.parametrize("name", STARTERS)
 def test_a_starter_is_short_and_ready_to_play(name):
+    # A GM should be able to read a whole starter, including its advancement and its random table.
     assert len(STARTERS[name].splitlines()) < 270
     t = GameTable(in_memory(), "custom", starter=name)
     assert len(t.join("Ann").choices("take_ready", "ready")) == 3
