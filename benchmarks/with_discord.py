@@ -90,29 +90,32 @@ async def _next_second(servers):
     return [processor_time(server.pid) - start for server, start in zip(servers, starts, strict=True)]
 
 
-async def command_costs(servers):
-    """Each round has one command at each of 24 tables, so that every entry is copied alone, which costs the most."""
+async def command_costs(servers, title, tables, each):
+    """Each round has `each` commands in a row at each of some tables, and lasts until they have been copied."""
     commands, totals = defaultdict(list), defaultdict(list)
     for server in in_turns(servers, ROUNDS):
         start, copied = processor_time(server.pid), server.discord.copied.copy()
-        costs = [(await server.command(at))[0] for at in range(24)]
+        costs = [(await server.command(at))[0] for at in range(tables) for _ in range(each)]
         await server.settle()
         commands[server.name] += costs
         totals[server.name].append((processor_time(server.pid) - start) / len(costs))
         assert server.name == "none" or all(
-            server.discord.copied[id] > copied[id] for id in server.discord.channels[:24]
+            server.discord.copied[id] > copied[id] for id in server.discord.channels[:tables]
         )
-    # A median leaves out the seconds in which the webhook's pings go out.
-    idle = [
-        statistics.median(seconds) for seconds in zip(*[await _next_second(servers) for _ in range(7)], strict=True)
-    ]
-    print("| Discord | A command | Ratio | In the background | Both | Ratio | Idle, each second |\n" + "|---" * 7 + "|")
-    for server, at_rest in zip(servers, idle, strict=True):
+    print(f"\n| {title} | A command | Ratio | In the background | Both | Ratio |\n" + "|---" * 6 + "|")
+    for server in servers:
         (own, usual), (total, usual_total) = (
             [1000 * statistics.median(costs[name]) for name in (server.name, "none")] for costs in (commands, totals)
         )
         figures = f"{own:.1f} ms | {own / usual:.2f} | {total - usual_total:.1f} ms | {total:.1f} ms"
-        print(f"| {server.name} | {figures} | {total / usual_total:.2f} | {1000 * at_rest:.1f} ms |", flush=True)
+        print(f"| {server.name} | {figures} | {total / usual_total:.2f} |", flush=True)
+
+
+async def idle_costs(servers):
+    # A median leaves out the seconds in which the webhook's pings go out.
+    seconds = [await _next_second(servers) for _ in range(5)]
+    for server, costs in zip(servers, zip(*seconds, strict=True), strict=True):
+        print(f"Idle, {server.name}: {1000 * statistics.median(costs):.1f} ms each second")
 
 
 async def stalled(servers):
@@ -204,7 +207,9 @@ async def main(folder):
     async with AsyncExitStack() as stack:
         for server in servers:
             await server.start(stack, folder)
-        await command_costs(servers)
+        await command_costs(servers, "Single entries", 24, 1)
+        await command_costs(servers, "Bursts of five", 10, 5)
+        await idle_costs(servers)
         await stalled(servers)
         await first_replies(plain, bot)
         without, with_bot = peak_megabytes(plain.pid), peak_megabytes(bot.pid)

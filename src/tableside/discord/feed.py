@@ -1,15 +1,25 @@
 """Bringing one Discord channel, or one player's direct messages, up to date with a table."""
 
 import asyncio
+from typing import NamedTuple
 
 from tableside.discord import records, wording
 from tableside.discord.outlet import Outgoing, Outlet, Rejected, Stalled
 from tableside.discord.records import Copy, Progress
-from tableside.discord.story import BATCH, Story, Update
+from tableside.discord.story import BATCH, Batch, Story, Update
 
 FIRST_RETRY = 5
 LONGEST_RETRY = 600
 NOT_SHOWN = "-# Discord would not take this message. It is on the table’s page."
+
+
+class Plan(NamedTuple):
+    """What a feed has to do: the first batch of its story's updates, and the prompts that it must show."""
+
+    story: Story
+    progress: Progress
+    batch: Batch
+    prompts: dict[str, tuple[str, Outgoing]]
 
 
 class Feed:
@@ -26,16 +36,25 @@ class Feed:
         self._progress: Progress | None = None
         self._stored_after = 0
         self._is_unsure = True
+        # No entry after this one has a stored `Copy`.
+        self._latest_copied = 0
 
-    async def catch_up(self, story: Story) -> None:
-        """Send all that is new. After a failure, store its reason and set `retry_at`. Until then, do nothing."""
+    def plan(self, story: Story) -> Plan | None:
+        """Return what `catch_up` must do, or None if `retry_at` has not come yet. This blocks."""
         if story.table.now < self.retry_at:
-            return
+            return None
         if self._progress is None:
-            self._progress = await asyncio.to_thread(records.load, story.table, story.feed, Progress) or Progress()
-        progress, failure = self._progress, ""
+            self._progress = records.load(story.table, story.feed, Progress) or Progress()
+            self._latest_copied = story.reader.seq
+        progress = self._progress
+        progress.after = max(progress.after, story.start)
+        return Plan(story, progress, story.updates(progress.after, self._latest_copied), story.prompts())
+
+    async def catch_up(self, plan: Plan) -> None:
+        """Send all that is new. After a failure, store its reason and set `retry_at`."""
+        story, progress, failure = plan.story, plan.progress, ""
         try:
-            await self._send_all(story, progress)
+            await self._send_all(plan)
             self.retry_at, self._tries = 0, 0
         except Stalled as stalled:
             wait = stalled.retry_after or min(FIRST_RETRY * 2**self._tries, LONGEST_RETRY)
@@ -45,17 +64,15 @@ class Feed:
             progress.failure = failure
             await self._store(story, {})
 
-    async def _send_all(self, story: Story, progress: Progress) -> None:
+    async def _send_all(self, plan: Plan) -> None:
+        story, progress, (updates, last), wanted = plan
         await self.outlet.open(story.table)
-        progress.after = max(progress.after, story.start)
-        # These are read together, since handing work to a thread costs more than either.
-        (updates, last), wanted = await asyncio.to_thread(lambda: (story.updates(progress.after), story.prompts()))
         while progress.after < story.reader.seq:
             for update in updates:
                 await self._show_entry(story, progress, update)
             progress.after = last
             if last < story.reader.seq:
-                updates, last = await asyncio.to_thread(story.updates, last)
+                updates, last = await asyncio.to_thread(story.updates, last, self._latest_copied)
         for key in [key for key in progress.prompts if key not in wanted]:
             await self._show(story, progress, progress.prompts[key], [])
             del progress.prompts[key]
@@ -67,16 +84,22 @@ class Feed:
     async def _show_entry(self, story: Story, progress: Progress, update: Update) -> None:
         """Make an entry's copy say what it should, and delete its original message if that is outdated."""
         entry, text, copy, outdated = update
+        self._latest_copied = max(self._latest_copied, entry.seq)
         if outdated and not story.account:
             # This is stored first, so that the deletion is not taken for the author's own.
             copy.replaces_original = True
             await self._store(story, {story.key_of(entry.seq): copy})
             await self.outlet.delete(*outdated)
-        if not copy.messages and wording.entry_messages(entry, text, ""):
+        messages = wording.entry_messages(entry, text, copy.label)
+        if messages and not copy.messages:
             copy.place = self.outlet.place_for(entry.thread)
-            copy.label = "" if self.outlet.has_threads else await asyncio.to_thread(story.label, entry, progress.thread)
+            # In a channel, a label is needed only if the thread has changed.
+            has_label = not self.outlet.has_threads and (story.account or progress.thread not in ("", entry.thread))
+            label = await asyncio.to_thread(story.label, entry) if has_label else ""
+            if label != copy.label:
+                copy.label, messages = label, wording.entry_messages(entry, text, label)
             progress.thread = entry.thread
-        await self._show(story, progress, copy, wording.entry_messages(entry, text, copy.label), entry.seq)
+        await self._show(story, progress, copy, messages, entry.seq)
 
     async def _show(self, story: Story, progress: Progress, copy: Copy, messages: list[Outgoing], seq: int = 0) -> None:
         """Edit, send and delete until a copy consists of these messages. `seq` is its entry, or 0 for a prompt."""

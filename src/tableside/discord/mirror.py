@@ -11,7 +11,7 @@ from typing import Protocol
 
 import httpx
 
-from tableside.discord.feed import Feed
+from tableside.discord.feed import Feed, Plan
 from tableside.discord.outlet import Outlet
 from tableside.discord.story import Story
 from tableside.discord.webhook import WebhookOutlet
@@ -91,7 +91,7 @@ class Mirror:
 
     async def _run(self, id: str, watched: _Watched) -> None:
         try:
-            await self._run_feeds(await asyncio.to_thread(self._tables.discord.read, id), watched)
+            await self._run_feeds(id, watched)
         except NotFound:
             return
         except Exception as error:
@@ -99,21 +99,34 @@ class Mirror:
                 _log.exception("The story of table %s could not be copied to Discord.", id)
             self.look_again(id, RETRY_AFTER_AN_ERROR)
 
-    async def _run_feeds(self, table: DiscordReader, watched: _Watched) -> None:
+    async def _run_feeds(self, id: str, watched: _Watched) -> None:
         """Bring each of a table's feeds up to date, and note when one of them next has work to do by itself."""
-        bot = self._bot if table.channel else None
-        if table.is_sharing_a_thread or table.mirrors_after is None or (table.channel and not bot):
+        bot = self._bot
+        # All the reading is done at once, since handing work to a thread costs more than most of it does.
+        table, plans = await asyncio.to_thread(self._plan, id, watched, bot)
+        if plans is None:
             return
-        if bot:
+        if bot and table.channel:
             await bot.catch_up(table)
-        stories = [Story(table), *(Story(table, account) for account in table.accounts.values())]
-        earlier, watched.feeds = watched.feeds, {}
-        for story in stories:
-            key = (table.webhook, story.feed)
-            watched.feeds[key] = earlier.get(key) or Feed(
-                bot.outlet_for(story.account) if bot else WebhookOutlet(self._client)
-            )
-        for story, feed in zip(stories, watched.feeds.values(), strict=True):
-            await feed.catch_up(story)
+        for feed, plan in plans:
+            await feed.catch_up(plan)
         times = [*(feed.retry_at for feed in watched.feeds.values()), *map(table.quiet_until, table.accounts.values())]
         watched.wake_at = min(watched.wake_at, *filter(None, times), math.inf)
+
+    def _plan(
+        self, id: str, watched: _Watched, bot: ConnectedBot | None
+    ) -> tuple[DiscordReader, list[tuple[Feed, Plan]] | None]:
+        """Read a table, and return it with its feeds' plans, or with None if it cannot be copied now. This blocks."""
+        table = self._tables.discord.read(id)
+        if table.is_sharing_a_thread or table.mirrors_after is None or (table.channel and not bot):
+            return table, None
+        feeds, plans = {}, []
+        for story in [Story(table), *(Story(table, account) for account in table.accounts.values())]:
+            key = (table.webhook, story.feed)
+            feed = feeds[key] = watched.feeds.get(key) or Feed(
+                bot.outlet_for(story.account) if bot and table.channel else WebhookOutlet(self._client)
+            )
+            if plan := feed.plan(story):
+                plans.append((feed, plan))
+        watched.feeds = feeds
+        return table, plans

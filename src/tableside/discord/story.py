@@ -28,6 +28,13 @@ class Update(NamedTuple):
     outdated: Source | None
 
 
+class Batch(NamedTuple):
+    """Some updates in order, and the number of the last entry that they cover."""
+
+    updates: list[Update]
+    last: int
+
+
 class Story:
     """The story as one feed shows it: the public part in the channel, or the rest in an account's direct messages."""
 
@@ -42,18 +49,18 @@ class Story:
         """Return the key of the record of an entry's copy."""
         return copy_key(self.feed, seq)
 
-    def updates(self, after: int) -> tuple[list[Update], int]:
-        """Return what has changed since an entry, in order, and the number of the last entry that this covers."""
-        new = self.reader.log(after, BATCH)
+    def updates(self, after: int, latest_copied: int) -> Batch:
+        """Return what has changed since an entry. No copy is looked for of any entry after `latest_copied`."""
+        # Most entries are wholly public, and direct messages have nothing to do with those.
+        new = [] if self.account and self.table.is_all_public(after, BATCH) else self.reader.log(after, BATCH)
         entries = {entry.seq: entry for entry in self._revealed(new, after)}
-        # Most entries are wholly public, and direct messages have no more to do with those.
-        public = self.table.public_log(after, BATCH) if self.account else {}
+        public = self.table.public_log(after, BATCH) if self.account and new else {}
         for entry in new:
             if entry != public.get(entry.seq):
                 entries[entry.seq] = entry
             entries |= {seq: seen for seq in entry.touches if (seen := self.reader.entry(seq))}
         told = [entry for entry in entries.values() if not (entry.quiet or entry.is_imported)]
-        stored = self.table.records([self.key_of(one.seq) for one in told])
+        stored = self.table.records([self.key_of(one.seq) for one in told if one.seq <= latest_copied])
         sources = self.table.sources([one.seq for one in [*told, *new] if told and (one.post or one.touches)])
         # A message that was written in Discord no longer stands for its post once that is changed from elsewhere.
         amendments = [
@@ -65,13 +72,14 @@ class Story:
             if (record := stored.get(self.key_of(entry.seq))) or entry.seq > self.start:
                 copy = msgspec.json.decode(record, type=Copy) if record else Copy()
                 updates.append(self._update(entry, copy, sources.get(entry.seq), is_outdated=entry.seq in outdated))
-        return updates, new[-1].seq if len(new) == BATCH else self.reader.seq
+        return Batch(updates, new[-1].seq if len(new) == BATCH else self.reader.seq)
 
     def _revealed(self, new: list[Entry], after: int) -> list[Entry]:
         """Return the earlier entries of the private threads that have been shown to this reader since `after`."""
         found: list[Entry] = []
         recent = self.table.recent_threads(self.reader)
-        for id in dict.fromkeys([*(one.id for one in recent), *(entry.thread for entry in new)]):
+        older = dict.fromkeys(entry.thread for entry in new if entry.thread not in recent)
+        for id in [*(id for id, revealed in recent.items() if revealed > after), *older]:
             with suppress(NotFound):
                 thread = self.reader.in_thread(id)
                 if thread.revealed() > after:
@@ -90,17 +98,16 @@ class Story:
         text = wording.entry_text(entry, is_minor=self.reader.is_bookkeeping(entry))
         return Update(entry, text, copy, source if is_here and is_outdated else None)
 
-    def label(self, entry: Entry, previous_thread: str) -> str:
+    def label(self, entry: Entry) -> str:
         """Return the line that says where an entry happened, for a feed whose threads all share one place.
 
-        In the channel, it is needed only if the thread has changed. A direct message also names the table and the
-        speaker, since it comes from the bot.
+        A direct message also names the table and the speaker, since it comes from the bot.
         """
         title = ""
         with suppress(NotFound):
             title = self.reader.in_thread(entry.thread).thread().title
         if not self.account:
-            return wording.small(DISCORD.escape(title)) if previous_thread not in ("", entry.thread) else ""
+            return wording.small(DISCORD.escape(title))
         parts = [self.reader.table_name, title, entry.voice or entry.by]
         if entry.post and entry.post.to.is_private:
             names = self.reader.names()
@@ -116,7 +123,9 @@ class Story:
         """
         accounts = [self.account] if self.account else list(self.table.accounts.values())
         seats = {account.seat for account in accounts}
-        waits = [wait for wait in self.reader.waiting() if seats.intersection(wait.seats)] if seats else []
+        if not self.table.may_await(seats, in_public=not self.account):
+            return {}
+        waits = [wait for wait in self.reader.waiting() if seats.intersection(wait.seats)]
         public = {wait.id for wait in self.table.public.waiting()} if self.account and waits else set()
         found = {}
         for wait in waits:

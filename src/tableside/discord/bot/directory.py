@@ -26,6 +26,8 @@ class Directory:
         self._ids: dict[Place, set[str]] = {}
         # The id of the table's thread that each channel or Discord thread shows, and the id of that channel.
         self._threads: dict[int, tuple[str, int]] = {}
+        # What `note` last returned for each table.
+        self._places: dict[str, list[Place]] = {}
 
     def load(self) -> None:
         """Note every table that is linked to a channel. This blocks."""
@@ -40,7 +42,14 @@ class Directory:
         places = [*(Place(user, is_direct=True) for user in table.accounts), *map(Place, threads.values())]
         for place in places:
             self._ids[place] = self.ids_at(place) | {table.id}
+        self._places[table.id] = places
         return places
+
+    def places_of(self, table: DiscordReader) -> list[Place] | None:
+        """Return what `note` last did, or None if the table's channel or accounts have changed since."""
+        places = self._places.get(table.id, [])
+        is_current = places and table.channel and places[-1] == Place(table.channel.id)
+        return places if is_current and {one.id for one in places if one.is_direct} == table.accounts.keys() else None
 
     def ids_at(self, place: Place) -> set[str]:
         """Return the ids of the tables that a place belongs to, or once did."""

@@ -47,7 +47,7 @@ class Listener:
 
     async def catch_up(self, table: DiscordReader) -> None:
         """Read whatever has been missed in a table's channel, its threads and its players' direct messages."""
-        for place in await asyncio.to_thread(self._directory.note, table):
+        for place in self._directory.places_of(table) or await asyncio.to_thread(self._directory.note, table):
             if place not in self._current:
                 await self._in_turn(place, None)
 

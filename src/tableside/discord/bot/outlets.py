@@ -129,11 +129,11 @@ class ChannelOutlet(_BotOutlet):
                 await asyncio.to_thread(self._tables.discord.replace_webhook, table.id, channel, address)
             id, token = address.partition("?")[0].split("/")[-2:]
             self._webhook, self._is_webhook_gone = discord.Webhook.partial(int(id), token, client=self._client), False
-            for thread in await asyncio.to_thread(table.recent_threads, table.public):
-                if not (thread.closed or thread.id in self._places):
-                    self._places[thread.id] = await self._make_thread(thread)
-                    await asyncio.to_thread(records.store, table, {threads_key(channel): self._places})
-                    await asyncio.to_thread(self._directory.note, table)
+            for new in [one for one in table.open_threads() if one not in self._places]:
+                thread = await asyncio.to_thread(table.public.in_thread(new).thread)
+                self._places[new] = await self._make_thread(thread)
+                await asyncio.to_thread(records.store, table, {threads_key(channel): self._places})
+                await asyncio.to_thread(self._directory.note, table)
 
     async def _text_channel(self) -> discord.TextChannel:
         id = self._places[FIRST_THREAD]

@@ -11,8 +11,8 @@ from tableside.tables.persistence.storage import Storage
 from tableside.tables.reader import SeatReader
 from tableside.tables.seats.tokens import RESERVED_REQUEST, InProcessToken
 from tableside.tables.seats.types import SPECTATOR
+from tableside.tables.story.log import stored_after
 from tableside.tables.threads import threads
-from tableside.tables.views.view import ThreadView
 from tableside.tables.waiting.quiet_times import quiet_until
 
 _FROM_DISCORD = f"{RESERVED_REQUEST}discord"
@@ -50,6 +50,7 @@ class DiscordReader:
     def __init__(self, storage: Storage, table: TableDraft) -> None:
         self._storage, self._table = storage, table
         self._page: tuple[tuple[int, int], dict[int, Entry]] | None = None
+        self._all_public: dict[tuple[int, int], bool] = {}
         private = table.meta.private
         self.id = table.id
         self.now = table.now
@@ -70,10 +71,29 @@ class DiscordReader:
             self._page = (after, limit), {entry.seq: entry for entry in self.public.log(after, limit)}
         return self._page[1]
 
-    def recent_threads(self, reader: SeatReader) -> list[ThreadView]:
-        """Return the open threads that a reader can see, and the last few to finish."""
-        known = threads.known_to(self._table, reader.seat, whole=False)
-        return [ThreadView.of(self._table, reader.seat, thread) for thread in known]
+    def is_all_public(self, after: int, limit: int) -> bool:
+        """Whether at most `limit` entries follow a number, and each is wholly public and changes no earlier one."""
+        if (after, limit) not in self._all_public:
+            entries = stored_after(self._table, after, limit) if self._table.seq - after <= limit else None
+            self._all_public[after, limit] = entries is not None and all(
+                entry.is_same_for_all() and not entry.touches for entry in entries
+            )
+        return self._all_public[after, limit]
+
+    def may_await(self, seats: Collection[str], *, in_public: bool) -> bool:
+        """Whether a public wait, or else a private one, may be for one of these seats. It loads no game state."""
+        return bool(seats) and any(
+            wait.is_public == in_public and (wait.passed_to_gm or any(seat in seats for seat in wait.seats))
+            for wait in self._table.meta.waits.values()
+        )
+
+    def recent_threads(self, reader: SeatReader) -> dict[str, int]:
+        """Return `SeatReader.revealed` for the open threads that a reader can see and the last few to finish, by id."""
+        return {thread.id: thread.revealed for thread in threads.known_to(self._table, reader.seat, whole=False)}
+
+    def open_threads(self) -> list[str]:
+        """Return the ids of the public threads that are open."""
+        return [thread.id for thread in threads.open_to(self._table, SPECTATOR)]
 
     def quiet_until(self, account: Account, moment: datetime | None = None) -> float | None:
         """Return when the quiet time ends that an account is in, now or at another moment. Otherwise return None."""

@@ -71,6 +71,13 @@ def log(table: TableDraft, seat: Seat, thread: str | None, after: int, limit: in
     return seen_by(read_entries(table.rows.after(after, limit, entry_filter(seat, thread))), seat)
 
 
+def stored_after(table: TableDraft, after: int, limit: int) -> list[Entry]:
+    """Like `log`, but return the entries of every thread whole, with all their secrets."""
+    if after >= table.seq - len(recent := table.snapshot.added):
+        return [one for one in recent if one.seq > after][:limit]
+    return read_entries(table.rows.after(after, limit, EntryFilter()))
+
+
 def _whole_cards(table: TableDraft, seat: Seat, entries: Iterable[Entry]) -> list[Card]:
     """Return all the cards of the actions that these entries belong to, as a seat sees them, in story order."""
     return _as_cards(seen_by(read_entries(table.rows.on_cards({entry.card for entry in entries})), seat))
