@@ -1,5 +1,7 @@
 """A game in the manner of Dungeon World, played by its rules."""
 
+import pytest
+
 from tests.games.custom.test_families import in_bands, shown
 from tests.support.custom import OwnGame
 
@@ -154,3 +156,24 @@ def test_a_bond_adds_to_a_roll_to_help():
     t.ann.move("Lend a Hand", [3, 3], target="Bo")
     t.ann.answer(choices=["Help."])
     assert shown(t.ben, move="Bargain") == in_bands(0 + 1)
+
+
+@pytest.mark.parametrize(("level", "offered"), [(2, ["Cold Reason"]), (3, ["Cold Reason", "Warded"])])
+def test_a_soldier_borrows_tricks_as_if_one_level_lower(level, offered):
+    t = OwnGame("delvers")
+    give(t, "Ada", "Level", level - 1)
+    t.gm.do("grant", character="Ada", trait="Borrowed Trick")
+    t.ann.move("Borrow a Trick")
+    assert t.ann.choices("answer", "picks", question=t.ann.question().id) == offered
+
+
+def test_a_good_journey_saves_everyone_a_ration():
+    t = OwnGame("delvers")
+    t.ben.move("Mind the Stores", [5, 4], **{"ask.days": 3})
+    assert [t.character(name).quantity_of("Rations") for name in ("Ada", "Bo", "Cy")] == [5 - 2] * 3
+
+
+def test_several_foes_deal_the_best_damage_and_one_more_for_each_of_the_others():
+    t = OwnGame("delvers")
+    t.gm.move("Swarm", [3, 1], character="Ogre", target="Cy", **{"ask.others": 2})
+    assert t.cat.asked() == [f"Cy is about to take {3 + 2 + 2 - 1} harm"]

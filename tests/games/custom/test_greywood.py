@@ -109,7 +109,7 @@ def test_hunger_stops_recovery_and_tires_from_the_second_day():
     t = OwnGame("greywood")
     for days in range(2):
         t.ann.move("Go Without")
-        assert t.character("Ada").quantity_of("Fatigue") == days
+        assert t.value("Ada", "Fatigue") == days
     t.ann.refused("own_move", move="Catch Your Breath")
 
 
@@ -131,3 +131,22 @@ def test_a_new_character_rolls_abilities_and_gear():
     assert t.character("Di").quantity_of("Gold") == 6
     assert dee.value("Di", "Slots") == 1 + 1 + 2 + 2
     assert dee.value("Di", "Weapon") == 10
+    dee.move("Think Again", choices=["Swap Strength and Willpower."])
+    assert t.character("Di").stats == {"Strength": 17, "Dexterity": 12, "Willpower": 6}
+    dee.refused("own_move", move="Think Again", choices=["Swap Strength and Willpower."])
+
+
+def test_nobody_carries_more_than_ten_slots_counting_fatigue():
+    t = OwnGame("greywood")
+    t.gm.do("adjust", character="Ada", counter="Fatigue", by=3)
+    assert t.ann.value("Ada", "Slots") == 6 + 3
+    assert "no room" in t.cat.refused("move_item", item="Poleaxe", to="Ada").message
+    t.cat.do("move_item", item="Shield", to="Ada")
+    assert t.value("Ada", "Guard") == 0
+
+
+def test_a_gold_is_ten_silver():
+    t = OwnGame("greywood")
+    t.gm.do("give", character="Ada", gear="Gold")
+    t.ann.move("Change Money", choices=["Break a gold."])
+    assert t.character("Ada").quantity_of("Silver") == 10

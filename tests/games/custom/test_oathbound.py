@@ -117,3 +117,55 @@ def test_amounts_that_use_a_rank_or_the_harm_read_as_words():
     notes = t.ann.preview("own_move", move="Keep Your Oath").notes
     assert notes[0] == "Roll 2 dice of 10 sides for foe."
     assert "You gain 1 Experience" in notes[2]
+
+
+def test_with_no_supply_left_each_hero_makes_up_any_further_loss():
+    t = OwnGame("oathbound")
+    t.gm.do("adjust", counter="Supply", by=-5)
+    assert t.waiting() == []
+    t.ben.move("Travel", [1, 1, 10])
+    assert len(t.waiting()) == 3
+    assert t.ann.choices("answer", "choices", question=t.ann.question().id) == [
+        "Lose Health.",
+        "Lose Spirit.",
+        "Lose Momentum.",
+    ]
+    t.ann.answer(choices=["Lose Spirit."])
+    assert t.value("Ada", "Spirit") == 4
+
+
+def test_momentum_lost_below_the_lowest_is_made_up_point_by_point():
+    t = OwnGame("oathbound")
+    t.gm.do("adjust", character="Ada", counter="Momentum", by=-8)
+    t.ann.move("Draw Nearer")
+    t.ann.move("Swear", [1, 10, 10])
+    t.ann.answer("Make Up", choices=["Lose Health."])
+    t.ann.answer("Make Up", choices=["Lose ground on an oath."])
+    t.ann.answer("Lose Ground", **{"which.oath": "Find my brother"})
+    assert t.value("Ada", "Health") == 4
+    assert t.value("Ada", "Oath") == 0
+    assert t.ann.asked() == ["Name Ada’s new Oath"]
+
+
+def test_a_camp_rolls_supply_and_does_not_heal_the_injured():
+    t = OwnGame("oathbound")
+    t.gm.do("grant", character="Cy", trait="Injured")
+    assert shown(t.ann, move="Pitch Camp") == counted([min(10, 5 + die) for die in range(1, 7)])
+    t.ann.move("Pitch Camp", [6, 1, 2])
+    assert t.cat.choices("answer", "choices", question=t.cat.question().id) == ["Sing.", "Think."]
+
+
+def test_staking_everything_adds_one_and_a_hit_gains_momentum():
+    t = OwnGame("oathbound")
+    t.ann.move("Join Battle", [1, 9, 10], stat="Courage")
+    t.ann.move("Stake Everything")
+    t.ann.move("Press the Attack", [1, 4, 10], target="Raider")
+    assert t.value("Ada", "Momentum") == 2 + 1
+
+
+def test_leaning_on_someone_helps_the_next_question_and_ties_decide_the_ending():
+    t = OwnGame("oathbound")
+    t.ann.move("Lean On Them", [6, 1, 2], stat="Force")
+    assert shown(t.ann, move="Ask Around") == counted([1 + 1 + die for die in range(1, 7)])
+    t.gm.do("adjust", character="Bo", counter="Ties", by=21)
+    assert shown(t.ben, move="Go Home") == counted([5])

@@ -66,3 +66,18 @@ def test_with_both_red_aces_a_five_brings_the_ship_nearer_and_one_last_test_deci
     t.ann.move("Go to Bed")
     t.ann.answer("Call the Ship", [5, *pull(10, lost)])
     assert t.character("Ada").out_trait_name() == ending
+
+
+def test_the_ace_of_spades_sends_its_king_back_into_the_deck_once(t):
+    t.ann.move("Face the Day", [3])
+    draw(t, 40)
+    assert "King of spades" in draw(t, 51)
+    assert t.value("Ada", "Signs") == 0
+    assert "King of spades" in draw(t, 51)
+    assert t.value("Ada", "Signs") == 1
+
+
+def test_a_short_game_starts_with_the_ace_of_hearts(t):
+    t.ann.move("Face the Day", [2])
+    assert "Ace of hearts" in t.ann.move("Start with the Radio", [1])
+    assert "Two of hearts" in draw(t, 1)

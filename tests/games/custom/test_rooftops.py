@@ -134,3 +134,34 @@ def test_the_rules_read_plainly(t):
     assert "Any other roll: You bear it." in words["Withstand with Body"]
     assert "as many d6 as the lowest of Wits, Body and Will, and keep" in words["Give In to Your Weakness"]
     assert "up by 0" not in " ".join(t.ann.preview("own_move", move="Take a Chance", character="Ada").notes)
+
+
+def test_a_rogue_can_strain_with_their_last_nerve_and_is_scarred(t):
+    t.gm.do("adjust", character="Ada", counter="Nerve", by=-8)
+    t.ann.move("Take a Chance", [1, 1, 6], character="Ada", stat="Brawl", bonuses=["by straining"])
+    assert t.character("Ada").out_trait_name() == "Shaken"
+
+
+def test_each_track_is_trained_once_between_jobs(t):
+    t.ann.move("Study", character="Ada")
+    t.ann.refused("own_move", move="Study", character="Ada")
+    t.ann.move("Exercise", character="Ada")
+    assert t.value("Ada", "Wits XP") == 1
+
+
+def test_ignoring_a_weakness_between_jobs_costs_a_nerve_for_each_scar(t):
+    for name in ("Ada", "Bo"):
+        t.gm.do("add_named", character=name, kind="Scar", name="Cold")
+    t.gm.do("rest")
+    t.ben.move("Think Back", **ask(price=1))
+    t.ben.move("Give In to Your Weakness", [1])
+    t.gm.do("rest")
+    assert [t.value(name, "Nerve") for name in ("Ada", "Bo", "Cy")] == [8, 9, 9]
+
+
+def test_a_gang_rolls_its_crews_reach_and_a_die_fewer_when_it_is_hurt(t):
+    t.gm.do("adjust", character="Ours", counter="Reach", by=2)
+    t.gm.do("add_named", character="Ours", kind="Gang", name="Bravos")
+    gang = t.character("Ours").named[0].id
+    t.gm.do("adjust", character="Ours", counter=f"{gang}:Losses", by=2)
+    assert shown(t.ann, move="Send the Gang") == counted(D6, 1, lambda fall: band(fall[0]))

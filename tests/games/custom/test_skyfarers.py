@@ -11,10 +11,8 @@ BLANK = [0, 0, 0, 0]
 
 @pytest.fixture
 def t():
-    """The villain starts with no Luck, so that the GM is not asked to spend it."""
-    t = OwnGame("skyfarers")
-    t.gm.do("adjust", character=VANE, counter="Luck", by=-3)
-    return t
+    """No scene has begun, so the GM has no Trouble to be asked about."""
+    return OwnGame("skyfarers")
 
 
 def offered(seat):
@@ -78,11 +76,23 @@ def test_a_hidden_foe_lends_nothing(t):
     assert not any("Winded" in one for one in offered(t.ben))
 
 
-def test_a_villain_pays_to_use_a_heros_truth(t):
-    t.gm.do("adjust", character=VANE, counter="Luck", by=3)
+def test_the_gm_has_a_point_for_each_hero_in_each_scene_and_pays_to_use_a_heros_truth(t):
+    t.gm.do("scene", title="The raid")
     t.gm.move("Get Past", BLANK, character=VANE, stat="Swift", difficulty=1)
     t.gm.answer(reaction="Turn it against them (Never backs down)")
-    assert [t.value(name, "Luck") for name in (VANE, "Ada")] == [2, 3]
+    assert t.value(VANE, "Trouble") == 3 - 1
+    assert t.value("Ada", "Luck") == 3
+
+
+def test_a_failed_advantage_can_give_the_other_side_its_opening(t):
+    t.gm.do("adjust", character="Bo", counter="Luck", by=-3)
+    t.ben.move("Turn the Tables", BLANK, target="Ours", against="difficulty", difficulty=9, stat="Swift")
+    t.ben.answer(choices=["It happens, and the opening is the other side’s."])
+    t.ben.answer("Name", name="Loose cargo")
+    t.ben.move("Get Past", BLANK, character="Bo", stat="Mighty", difficulty=1)
+    assert "Bo can change the result: Failure" not in t.waiting()
+    t.gm.move("Get Past", BLANK, character=VANE, stat="Swift", difficulty=1)
+    assert offered(t.gm) == ["Seize on it (Loose cargo)"]
 
 
 def test_a_late_answer_can_still_use_the_scene_that_has_ended(t):

@@ -165,3 +165,39 @@ def test_gear_is_described(t):
     words = {one.name: library.describe(one) for one in library.entries}
     assert words["Arrows"] == "Comes 20 at a time. Weight 1 for every 20."
     assert words["Fletch"] == "You gain 20 Arrows."
+
+
+@pytest.fixture
+def laden():
+    """Ada can carry a Weight of 3. She has an Iron Bar and 15 Arrows, and another Iron Bar is on the ground."""
+    t = table(numbers=[{"name": "Weight", "most": "@Might + 2"}])
+    t.gm.do("give", character="Ada", gear="Iron Bar")
+    t.gm.do("give", character="Ada", gear="Arrows", quantity=15)
+    t.gm.do("give", character="", gear="Iron Bar")
+    return t
+
+
+def test_an_effect_fills_an_open_bundle_and_leaves_the_rest_on_the_ground(laden):
+    assert "On the ground, since Ada has no room: 15 Arrows." in laden.move("Fletch")
+    assert laden.character("Ada").quantity_of("Arrows") == 20
+    assert [item.title for item in laden.world.ground] == ["Iron Bar", "Arrows ×15"]
+
+
+def test_a_player_cannot_pick_up_or_be_handed_more_than_the_limit(laden):
+    refusal = laden.ann.refused("move_item", item=laden.world.ground[0].id)
+    assert "Ada has no room for that, because Weight can be at most 3." in refusal.message
+    laden.gm.do("give", character="Bo", gear="Arrows")
+    assert "room for only 5" in laden.ben.refused("move_item", item="Arrows", to="Ada").message
+    laden.ben.do("move_item", item="Arrows", to="Ada", quantity=5)
+
+
+def test_the_gm_is_only_warned_of_the_limit_and_the_sheet_shows_it(laden):
+    assert "no room" in laden.gm.preview("give", character="Ada", gear="Iron Bar").warnings[0]
+    laden.gm.do("give", character="Ada", gear="Iron Bar")
+    assert laden.ann.value("Ada", "Weight") == 5
+    assert laden.ann.part("Ada", "Weight").note == "At most 3."
+
+
+@pytest.mark.parametrize(("most", "cause"), [("1d6", "cannot contain dice"), ("@target.Might", "cannot use @target")])
+def test_a_limit_that_no_sheet_could_show_is_refused(t, most, cause):
+    assert cause in t.refuses_pack(numbers=[{"name": "Weight", "most": most}])

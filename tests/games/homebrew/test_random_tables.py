@@ -285,3 +285,16 @@ def test_the_rules_page_gives_each_row():
         "5–9: A pedlar, selling [roll on Trinkets].",
         "10–12: Rain. Each hero gets −1 on their next roll.",
     ]
+
+
+@pytest.mark.parametrize(
+    ("effects", "cause"),
+    [
+        ({"shuffle": "Fates", "cards": "Dom"}, "Fates has no card “Dom”. Did you mean “Doom”?"),
+        ({"roll_on": "On the road", "cards": "Doom"}, "On the road is not a deck"),
+        ({"cards": "Doom"}, "needs `roll_on` or `shuffle`"),
+    ],
+)
+def test_cards_must_be_in_a_deck_that_the_effect_uses(effects, cause):
+    t = table_with(ROAD, TRINKETS, {"name": "Fates", "deck": True, "rows": ["Doom", "Hope"]})
+    assert cause in t.refuses_pack(moves=[{"name": "Pray", "you": effects}])

@@ -130,3 +130,11 @@ def an_amount_can_name_each_value(bench, name):
 for game in ("2d6", "fellowship", "moonlands"):
     for term in (one for one in registry.game(game).pack_terms if one.topic == "values" and one.name != "result"):
         register(an_amount_can_name_each_value, game, term.name)
+
+
+@shows(OwnCounter="again")
+def an_empty_counter_passes_on_every_further_loss(bench):
+    food = {"name": "Food", "heroes": True, "again": True, "empty": {"change": {"Luck": "@excess"}}}
+    t = bench.table(counters=[food], moves=[{"name": "Eat", "you": {"change": {"Food": -bench.n}}}])
+    t.move("Eat")
+    assert t.count("Luck") == 3 + bench.n

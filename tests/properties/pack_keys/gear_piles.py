@@ -9,3 +9,14 @@ def a_bundle_adds_to_a_number_once(bench):
     t.gm.do("give", character="Ada", gear="Arrows")
     assert t.character("Ada").quantity_of("Arrows") == 5
     assert t.world.numbers_of(t.character("Ada"))["Weight"] == 2
+
+
+@shows("custom", OwnNumber="most")
+def a_number_limits_what_is_carried(bench):
+    t = bench.table(
+        numbers=[{"name": "Weight", "most": bench.n}],
+        gear=[{"name": "Brick", "numbers": {"Weight": 1}}],
+        moves=[{"name": "Dig", "you": {"change": {"Brick": 20}}}],
+    )
+    t.move("Dig")
+    assert t.character("Ada").quantity_of("Brick") == bench.n

@@ -35,3 +35,19 @@ def a_move_shuffles_a_secret_deck(bench):
     t.move("Pray")
     assert "Doom." in t.gm.do("roll_on", table="Fates")
     assert "Doom." not in t.ann.story()
+
+
+@shows(Effects="cards")
+def a_move_draws_a_named_card_and_puts_it_back(bench):
+    deck = {"name": "Fates", "deck": True, "rows": ["Doom", "Hope", "Luck"]}
+    moves = [
+        {"name": "Seek", "you": {"roll_on": "Fates", "cards": "Hope"}},
+        {"name": "Return", "you": {"shuffle": "Fates", "cards": "Hope"}},
+    ]
+    t = bench.table(random_tables=[deck], moves=moves)
+    assert "Fates: Hope." in t.move("Seek")
+    assert "Fates has no Hope left." in t.move("Seek")
+    t.gm.do("roll_on", table="Fates", times=2)
+    t.move("Return")
+    assert "Fates: Hope." in t.gm.do("roll_on", table="Fates")
+    t.gm.refused("roll_on", table="Fates")

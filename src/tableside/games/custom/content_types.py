@@ -103,6 +103,12 @@ class OwnNumber(Number, kw_only=True):
         Formula | None,
         key("Or a formula", "Such as (@Strength-10)/2, or dice such as 1d8 that are rolled each time.", amount=True),
     ] = None
+    most: Annotated[
+        Score | Formula | None,
+        key(
+            "Limit for gear", "Such as 10 or @Might+8. Nobody can take gear that goes over it.", amount=True, use="rare"
+        ),
+    ] = None
     was: Was = []
 
     def linked(self, library: Library) -> Self:
@@ -128,8 +134,9 @@ class OwnNumber(Number, kw_only=True):
         return [one for one in named if one and not isinstance(one, OwnNumber)]
 
     def faults(self, library: Library) -> Iterable[str]:
-        """Yield errors in the number's name, its `start` and its `formula`."""
+        """Yield errors in the number's name, its `start`, its `most` and its `formula`."""
         yield from [*_slot_faults(self, library), *start_faults(self.start)]
+        yield from self._limit_faults(library, self.most) if self.most is not None else ()
         if not self.formula:
             return
         yield from amount_faults("formula", self.formula)
@@ -141,6 +148,14 @@ class OwnNumber(Number, kw_only=True):
         if names_target(self.formula) or any(one.secret or one.of != "character" for one in counters):
             yield "formula: the sheet shows this number, so it cannot use @target, a clock or a secret counter."
 
+    def _limit_faults(self, library: Library, most: int | str) -> Iterable[str]:
+        yield from amount_faults("most", most, "a limit cannot contain dice.")
+        named = [library.lookup(NAMED_IN_AMOUNTS, at[2]) for at in AT_NAME.finditer(str(most))]
+        if any(getattr(one, "is_rolled", False) for one in [self.linked(library), *named]):
+            yield "most: a number that is dice cannot have a limit, or be one."
+        if names_target(most) or any(isinstance(one, OwnCounter) and one.secret for one in named):
+            yield "most: the sheet shows this limit, so it cannot use @target or a secret counter."
+
     def former_names(self) -> Sequence[str]:
         return self.was
 
@@ -148,10 +163,13 @@ class OwnNumber(Number, kw_only=True):
         return self.text
 
     def rules_in_words(self, library: Library) -> Iterable[str]:
-        """Return a sentence that gives the number's formula or its starting value, or none if that is 0."""
+        """Yield sentences for the number's formula or its starting value, unless that is 0, and for its limit."""
         if self.formula:
-            return [f"Equals {plain_amount(self.formula)}."]
-        return [f"Starts at {self.start}."] if self.start else []
+            yield f"Equals {plain_amount(self.formula)}."
+        elif self.start:
+            yield f"Starts at {self.start}."
+        if self.most is not None:
+            yield f"You cannot take gear that would raise it above {plain_amount(self.most)}."
 
 
 def _written_numbers(library: Library) -> dict[str, OwnNumber]:

@@ -28,6 +28,20 @@ def _why_full(character: CustomCharacter) -> str | None:
     )
 
 
+def _check_room(form: Form[CustomWorld], character: CustomCharacter, gear: Gear, quantity: int, field: str) -> None:
+    """Refuse a player, or warn the GM, if some gear would take one of a character's numbers past its limit."""
+    for number, room in form.world.room_for(character, gear).items():
+        if room < quantity:
+            fits = f"has room for only {room}" if room else "has no room for that"
+            reason = (
+                f"{character.name} {fits}, because {number} can be at most {form.world.limit_of(character, number)}."
+            )
+            if form.seat.gm:
+                form.warn(reason)
+            else:
+                form.problem("quantity" if room else field, f"{reason} Something must be dropped first.")
+
+
 @action("Give gear", group="Rewards", who="gm", rule="Gear", icon="gift", keywords="treasure item loot")
 def give(form: Form[CustomWorld]) -> None:
     """Give a character an item, or put it on the ground. Choose one from the list, or make one up."""
@@ -37,6 +51,8 @@ def give(form: Form[CustomWorld]) -> None:
         name=form.text("name", "Name") or "?", text=form.sentence("text", "Description", required=False)
     )
     left = form.number("quantity", "How many", gear.quantity, least=1, most=MAX_COUNTER) if gear.quantity > 1 else 1
+    if recipient:
+        _check_room(form, recipient, gear, left, "gear")
     form.gm_only = bool(recipient and recipient.is_hidden)
     play = form.done()
     item = Item.of(gear, play.world.new_id("i"), left)
@@ -86,6 +102,7 @@ def move_item(form: Form[CustomWorld]) -> None:
         if reason := _why_full(one):
             form.refuse(reason, "item", "Limits")
         quantity = _read_quantity(form, item)
+        _check_room(form, one, item, quantity, "item")
         form.button, form.is_routine = "Pick up", item.left == 1
         play = form.done()
         item = _take_from(world, world.ground, item, quantity)
@@ -96,6 +113,8 @@ def move_item(form: Form[CustomWorld]) -> None:
     places = {GROUND: "The ground", **{id: other.name for id, other in friends.items()}, GONE: "Nowhere (used up)"}
     to = form.choose("to", "Move to", places)
     quantity = _read_quantity(form, item, is_one_likely=to == GONE)
+    if to in friends:
+        _check_room(form, friends[to], item, quantity, "to")
     form.button, left = "Use up" if to == GONE else "Move item", item.left - quantity
     play = form.done()
     item = _take_from(world, one.items, item, quantity)

@@ -84,7 +84,7 @@ def _score_elements(context: SeatContext[CustomWorld], character: CustomCharacte
         offers = [offer("Roll", "own_move", character=character.id, move=move.name, stat=name) for move in rolling[:1]]
         parts.append(Stat(world.stat_label(name), say(numbers[name]), note, offers=offers))
     look_up = world.look_up(character)
-    parts += [_number_tile(library, character, name, look_up(name_key(name), False)) for name in character.numbers]
+    parts += [_number_tile(world, character, name, look_up(name_key(name), False)) for name in character.numbers]
     scores = zip([*character.stats, *character.numbers], parts, strict=True)
     return [part for name, part in scores if not character.shared or _is_on_shared_sheet(library, character, name)]
 
@@ -95,12 +95,13 @@ def _is_on_shared_sheet(library: Library, sheet: CustomCharacter, score: str) ->
     return (playbook is not None and score in playbook.stats) or fold(score) in sheet.numbers_from_gear()
 
 
-def _number_tile(library: Library, character: CustomCharacter, name: str, value: int | str) -> Counter | Stat:
-    """Return a number's tile, with its description. It shows a die if one of their moves rolls a die of that size."""
+def _number_tile(world: CustomWorld, character: CustomCharacter, name: str, value: int | str) -> Counter | Stat:
+    """Return a number's tile, with its limit and its description. It shows a die if a move rolls one of that size."""
+    library, most = world.library, world.limit_of(character, name)
     as_size = re.compile(rf"d\(?@{re.escape(at_name(name))}\b", re.IGNORECASE)
     is_die = any(as_size.search(move.dice) for move in moves_of(library, character) if not move.secret)
     entry = library.find(OwnNumber, name)
-    note = entry.text if entry else ""
+    note = " ".join(filter(None, ["" if most is None else f"At most {most}.", entry.text if entry else ""]))
     return Counter(name, value, note=note, is_die=is_die) if isinstance(value, int) else Stat(name, value, note)
 
 

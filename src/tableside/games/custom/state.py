@@ -8,6 +8,7 @@ from typing import Annotated, ClassVar, NamedTuple
 from msgspec import Meta
 
 from tableside.engine.content import Content, as_entry
+from tableside.engine.keys import at_name
 from tableside.engine.library import Library
 from tableside.engine.merging import ADDITIVE
 from tableside.engine.repeats import same_for_equal
@@ -15,7 +16,7 @@ from tableside.engine.text import fold, whole_number
 from tableside.games.custom.content_types import LEAST, MOST, Gear, OwnNumber, OwnStat, Playbook, Score
 from tableside.games.custom.rules import rules_of
 from tableside.kit.fights import Fight
-from tableside.kit.homebrew.amounts import MAX_COUNTER, name_key
+from tableside.kit.homebrew.amounts import MAX_COUNTER, evaluate, name_key
 from tableside.kit.homebrew.characters import KitCharacter
 from tableside.kit.homebrew.counters import BoundCounter
 from tableside.kit.homebrew.effect_types import Effects
@@ -214,15 +215,41 @@ class CustomWorld(KitWorld[CustomCharacter], kw_only=True):
         return {old: numbers[new] for old, new in self.library.once(_current_names).items() if new in numbers} | numbers
 
     def add_gear(self, character: CustomCharacter, gear: Gear, quantity: int) -> int:
-        """Add to the character's pile of the gear. Gear with rules that comes singly is an item for each piece."""
+        """Give a character as much of some gear as they have room for. Put the rest on the ground, and return it."""
+        taken = min([quantity, *self.room_for(character, gear).values()])
+        self._add_to_pile(character.items, gear, taken)
+        self._add_to_pile(self.ground, gear, quantity - taken)
+        return quantity - taken
+
+    def _add_to_pile(self, items: list[Item], gear: Gear, quantity: int) -> None:
+        """Add to a list's pile of some gear. Gear with rules that comes singly is an item for each piece."""
         is_piled = gear.quantity > 1 or not gear.has_rules
-        if is_piled and (pile := next((one for one in character.items if one.is_called(gear.name)), None)):
-            pile.left += quantity
-            return 0
+        if is_piled and (pile := next((one for one in items if one.is_called(gear.name)), None)):
+            pile.left = min(MAX_COUNTER, pile.left + quantity)
+            return
         piles = [quantity] if is_piled else [1] * quantity
-        room = max(0, MOST_ITEMS - len(character.items))
-        character.items += [Item.of(gear, self.new_id("i"), left) for left in piles[:room] if left]
-        return 0
+        room = max(0, MOST_ITEMS - len(items))
+        items += [Item.of(gear, self.new_id("i"), left) for left in piles[:room] if left]
+
+    def limit_of(self, character: CustomCharacter, number: str) -> int | None:
+        """Return the most that gear may raise one of a character's numbers to, or None if it has no limit."""
+        entry = self.library.find(OwnNumber, number)
+        if entry is None or entry.most is None:
+            return None
+        return evaluate(entry.most, self.look_up(character), MAX_COUNTER).number
+
+    def room_for(self, character: CustomCharacter, gear: Gear) -> dict[str, int]:
+        """Return how many more pieces of some gear fit under each limit that it counts toward, by the number's name.
+
+        A character whose numbers are hidden has no limits, since running out of room would give them away.
+        """
+        room = {}
+        for name, each in gear.numbers.items() if character.visibility == "shown" else ():
+            if each > 0 and (most := self.limit_of(character, name)) is not None:
+                now = evaluate(f"@{at_name(name)}", self.look_up(character), MAX_COUNTER).number
+                in_open_bundle = -character.quantity_of(gear.name) % gear.quantity
+                room[name] = max(0, most - now) // each * gear.quantity + in_open_bundle
+        return room
 
     def harm_tracks(self, character: CustomCharacter) -> list[HarmTrack]:
         """Return the character's harm tracks, in the order that harm fills them.

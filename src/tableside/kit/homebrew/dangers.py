@@ -9,6 +9,7 @@ from msgspec import structs
 from tableside.engine.forms import Form
 from tableside.engine.library import Library
 from tableside.engine.rolls import RESULT
+from tableside.engine.text import fold
 from tableside.engine.world import id_of
 from tableside.kit.game import move_rules
 from tableside.kit.homebrew.amounts import MOST, value_range
@@ -70,8 +71,8 @@ def who_could_go_out(
             if (bound := world.find_counter(recipient, name)) is None:
                 following += world.effects_of_change(recipient, name, ranges[name][0])
             elif not (bound.counter.secret or bound.owner):
-                ends = {bound.counter.bounded(bound.value + by) for by in ranges[name]} - {bound.value}
-                following += map(bound.counter.at, ends)
+                ends = {bound.counter.bounded(bound.value + by) for by in ranges[name] if by}
+                following += map(bound.counter.at, ends if bound.counter.again else ends - {bound.value})
         given = recipient.missing_traits([name for one in following for name in one.give])
         yield from ((recipient, one.name) for one in library.named(Trait, given) if one.out)
 
@@ -151,6 +152,7 @@ def _warn_of_tables(form: Form[Any], parties: Participants, what: Consequence) -
     Tables that are secret from the sender are left out, and so are the tables that those rows roll on in turn.
     """
     for applied in parties.each(form.world, what) if any(one.roll_on for one in what.effects()) else ():
+        only = set(map(fold, applied.effects.cards))
         tables = (table_named(form.library, name) for name in applied.effects.roll_on)
         for table in (one for one in tables if one and (form.seat.gm or not one.secret)):
             if (
@@ -164,6 +166,6 @@ def _warn_of_tables(form: Form[Any], parties: Participants, what: Consequence) -
                     text="", you=structs.replace(row.you, roll_on=[]), party=structs.replace(row.party, roll_on=[])
                 )
                 for row in table.rows
-                if row.you or row.party
+                if (row.you or row.party) and (not only or fold(row.card_name) in only)
             ]
             warn_of_dangers(form, Participants(applied.recipient.id, source=table.name), rows)

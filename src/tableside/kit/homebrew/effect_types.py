@@ -10,7 +10,7 @@ from tableside.engine.content import TABLES, Content, Name
 from tableside.engine.keys import GEAR, LIMITS_MENU, amounts_in, key
 from tableside.engine.library import Library
 from tableside.engine.rolls import RESULT, Showing, Tone
-from tableside.engine.text import counted
+from tableside.engine.text import counted, fold, nearest, quoted
 from tableside.kit.homebrew.amounts import (
     MAX_COUNTER,
     Amount,
@@ -102,6 +102,7 @@ class Effects(Struct, kw_only=True, omit_defaults=True, frozen=True):
         ),
     ] = None
     shuffle: Annotated[Names, key("Shuffle decks", of=TABLES, use="rare")] = []
+    cards: Annotated[Names, key("Draw or shuffle in only these cards", "Give their names.", use="rare")] = []
     then: Annotated[Names, key("Then make these moves", of="moves", new=True)] = []
     # The ids of the named copies that the moves in `then` are about.
     about: Annotated[list[str], key(use="derived")] = []
@@ -127,6 +128,7 @@ class Effects(Struct, kw_only=True, omit_defaults=True, frozen=True):
         for table in filter(None, (library.lookup((TABLES,), name) for name in self.shuffle)):
             if not getattr(table, "deck", True):
                 yield f"shuffle: {table.name} is not a deck."
+        yield from self._card_faults(library) if self.cards else ()
         most = words_of(library).most_at_once
         for name in CORE_EFFECTS:
             if isinstance(amount := getattr(self, name), int) and amount > most:
@@ -135,6 +137,16 @@ class Effects(Struct, kw_only=True, omit_defaults=True, frozen=True):
             yield f"change: {name} comes from its formula. Change what it is made from, or give a trait with a bonus."
         for amount in self.change.values():
             yield from amount_faults("change", amount, knows=RESULT)
+
+    def _card_faults(self, library: Library) -> Iterable[str]:
+        if not (names := [*self.roll_on, *self.shuffle]):
+            yield "cards: this says which cards to draw or to shuffle in, so it needs `roll_on` or `shuffle`."
+        for table in filter(None, (library.lookup((TABLES,), name) for name in names)):
+            known = [row.card_name for row in getattr(table, "rows", ())]
+            if not getattr(table, "deck", True):
+                yield f"cards: {table.name} is not a deck."
+            elif known and (lacking := next((one for one in self.cards if fold(one) not in map(fold, known)), None)):
+                yield f"cards: {table.name} has no card {quoted(lacking)}. {nearest(lacking, known)}"
 
     def amounts(self) -> list[int | str]:
         """Return every amount in these effects, including those that are 0."""

@@ -436,13 +436,13 @@ def counter_changed(
 
     Call this after any change to a counter. It also clamps the stored value, and takes a counter that nothing grants
     off the sheet once it is back at its start. A clock's effects apply to the party. `excess` is how much of the change
-    did not fit.
+    did not fit. With `again`, that is enough to trigger the effects.
     """
     counter, value, character = bound.counter, bound.value, bound.owner or character
     bound.set(value)
     if character and value == counter.first:
         character.counters = [one for one in character.counters if one.name != counter.name]
-    if value == before or not (effects := counter.at(value)):
+    if (value == before and not (counter.again and excess)) or not (effects := counter.at(value)):
         return []
     if EXCESS in counter.local_names(play.library):
         effects = with_values(effects, {EXCESS: excess})

@@ -142,6 +142,9 @@ class OwnCounter(Content, kw_only=True, omit_defaults=True):
         ),
     ] = NOTHING
     empty: Annotated[Effects, key("When it is empty", one="effects")] = NOTHING
+    again: Annotated[
+        bool, key("Repeat those effects if it is already full or empty", "They can use @excess.", use="rare")
+    ] = False
     least: Annotated[_Bound, key("Minimum", use="rare")] = 0
     heroes: Annotated[
         bool, key("Every hero has it", "Otherwise, characters get it from a playbook, a trait or gear.")
@@ -203,6 +206,8 @@ class OwnCounter(Content, kw_only=True, omit_defaults=True):
             yield f"most: it must be more than `least`, which is {self.least}."
         elif isinstance(self.start, int) and self.start != self.first:
             yield "start: it must be between `least` and `most`."
+        if self.again and not (self.full or self.empty):
+            yield "again: there is nothing to repeat. Set `full` or `empty`."
         if self.full and self.most is None:
             yield "full: a counter can be full only if you set `most`."
         if self.of != "character" and (self.heroes or self.everyone):

@@ -223,11 +223,15 @@ def table_for_reader(library: Library, name: str) -> tuple[str, bool]:
 
 def table_effects_in_words(effects: Effects, library: Library) -> Iterator[str]:
     """Yield a phrase for each deck that some effects shuffle, and for each table that they roll on."""
-    yield from (f"shuffle {table_for_reader(library, name)[0]}" for name in effects.shuffle)
+    for name, is_deck in (table_for_reader(library, name) for name in effects.shuffle):
+        yield f"shuffle {listed(effects.cards)} back into {name}" if is_deck and effects.cards else f"shuffle {name}"
     times = 1 if effects.times is None else effects.times
     for name, is_deck in (table_for_reader(library, name) for name in effects.roll_on):
-        if is_deck:
-            yield f"draw {'a card' if times == 1 else quantity_in_words(times, 'cards')} from {name}"
+        if is_deck and effects.cards and times == 1:
+            yield f"draw {listed(effects.cards, 'or')} from {name}"
+        elif is_deck:
+            among = f", among {listed(effects.cards)}" if effects.cards else ""
+            yield f"draw {'a card' if times == 1 else quantity_in_words(times, 'cards')} from {name}{among}"
         else:
             yield f"roll on {name}" if times == 1 else f"roll {quantity_in_words(times, 'times')} on {name}"
 
@@ -534,3 +538,5 @@ def counter_in_words(counter: "OwnCounter", library: Library) -> Iterator[str]:
     whom = WHOM["you" if counter.of == "character" else "party"]
     yield effects_in_words(counter.full, library, whom, "When it is full")
     yield effects_in_words(counter.empty, library, whom, "When it is empty")
+    if counter.again:
+        yield "That happens again whenever a change would take it further."

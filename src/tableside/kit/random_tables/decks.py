@@ -5,13 +5,14 @@ undoing a draw tells nobody what comes next.
 """
 
 from collections import Counter
+from collections.abc import Sequence
 from hashlib import blake2b
 from typing import Any
 
 from tableside.engine.audience import Audience
 from tableside.engine.play import Play
 from tableside.engine.rolls import Roll
-from tableside.engine.text import fold
+from tableside.engine.text import fold, listed, sentence
 from tableside.engine.world import Seat
 from tableside.kit.random_tables.table_types import RandomTable, TableRow
 from tableside.kit.world import AnyKitWorld
@@ -46,13 +47,22 @@ def cards_left(world: AnyKitWorld, deck: RandomTable, seat: Seat) -> int:
     return len(cards_of(deck).keys() - out) if out else len(deck.rows)
 
 
-def draw(play: Play[Any], deck: RandomTable, audience: Audience) -> str | None:
+def _ids_of(deck: RandomTable, only: Sequence[str]) -> set[str]:
+    """Return the ids of the cards that have some names."""
+    names = set(map(fold, only))
+    return {card for card, row in cards_of(deck).items() if fold(row.card_name) in names}
+
+
+def draw(play: Play[Any], deck: RandomTable, audience: Audience, only: Sequence[str] = ()) -> str | None:
     """Take a random card out of a deck and return its id, or None if the deck is empty. `audience` sees it drawn.
 
     If only cards that were drawn in secret are left, one of those is drawn again, since an empty deck would reveal
-    those draws.
+    those draws. If `only` names some cards, the others are ignored.
     """
     drawn, weights = drawn_from(play.world, deck), dict(zip(cards_of(deck), deck.weights, strict=True))
+    if only:
+        wanted = _ids_of(deck, only)
+        weights = {card: weight for card, weight in weights.items() if card in wanted}
     left = [card for card in weights if card not in drawn]
     if not left and (left := [card for card in weights if not drawn[card].covers(audience)]):
         play.say(f"Every card of {deck.name} is out, so one that was drawn in secret is drawn again.", gm_only=True)
@@ -67,8 +77,10 @@ def draw(play: Play[Any], deck: RandomTable, audience: Audience) -> str | None:
     return card
 
 
-def shuffle_deck(play: Play[Any], deck: RandomTable) -> None:
-    """Put every drawn card back in a deck, and log it."""
-    for key in _keys_of_drawn(play.world, deck).values():
-        del play.world.drawn_cards[key]
-    play.say(f"{deck.name} is shuffled, and has all its cards again.", gm_only=deck.secret)
+def shuffle_deck(play: Play[Any], deck: RandomTable, only: Sequence[str] = ()) -> None:
+    """Put every drawn card back in a deck, or `only` those with some names, and log it."""
+    wanted = _ids_of(deck, only)
+    for card, key in _keys_of_drawn(play.world, deck).items():
+        if card in wanted or not only:
+            del play.world.drawn_cards[key]
+    play.say(sentence(f"{deck.name} is shuffled, and has {listed(only) or 'all its cards'} again"), gm_only=deck.secret)

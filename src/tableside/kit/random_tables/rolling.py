@@ -14,7 +14,7 @@ from tableside.engine.log import Line
 from tableside.engine.play import Play
 from tableside.engine.rolls import Roll
 from tableside.engine.steps import Step, Steps
-from tableside.engine.text import sentence
+from tableside.engine.text import listed, sentence
 from tableside.kit.homebrew.effect_types import Effects
 from tableside.kit.homebrew.participants import Participants
 from tableside.kit.random_tables import decks
@@ -67,6 +67,8 @@ class RollOnTable(Step[Any], tag="own.random_table"):
     # It is a secret roll, whose effects wait until the GM tells the players.
     is_held: bool = False
     made: list[Made] = []
+    # If it names any cards, the deck's own draw is one of them.
+    only: list[str] = []
 
     is_pressing: ClassVar[bool] = True
 
@@ -84,7 +86,8 @@ class RollOnTable(Step[Any], tag="own.random_table"):
         rolling, is_hidden = Rolling(play, self), table.secret and not self.shows_secrets
         words = rolling.on_table(table, is_hidden=is_hidden, is_first=True)
         if words is None:
-            play.say(f"{table.name} has no cards left. Shuffle it to draw again.", gm_only=is_hidden)
+            lacking = f"no {listed(self.only, 'or') or 'cards'}"
+            play.say(f"{table.name} has {lacking} left. Shuffle it to draw again.", gm_only=is_hidden)
             return []
         is_named = not table.secret or play.action.secret or is_hidden
         rolling.tell(words, f"{table.name}: " if table.deck and is_named else "", is_hidden=is_hidden)
@@ -174,7 +177,8 @@ class Rolling:
         card = self._earlier(table.name)
         if card is None:
             audience = GM_ONLY if is_hidden else play.context.audience_of(play.action)
-            card = self._record(table.name, decks.draw(play, table, audience) or "")
+            only = () if self._count else self._step.only
+            card = self._record(table.name, decks.draw(play, table, audience, only) or "")
         return decks.cards_of(table).get(str(card))
 
     def _roll(self, what: str, roll: Roll, is_hidden: bool, *, is_working: bool) -> int:
@@ -277,6 +281,7 @@ def table_effects(play: Play[Any], character: str, effects: Effects) -> Steps:
     """Shuffle the decks that an effect on a character names, and return the steps that roll on its tables."""
     for name in effects.shuffle:
         if (deck := table_named(play.library, name)) and deck.deck:
-            decks.shuffle_deck(play, deck)
+            decks.shuffle_deck(play, deck, effects.cards)
     times = 1 if effects.times is None else int(effects.times)
-    return [RollOnTable(name, character, by=character) for name in effects.roll_on for _ in range(times)]
+    names = (name for name in effects.roll_on for _ in range(times))
+    return [RollOnTable(name, character, by=character, only=effects.cards) for name in names]

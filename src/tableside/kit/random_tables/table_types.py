@@ -85,6 +85,11 @@ class TableRow(Struct, kw_only=True, omit_defaults=True):
         return ": ".join(filter(None, [self.name, self.text]))
 
     @property
+    def card_name(self) -> str:
+        """What the effect `cards` calls it: its name, or else its text."""
+        return self.name or self.text
+
+    @property
     def heading(self) -> str:
         """Its range and its text, by which the workshop tells it from the other rows."""
         return self.text if self.on is None else f"{self.on}: {self.text}"
