@@ -65,6 +65,8 @@ class BaseForm:
 
     # These arguments are read before the form runs, and so need no field.
     _read_already: tuple[str, ...] = ()
+    # Whether anything reads its `costs`. If not, the wording of a cost can be left out.
+    shows_costs = True
 
     def __init__(self, args: Args, mode: Mode) -> None:
         self.args: Final = MappingProxyType(dict(args))

@@ -1,8 +1,9 @@
 """The form that a game's action or question is written with."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
+from operator import attrgetter
 from typing import Generic
 
 from tableside.dice import DiceError, read_faces
@@ -56,7 +57,7 @@ class Form(SeatForm, Generic[W]):
         self._roll: Roll | None = None
         self._has_box = False
         # The costs of its rolls so far, since several rolls on one form can spend from the same counter.
-        self.promised: Counter[Hashable] = Counter()
+        self.promised: defaultdict[Hashable, int] = defaultdict(int)
         self._payments: list[Callable[[Play[W]], None]] = []
         self._spare_faces: list[tuple[str | None, list[int]]] = []
 
@@ -78,9 +79,10 @@ class Form(SeatForm, Generic[W]):
         Raises `NotYours` if the sender names someone else's character. If they have no candidate, the form is refused,
         with the message `none` unless all their heroes are out of play.
         """
-        seen = [one for one in characters if self.seat.gm or not one.is_hidden]
-        mine = sorted((one for one in seen if self.world.plays(self.seat, one)), key=lambda one: one.shared)
-        if (given := self.args.get(name)) is not None:
+        is_gm = self.seat.gm
+        seen = [one for one in characters if is_gm or not one.is_hidden]
+        mine = sorted(seen if is_gm else filter(self.plays, seen), key=attrgetter("shared"))
+        if not is_gm and (given := self.args.get(name)) is not None:
             named = [one for one in seen if given == one.id or fold(str(given)) == fold(one.name)]
             if named and not any(self.world.plays(self.seat, one) for one in named):
                 player = self.context.seat_name(self.world.player_of(named[0]))

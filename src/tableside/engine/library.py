@@ -43,6 +43,7 @@ class Library:
         self.layers = [*layers, top] if top.entries else [*layers]
         self._merged: dict[type[Content] | str, dict[str, Content]] = {}
         self._shelves: dict[type[Content], dict[str, Content]] = {}
+        self._latest: dict[str, Content | None] = {}
         self._derived: dict[object, Any] = {}
         self._wordings: dict[Hashable, str] = {}
 
@@ -178,8 +179,10 @@ class Library:
 
     def latest(self, topic: str) -> Content | None:
         """Return the last entry of a topic, or None. It is the one that applies, where only one can."""
-        found = next(reversed(self._all_written(topic)), None)
-        return self._link(found) if found else None
+        if topic not in self._latest:
+            found = next(reversed(self._all_written(topic)), None)
+            self._latest[topic] = self._link(found) if found else None
+        return self._latest[topic]
 
     def supports(self, key: Key) -> bool:
         """Whether this game has the `Feature` that a key needs, if it needs one."""
@@ -191,8 +194,8 @@ class Library:
 
     def find(self, kind: type[E], name: str) -> E | None:
         """Return the entry of a type with this name, ignoring case and punctuation, or None."""
-        found = self._one_written(kind, fold(name))
-        return cast(E, self._link(found)) if found else None
+        found: Any = self._one_written(kind, fold(name))
+        return self._link(found) if found else None
 
     def named(self, kind: type[E], names: Iterable[str]) -> list[E]:
         """Return the entries of a type that have these names. Unknown names are skipped."""
@@ -211,7 +214,8 @@ class Library:
         """Return `work_out(library)`, and cache it for this library. Callers must not change the result."""
         if work_out not in self._derived:
             self._derived[work_out] = work_out(self)
-        return cast(R, self._derived[work_out])
+        result: R = self._derived[work_out]
+        return result
 
     def called(self, name: str) -> str:
         """Return the table's name for a stat. Any other name is returned unchanged."""
@@ -306,8 +310,8 @@ class _Watched(Library):
     def __init__(self, library: Library) -> None:
         self._library = library
         self._linked: dict[int, Content] = {}
-        # It has a cache of its own, or the lookups behind a cached text would not be recorded.
-        self._wordings = {}
+        # It has caches of its own, or the lookups behind a cached result would not be recorded.
+        self._wordings, self._latest = {}, {}
         self.lookups: dict[Lookup, Any] = {}
 
     def _ask(self, ask: Callable[..., R], *args: object) -> R:

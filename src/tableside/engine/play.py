@@ -1,6 +1,6 @@
 """One command while it runs. Rules use a `Play` to narrate, to roll and to start linked actions."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Generic
 
@@ -14,7 +14,7 @@ from tableside.engine.real_dice import RealDice
 from tableside.engine.rolls import Outcome, Roll, most_hidden
 from tableside.engine.seat_context import SeatContext
 from tableside.engine.steps import Open, OpenAction, Step, Steps
-from tableside.engine.throws import DiceRoller
+from tableside.engine.throws import DiceRoller, Throw
 from tableside.engine.world import Character, W
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ class Play(Generic[W]):
         self.departures: list[Departure] = []
         self.real_dice = RealDice(context)
         self.private_writing = private_text.PrivateWriting(self)
-        self.questions_asked: Counter[str] = Counter()
+        self.questions_asked: defaultdict[str, int] = defaultdict(int)
         # Steps to take before those that the running step returns, such as a trait's reaction to a miss.
         self.first: list[Step[W]] = []
         self._actions_started = 0
@@ -154,7 +154,8 @@ class Play(Generic[W]):
         An opponent's roll in `versus` is made and logged too. With `again`, it uses the dice of a reroll. Within a
         step, it raises `AwaitsDice` if someone must first type in real dice.
         """
-        if self.real_dice.can_wait and not self.dice_roller.scripted(self.action.id):
+        could_be_typed = self.context.real_dice or self.action.typed
+        if could_be_typed and self.real_dice.can_wait and not self.dice_roller.scripted(self.action.id):
             # Neither side rolls until both sides' real dice have been typed in.
             for one in filter(None, [roll, roll.versus]):
                 self.real_dice.wait_for(self.action, one)
@@ -209,21 +210,15 @@ class Play(Generic[W]):
         reroll. Otherwise it uses typed faces or random ones. With `again`, it uses the dice of a reroll. Players are
         not shown the total if the roller's numbers are hidden.
         """
-        action, rerolls = self.action, self.context.game.reroll_rule
+        action = self.action
         throw = self.dice_roller.next_throw(action.id)
-        if not throw.faces:
-            throw.involved = sorted({*action.involved(), *filter(None, [roll.by, roll.at, roll.target])})
-            throw.actions_started = self._actions_started
         if throw.faces or throw.again:
             action.typed = list(throw.ahead)
+        self._record_for_rerolls(roll, throw)
         if throw.again and not throw.faces and action.typed:
             # A reroll is made by whoever pays for it, whose faces come first.
             roll = roll.remade_by(action.typed[0].by)
             self.real_dice.fresh.append(action.typed[0])
-        if rerolls:
-            for payer in throw.paid_by:
-                rerolls.pay(self.world.character(payer))
-            throw.payers = [character.id for character in rerolls.payers(self.world)]
         throw.again |= again
         throw.secret = action.secret
         faces = () if throw.faces else self.real_dice.take(action, roll, throw.again)
@@ -233,6 +228,16 @@ class Play(Generic[W]):
         outcome.hides = most_hidden(roll.hidden_part, "sum" if roller and roller.visibility != "shown" else "")
         self._tell_roll(roll, outcome)
         return outcome
+
+    def _record_for_rerolls(self, roll: Roll, throw: Throw) -> None:
+        """Charge whoever has paid to reroll a throw, and record whom it concerns and who could pay to reroll it."""
+        if not throw.faces:
+            throw.involved = sorted({*self.action.involved(), *filter(None, [roll.by, roll.at, roll.target])})
+            throw.actions_started = self._actions_started
+        if rerolls := self.context.game.reroll_rule:
+            for payer in throw.paid_by:
+                rerolls.pay(self.world.character(payer))
+            throw.payers = [character.id for character in rerolls.payers(self.world)]
 
     def _tell_roll(self, roll: Roll, outcome: Outcome) -> Line:
         """Add a roll's outcome to the log, and return its line."""

@@ -1,7 +1,8 @@
-"""Not working out the same thing twice in a forecast, which meets the same sheets and moves thousands of times.
+"""Not working out the same thing twice about a sheet or a move.
 
-Results are remembered under the whole encoded value of the sheet or the move, so a change to it is never missed.
-They may also depend on the content and the house rules, which no fight changes. At a table, nothing is remembered.
+A forecast meets the same ones thousands of times. It remembers results under the whole encoded value of the sheet or
+the move, so a change to it is never missed. They may also depend on the content and the house rules, which no fight
+changes. A table remembers results about a sheet only for as long as the world is `read_only`.
 """
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
@@ -58,17 +59,20 @@ def same_for_equal(at: int = 0) -> Callable[[F], F]:
     def decorate(work_out: F) -> F:
         @wraps(work_out)
         def remembered(*args: Any) -> Any:
-            if (memory := _memory.get()) is None:
-                return work_out(*args)
-            # A sheet cannot change while the world is read-only, so it is encoded only once in that time.
-            if (memo := getattr(args[at], "_memo", None)) is None:
-                known = memory[_encode(args[at])]
-            elif (known := memo.get(Memory)) is None:
-                known = memo[Memory] = memory[_encode(args[at])]
+            known, memory = getattr(thing := args[at], "_memo", None), _memory.get()
+            if known is None:
+                if memory is None:
+                    return work_out(*args)
+                known = memory[_encode(thing)]
+            elif memory is not None:
+                # A sheet cannot change while the world is read-only, so it is encoded only once in that time.
+                if Memory not in known:
+                    known[Memory] = memory[_encode(thing)]
+                known = known[Memory]
             key = (work_out, args[at + 1 :])
-            if key not in known:
-                known[key] = work_out(*args)
-            return known[key]
+            if (result := known.get(key, known)) is known:
+                result = known[key] = work_out(*args)
+            return result
 
         return cast(F, remembered)
 
@@ -84,7 +88,8 @@ def keep_up(upkeep: Callable[[P, Sequence[S]], None], play: P, characters: Seque
         upkeep(play, characters)
         return
     due = [(one, before) for one in characters if upkeep not in memory[before := _encode(one)]]
-    upkeep(play, [one for one, _ in due])
+    if due:
+        upkeep(play, [one for one, _ in due])
     for one, before in due:
         if _encode(one) == before:
             memory[before][upkeep] = True

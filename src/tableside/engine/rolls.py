@@ -27,7 +27,7 @@ number or the size of the dice would also give a secret away.
 
 def most_hidden(*levels: Hiding) -> Hiding:
     """Return the level that hides the most."""
-    return max(levels, key=get_args(Hiding).index, default="")
+    return "dice" if "dice" in levels else "sum" if "sum" in levels else "margin" if "margin" in levels else ""
 
 
 class Mod(Struct, omit_defaults=True):
@@ -143,7 +143,7 @@ class Roll(Struct, kw_only=True):
     def hidden_part(self) -> Hiding:
         """How much of the roll is hidden from players, because its dice or its modifiers depend on a secret."""
         against_secret: Hiding = "margin" if self.versus and self.versus.hidden_part else ""
-        return most_hidden(self.hides, against_secret, *(mod.hides for mod in self.mods))
+        return most_hidden(self.hides, against_secret, *[mod.hides for mod in self.mods])
 
     @property
     def hides_odds(self) -> bool:

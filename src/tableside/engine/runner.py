@@ -68,7 +68,11 @@ def question_of(context: SeatContext[W], action: Open) -> Ask:
 
     A later release's rules may no longer ask a question that was stored. The GM is then asked to let the action go on.
     """
-    return context.ask(action) or Ask(title=f"{action.title} can continue", default={})
+    world, ask = context.world, context.ask(action)
+    if ask and ask.find_default:
+        with world.in_scene(action.thread):
+            ask.default, ask.find_default = world.as_it_was(action.earlier, ask.find_default), None
+    return ask or Ask(title=f"{action.title} can continue", default={})
 
 
 def answer_form(context: SeatContext[W], action: Open) -> Callable[[Form[W]], Steps]:
@@ -245,7 +249,7 @@ def _call_off_step(play: Play[W], action: Open) -> None:
     _follow(play, action, [])
 
 
-def _next_id(start: str, action: Open, given: Counter[str]) -> str:
+def _next_id(start: str, action: Open, given: dict[str, int]) -> str:
     """Return a new id for an action's question, beginning with `start`, and count it in `given`.
 
     Each scene counts separately, so that no gap reveals a private scene's question.

@@ -4,8 +4,8 @@ A world holds one scene at a time, so a rule that ignores the other scenes can n
 other scene is stored as a separate world, of which only the `scene_fields` are used.
 """
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from msgspec import Struct
@@ -41,6 +41,8 @@ class Scenes(Struct, kw_only=True, dict=True):
 
     def scene_ids(self) -> list[str]:
         """Return the id of every scene, the oldest first."""
+        if not self._elsewhere:
+            return [self.thread_id]
         return sorted([self.thread_id, *(other.thread_id for other in self._elsewhere)], key=by_age)
 
     def first_public_scene(self) -> str:
@@ -56,12 +58,19 @@ class Scenes(Struct, kw_only=True, dict=True):
                 setattr(self, name, getattr(other, name))
                 setattr(other, name, held)
 
-    @contextmanager
-    def in_scene(self, thread_id: str) -> Iterator[None]:
+    def in_scene(self, thread_id: str) -> AbstractContextManager[None]:
         """Make another scene the present one for the length of a `with` block."""
-        held = self.thread_id
-        self.switch_scene(thread_id)
-        try:
-            yield
-        finally:
-            self.switch_scene(held)
+        return _InScene(self, thread_id)
+
+
+class _InScene:
+    """A `with` block for `in_scene`. It is a class because rules enter many, and `contextmanager` is slow."""
+
+    def __init__(self, scenes: Scenes, thread_id: str) -> None:
+        self._scenes, self._wanted, self._held = scenes, thread_id, scenes.thread_id
+
+    def __enter__(self) -> None:
+        self._scenes.switch_scene(self._wanted)
+
+    def __exit__(self, *error: object) -> None:
+        self._scenes.switch_scene(self._held)

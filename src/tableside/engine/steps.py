@@ -1,6 +1,6 @@
 """An unfinished action is stored as data. It is a stack of steps, and the first of them waits on a question."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 from msgspec import Struct
@@ -29,6 +29,8 @@ class Ask(Struct, kw_only=True):
     others: list[str] = []
     # An answer that kills nobody and spends nothing, for a deadline to take.
     default: Args | None = None
+    # A function that returns `default`, where that is costly to work out. Only `runner.question_of` calls it.
+    find_default: Callable[[], Args | None] | None = None
     # An answer to give without asking, such as a player's standing order or the only possible choice.
     auto_answer: Args | None = None
     # Characters who cannot act until it is answered.

@@ -5,9 +5,8 @@ import re
 import reprlib
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from difflib import get_close_matches
-from functools import lru_cache
 from itertools import islice, pairwise
 from typing import Literal
 
@@ -93,22 +92,26 @@ def tidy_text(text: str) -> str:
     return re.sub("\r\n?|[\v\f]", "\n", normalized("NFC", text)).strip("\n").rstrip()
 
 
-def fold(name: str) -> str:
-    """Normalize a name for comparing, so that case, spacing, hyphens, quote styles and invisible characters are
-    ignored.
+class _FoldedNames(dict[str, str]):
+    """The names that have been folded so far. Rules fold hundreds in a command, so a known one runs no Python code."""
 
-    Text that is far too long to be a name is returned unchanged.
-    """
-    # Only names are remembered, and not whatever else someone may send.
-    if len(name) <= 100:
-        return _fold(name)
-    return name if len(name) > _LONGEST_NAME else _fold.__wrapped__(name)
+    def __missing__(self, name: str) -> str:
+        if len(name) > _LONGEST_NAME:
+            return name
+        folded = fold_spacing(_INVISIBLE.sub("", name).translate(_QUOTATION_MARKS))
+        if len(self) >= 4096:
+            self.clear()
+        # Only names are remembered, and not whatever else someone may send.
+        if len(name) <= 100:
+            self[name] = folded
+        return folded
 
 
-@lru_cache(maxsize=4096)
-def _fold(name: str) -> str:
-    """Do the work of `fold`, and cache the result."""
-    return fold_spacing(_INVISIBLE.sub("", name).translate(_QUOTATION_MARKS))
+fold: Callable[[str], str] = _FoldedNames().__getitem__
+"""Normalize a name for comparing, so that case, spacing, hyphens, quote styles and invisible characters are ignored.
+
+Text that is far too long to be a name is returned unchanged.
+"""
 
 
 def fold_spacing(name: str) -> str:

@@ -1,7 +1,7 @@
 """The part of a game's state that the engine reads: who is there, who plays them, and who may see them."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property, wraps
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, Literal, Protocol, TypeVar, cast
 
@@ -165,10 +165,10 @@ def cached_while_read_only(work_out: F) -> F:
     def remembered(owner: "World[Any] | Character", *args: Hashable) -> Any:
         if (memo := owner._memo) is None:
             return work_out(owner, *args)
-        key = (owner.thread_id, work_out, args) if isinstance(owner, World) else (work_out, args)
-        if key not in memo:
-            memo[key] = work_out(owner, *args)
-        return memo[key]
+        key = (work_out, args) if isinstance(owner, Character) else (owner.thread_id, work_out, args)
+        if (result := memo.get(key, memo)) is memo:
+            result = memo[key] = work_out(owner, *args)
+        return result
 
     return cast(F, remembered)
 
@@ -212,19 +212,9 @@ class World(Scenes, Generic[C], kw_only=True):
         """Return the table's name for a stat, given its name in the rules."""
         return self.library.called(stat)
 
-    @contextmanager
-    def read_only(self) -> Iterator[None]:
+    def read_only(self) -> AbstractContextManager[None]:
         """Promise that a `with` block only reads the world, so that results can be cached until it ends."""
-        if self._memo is not None:
-            yield
-            return
-        self._memo = {}
-        for character in self.everyone():
-            character._memo = {}
-        try:
-            yield
-        finally:
-            self.allow_change()
+        return _ReadOnly(self) if self._memo is None else nullcontext()
 
     def allow_change(self) -> None:
         """End `read_only` early, and clear its cache."""
@@ -276,16 +266,19 @@ class World(Scenes, Generic[C], kw_only=True):
 
         Rules use only these, so that they cannot reveal a hidden one.
         """
-        return [character for character in self.characters if not character.is_hidden]
+        return [character for character in self.characters if character.visibility != "hidden"]
 
     @cached_while_read_only
     def heroes(self) -> Sequence[C]:
         """Return this scene's player characters, including any that wait for a player."""
         return [character for character in self.characters if character.hero]
 
-    @cached_while_read_only
     def everyone(self) -> Sequence[C]:
         """Return the characters of every scene, including hidden and private ones, the oldest first."""
+        return self._of_every_scene() if self._elsewhere else self.characters
+
+    @cached_while_read_only
+    def _of_every_scene(self) -> Sequence[C]:
         return self._together(self._elsewhere)
 
     @cached_while_read_only
@@ -304,8 +297,7 @@ class World(Scenes, Generic[C], kw_only=True):
 
     def is_visible_from_here(self, character: C) -> bool:
         """Whether a character is in this scene or in a public one."""
-        scene = self.scene_of(character)
-        return not any(other.is_private and other.thread_id == scene for other in self._elsewhere)
+        return not any(other.is_private and other.thread_id == self.scene_of(character) for other in self._elsewhere)
 
     @cached_while_read_only
     def heroes_anywhere(self) -> Sequence[C]:
@@ -321,7 +313,7 @@ class World(Scenes, Generic[C], kw_only=True):
 
     def scene_of(self, character: C) -> str:
         """Return the id of the scene that a character is in."""
-        return self._scenes_of_others().get(character.id, self.thread_id)
+        return self._scenes_of_others().get(character.id, self.thread_id) if self._elsewhere else self.thread_id
 
     @cached_while_read_only
     def _scenes_of_others(self) -> dict[str, str]:
@@ -454,6 +446,21 @@ class World(Scenes, Generic[C], kw_only=True):
         while character.name in taken:
             number += 1
             character.name = f"{stem} {number}"
+
+
+class _ReadOnly:
+    """A `with` block in which a world and its characters cache what is worked out about them."""
+
+    def __init__(self, world: World[Any]) -> None:
+        self._world = world
+
+    def __enter__(self) -> None:
+        for character in self._world.everyone():
+            character._memo = {}
+        self._world._memo = {}
+
+    def __exit__(self, *error: object) -> None:
+        self._world.allow_change()
 
 
 W = TypeVar("W", bound=World[Any])

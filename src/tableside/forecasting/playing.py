@@ -1,6 +1,6 @@
 """Playing one fight by sending a game's real actions and answers, as its tactic chooses them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from random import Random
 from typing import Any, NamedTuple
@@ -13,9 +13,10 @@ from tableside.engine.forecasts import MAX_ROUNDS, Choice, Ending, FightResult, 
 from tableside.engine.log import ANSWER
 from tableside.engine.play import Play
 from tableside.engine.repeats import Memory, remembering
+from tableside.engine.rolls import Roll
 from tableside.engine.seat_context import SeatContext
-from tableside.engine.steps import Open
-from tableside.engine.throws import DiceRoller
+from tableside.engine.steps import Ask, Open
+from tableside.engine.throws import DiceRoller, Throw
 from tableside.engine.world import Character
 from tableside.forecasting.tactic_form import TacticForm
 
@@ -40,6 +41,9 @@ class TacticPlay(Play[Any]):
     """A command of a forecast's fight. `sent` is its own form, once that has been accepted."""
 
     sent: TacticForm | None = None
+
+    def _record_for_rerolls(self, roll: Roll, throw: Throw) -> None:
+        """Record nothing, since a forecast never runs a command again."""
 
 
 class _RecordedForm(TacticForm):
@@ -146,14 +150,20 @@ class _Fight:
         while waiting:
             action = waiting[0]
             with self._world.read_only():
-                ask = runner.question_of(context, action)
-                answers = [*self._tactic.answers(self._world, action, ask), ask.default or {}, {}]
+                ask = context.ask(action) or runner.question_of(context, action)
                 is_answered = any(
-                    self._send(ANSWER, partial(runner.answer, action=action, ask=ask, args=args)) for args in answers
+                    self._send(ANSWER, partial(runner.answer, action=action, ask=ask, args=args))
+                    for args in self._answers(action, ask)
                 )
             if not is_answered:
                 self._send("cancel", partial(_cancel, action=action))
             waiting = context.state.open
+
+    def _answers(self, action: Open, ask: Ask) -> Iterator[Args]:
+        """Yield the tactic's answers to a question, then its default, and then an empty answer."""
+        yield from self._tactic.answers(self._world, action, ask)
+        yield runner.question_of(self._context, action).default or {}
+        yield {}
 
     def _send(self, name: str, run: Callable[[Play[Any]], None]) -> bool:
         """Run one command, and return whether its form was accepted. Raises `_Stuck`."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
-from tableside.engine.base_form import AS_SENT, key_of
+from tableside.engine.base_form import AS_SENT, Stop, key_of
 from tableside.engine.fields import Field
 from tableside.engine.forms import Form
 
@@ -18,9 +18,7 @@ class TacticForm(Form[Any]):
     no field is ignored. Afterwards, `fields` holds what a player would have had to send.
     """
 
-    @property
-    def is_shown(self) -> bool:
-        return False
+    is_shown = shows_costs = False
 
     def _chosen(self, name: str, kind: Any, value: Any) -> None:
         self.fields.append(Field(name=name, label="", kind=kind, value=value))
@@ -116,5 +114,5 @@ class TacticForm(Form[Any]):
         return words
 
     def finish(self) -> None:
-        self.ignore_args("")
-        super().finish()
+        if self.problems or self.mode != "send":
+            raise Stop

@@ -1,6 +1,6 @@
 """The order in which characters act in a fight."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import wraps
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
@@ -43,6 +43,12 @@ def _cached(method: "Callable[[Fight[H]], R]") -> "Callable[[Fight[H]], R]":
         return fight.world.memoized(method, method, fight)
 
     return cached
+
+
+def _differ(sides: Iterator[object]) -> bool:
+    """Whether there is more than one side. It reads no further than it must."""
+    first = next(sides, None)
+    return any(side != first for side in sides)
 
 
 class Fight(Generic[H]):
@@ -133,11 +139,11 @@ class Fight(Generic[H]):
         The sides are the party and its foes if both have taken part. Otherwise the fight is a duel, whose sides come
         from `duel_side`. A duel in a game that does not define that is never decided.
         """
-        able = [one for one in self.fighters() if self.is_able(one) and one.id not in without]
+        able = (one for one in self.fighters() if one.id not in without and self.is_able(one))
         if self.world.turns and self.world.turns.has_had_foes:
-            return len(set(map(self.world.is_party, able))) < 2
+            return not _differ(map(self.world.is_party, able))
         sides = set(map(self.duel_side, self.fighters()))
-        return None not in sides and len(set(map(self.duel_side, able))) < 2
+        return None not in sides and not _differ(map(self.duel_side, able))
 
     def includes(self, character: H) -> bool:
         """Whether a character is in the turn order."""
@@ -150,7 +156,9 @@ class Fight(Generic[H]):
     @_cached
     def fighters(self) -> Sequence[H]:
         """Return the characters who are in the fight, in turn order."""
-        return [self.world.character(id) for id in self.world.turns.order] if self.world.turns else []
+        world = self.world
+        here = {one.id: one for one in world.characters}
+        return [here.get(id) or world.character(id) for id in world.turns.order] if world.turns else []
 
     @_cached
     def up(self) -> Sequence[H]:
@@ -197,13 +205,15 @@ class Fight(Generic[H]):
     def remove_absent_fighters(self) -> None:
         """Remove from the turn order any character who has been hidden or has left the scene."""
         if self.world.turns:
-            present = {character.id for character in self.world.unhidden()}
-            self.world.turns.order = [id for id in self.world.turns.order if id in present]
+            present = {one.id for one in self.world.characters if one.visibility != "hidden"}
+            if not present.issuperset(self.world.turns.order):
+                self.world.turns.order = [id for id in self.world.turns.order if id in present]
 
     def opponents_of(self, fighter: H) -> list[H]:
         """Return the fighters on other sides who can still act."""
         side_of = self.world.is_party if self.world.turns and self.world.turns.has_had_foes else self.duel_side
-        return [one for one in self.fighters() if self.is_able(one) and side_of(one) != side_of(fighter)]
+        side = side_of(fighter)
+        return [one for one in self.fighters() if side_of(one) != side and self.is_able(one)]
 
     def merge(self, play: Play[Any], other: "KitWorld[H]") -> None:
         """Take over the turn order, and the list of those who withdrew, from a scene that is joining this one.

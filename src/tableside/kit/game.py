@@ -38,7 +38,7 @@ class KitGame(Game[W]):
 
 def kit_game(game: Game[W]) -> KitGame[W]:
     """Return the game, typed as a `KitGame`. This is safe because homebrew actions and steps run in no other game."""
-    return cast(KitGame[W], game)
+    return cast("KitGame[W]", game)
 
 
 def move_rules(context: SeatContext[Any]) -> MoveRules[Any]:

@@ -27,28 +27,35 @@ def advance(play: Play[Any]) -> None:
     turns = world.turns
     if turns is None:
         return
-    turns.has_had_foes |= len(set(map(world.is_party, world.fight.fighters()))) > 1
+    fight = world.fight
+    turns.has_had_foes = turns.has_had_foes or len(set(map(world.is_party, fight.fighters()))) > 1
     if world.withdrawn:
         world.withdrawn = [id for id in world.withdrawn if id not in turns.order and world.find(id)]
-    for character in (one for one in map(world.find, turns.done) if one and one.traits):
-        periods.finish_turn(play, character)
-    if world.fight.is_decided():
-        world.fight.end(play)
+    for character in filter(None, map(world.find, turns.done)):
+        if character.traits:
+            periods.finish_turn(play, character)
+    with world.read_only():
+        is_decided, up = fight.is_decided(), fight.up()
+    if is_decided:
+        fight.end(play)
         return
     if turns.untold and not play.answered and play.lines and play.lines[0].to.is_public:
         _log_held_back_lines(play, turns, at=0)
     told = len(play.lines)
-    is_new_round = not world.fight.up() and any(map(world.fight.is_able, world.fight.fighters()))
+    is_new_round = not up and any(map(fight.is_able, fight.fighters()))
     if is_new_round:
         _log_held_back_lines(play, turns, at=told)
         told = len(play.lines)
-        world.fight.begin_round(turns)
-        play.say(f"{world.fight.round_name} {turns.round}", heading=True)
-    begun, held = set(turns.begun), play.context.held()
-    for character in world.fight.up():
-        if not (character.id in begun or character.id in held or world.fight.leader(character).id in held):
+        fight.begin_round(turns)
+        play.say(f"{fight.round_name} {turns.round}", heading=True)
+        up = fight.up()
+    begun = set(turns.begun)
+    beginning = [one for one in up if one.id not in begun]
+    held = play.context.held() if beginning else {}
+    for character in beginning:
+        if not (character.id in held or fight.leader(character).id in held):
             turns.begun.append(character.id)
-            world.fight.begin_turn(play, character)
+            fight.begin_turn(play, character)
             periods.begin_turn(play, character)
     # The new round starts at once, but its log lines wait, so that its heading comes after the last round's rolls.
     if is_new_round or turns.untold:

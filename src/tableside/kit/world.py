@@ -144,7 +144,8 @@ class KitWorld(World[H], kw_only=True):
 
     def look_up(self, character: H, target: H | None = None) -> Numbers:
         """Return the function that gives the values of `@name` and `@target.name` in this character's amounts."""
-        return Numbers(character, character.rule_sources(), self, target)
+        key = Numbers, id(character), id(target), id(self._earlier)
+        return self.memoized(key, lambda: Numbers(character, character.rule_sources(), self, target))
 
     def written_things(self) -> list[Any]:
         """Return the scene's own lists, and the table's clocks, since one can be set from a private scene."""
@@ -187,14 +188,12 @@ class KitWorld(World[H], kw_only=True):
         Failing those, it looks on the party's shared sheets, at the character's gear and among their named copies. A
         reference to one copy finds it on any sheet in the scene.
         """
-        bound_counters = [*(character.bound_counters() if character else ()), *self.bound_clocks()]
-        found = next((one for one in bound_counters if fold(one.counter.name) == fold(name)), None)
+        found = (character and _called(character.bound_counters(), name)) or _called(self.bound_clocks(), name)
         if character is None:
             return found
         if found:
             return self.as_now_read(character, found)
-        shared = (one for one in self.shared_counters(character) if fold(one.counter.name) == fold(name))
-        if found := next(shared, None):
+        if found := _called(self.shared_counters(character), name):
             return found
         if gear := gear_named(self.library, name):
             return GearCount.of(self, character, gear)
@@ -238,6 +237,14 @@ class KitWorld(World[H], kw_only=True):
         for clock in self.scene_clocks if self.is_private else [*self.clocks, *self.scene_clocks]:
             if clock.reset in periods and clock.value != clock.first:
                 clock.value, clock.is_restarted = clock.first, True
+
+
+def _called(counters: list[BoundCounter], name: str) -> BoundCounter | None:
+    """Return the first of some counters that has this name, or None."""
+    for one in counters:
+        if fold(one.counter.name) == fold(name):
+            return one
+    return None
 
 
 AnyKitWorld = KitWorld[Any]

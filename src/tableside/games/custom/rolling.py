@@ -204,14 +204,16 @@ class Resist(Step[CustomWorld], tag="own.resist"):
         has_stats = target.hero and len(_resisting_stats(world.library, self.move, target)) > 1
         has_choice = has_stats or Bonuses(world, _resist_context(world, self.move, target, mover)).has_choice
         is_asked = has_choice and not (target.is_hidden or target.out_trait_name())
-        is_safe = not (
-            is_asked and any(whom is target for whom, _ in who_could_go_out(world, then.parties, then.possible()))
-        )
+
+        def is_deadly() -> bool:
+            return any(whom is target for whom, _ in who_could_go_out(world, then.parties, then.possible()))
+
         return Ask(
             title=f"{target.name} resists {mover.name}’s {self.move.name}",
             who=[target.id],
-            default={} if is_safe else None,
+            find_default=lambda: None if is_asked and is_deadly() else {},
             auto_answer=None if is_asked else {},
+            is_self_contained=True,
         )
 
     def answer(self, form: Form[CustomWorld]) -> Steps:

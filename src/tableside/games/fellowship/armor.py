@@ -25,7 +25,7 @@ def usable_armor_bonuses(world: Campaign, target: AnyCharacter, by: str | None) 
     return {
         one.terms.key: one
         for one in found
-        if evaluate(one.bonus.add, one.look_up).number > 0 and not one.terms.why_not(world, one.look_up, Promised())
+        if evaluate(one.bonus.add, one.look_up).number > 0 and not one.terms.why_not(world, one.look_up, Promised(int))
     }
 
 

@@ -35,9 +35,10 @@ def why_blocked(world: Story, target: MoonlandsCharacter) -> str | None:
 
     Returns None if no creature Blocks, or if the Storyteller has allowed the next attack past the Block.
     """
-    blockers = [] if target.exposed else world.blockers(target)
+    if target.exposed or not (blockers := world.blockers(target)):
+        return None
     names = listed((one.name for one in blockers), "or")
-    return f"{target.name} is protected by a Block. Attack {names} instead." if blockers else None
+    return f"{target.name} is protected by a Block. Attack {names} instead."
 
 
 def _why_cannot_attack(turn: Turn, target: MoonlandsCharacter, reach: int, blockable: bool) -> str | None:
@@ -67,7 +68,7 @@ def read_attack_target(turn: Turn, reach: int, *, blockable: bool = True) -> Moo
     def why_not(one: MoonlandsCharacter) -> str | None:
         return _why_cannot_attack(turn, one, reach, blockable)
 
-    if not can_hit(turn, reach, blockable=blockable) and name not in form.args:
+    if name not in form.args and not can_hit(turn, reach, blockable=blockable):
         form.note("No enemy is in range. Move closer first.")
     blocker = next(iter(world.blockers(asked)), None) if asked else None
     aimed = Counter[str]() if turn.costs.aimed is None else turn.costs.aimed

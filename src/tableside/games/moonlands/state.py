@@ -172,7 +172,7 @@ class Story(KitWorld[MoonlandsCharacter], kw_only=True):
 
     def is_party(self, character: MoonlandsCharacter) -> bool:
         """Whether the character is a hero, or a creature that a hero has summoned."""
-        return self.leader(character).hero
+        return (self.leader(character) if character.magi else character).hero
 
     @same_for_equal(1)
     def capacity(self, character: MoonlandsCharacter) -> int:
@@ -253,13 +253,14 @@ class Story(KitWorld[MoonlandsCharacter], kw_only=True):
         This also drops every ward whose maker is out of play, whether or not there is a conflict.
         """
         if self.turns:
-            leaders = [character for character in self.fight.fighters() if not character.magi]
-            creatures = self._creatures()
-            sides = ([leader, *creatures.get(leader.id, ())] for leader in leaders)
-            self.turns.order = [character.id for side in sides for character in side if not character.is_hidden]
-        makers = {character.id for character in self.in_play()}
+            creatures, order = self._creatures(), []
+            for leader in self.fight.fighters():
+                if not leader.magi:
+                    order += [leader, *creatures.get(leader.id, ())]
+            self.turns.order = [character.id for character in order if character.visibility != "hidden"]
         for character in self.characters:
             if character.wards:
+                makers = {one.id for one in self.in_play()}
                 character.wards = [ward for ward in character.wards if ward.maker in makers]
 
     def with_creatures(self, leaving: Sequence[MoonlandsCharacter]) -> list[MoonlandsCharacter]:

@@ -91,7 +91,7 @@ def show_added_results(form: Form[Any], roll: Roll) -> None:
     look_up = world.look_up(roller, target)
     for terms, added in added_results(roller, roll):
         known, hidden = terms.split(Secrets(world, roller, target))
-        if known.why_not(world, look_up, Promised()):
+        if known.why_not(world, look_up, Promised(int)):
             continue
         band = Band("in", added.at_least, showing=added.faces(look_up))
         chance = "" if roll.hides_odds else _chance_in_words(roll, added, band)

@@ -95,17 +95,25 @@ def evaluate(amount: int | str, look_up: LookUp, most: int = MOST) -> Evaluated:
 
 def with_numbers(amount: str, look_up: LookUp, keep: Iterable[str] = ()) -> str:
     """Replace each `@name` in an amount by its value in brackets. The names in `keep` stay, spelt as they are there."""
-    kept = {name_key(name): f"@{at_name(name)}" for name in keep}
+    template, names = _template(amount, tuple(keep))
+    return template.format(*[look_up(*name) for name in names])
 
-    def value(found: re.Match[str]) -> str:
+
+@lru_cache(maxsize=4096)
+def _template(amount: str, keep: tuple[str, ...]) -> tuple[str, list[tuple[str, bool]]]:
+    """Return an amount with `{}` in the place of each name that is not kept, and the `LookUp` arguments for each."""
+    kept, names = {name_key(name): f"@{at_name(name)}" for name in keep}, []
+
+    def place(found: re.Match[str]) -> str:
         name = name_key(found[2])
         if name in kept and not found[1]:
             return kept[name]
-        return str(look_up(name, bool(found[1]))) if found[0] == amount else f"({look_up(name, bool(found[1]))})"
+        names.append((name, bool(found[1])))
+        return "{}" if found[0] == amount else "({})"
 
     # The highest or lowest of one number is that number.
     amount = EACH_DIE.sub(lambda found: found[0] if name_key(found[1]) in kept else found[1], amount)
-    return AT_NAME.sub(value, amount)
+    return AT_NAME.sub(place, amount.replace("{", "{{").replace("}", "}}")), names
 
 
 def split_outside_brackets(text: str, separator: re.Pattern[str]) -> list[str]:
@@ -133,8 +141,12 @@ def evaluate_pool(dice: str, look_up: LookUp, more: int = 0) -> tuple[str, bool]
 
     For example, "(@stat)d6" with a stat of 2 and `more=1` gives ("3d6", False). Raises `DiceError`.
     """
-    text = _without_brackets(with_numbers(dice, look_up))
-    count = 1
+    return _evaluate_pool_text(with_numbers(dice, look_up), more)
+
+
+@lru_cache(maxsize=1024)
+def _evaluate_pool_text(dice: str, more: int) -> tuple[str, bool]:
+    text, count = _without_brackets(dice), 1
     if first := _FIRST_COUNT.search(text):
         count = max(0, int(first[1].replace("~", "-") or 1) + more)
         text = f"{text[: first.start()]}{count}{text[first.end() :]}"
@@ -183,6 +195,7 @@ def _summed(found: re.Match[str]) -> str:
     return f"{total:+}" if total else ""
 
 
+@lru_cache(maxsize=1024)
 def has_dice(amount: int | str) -> bool:
     """Whether an amount is written with dice, even if their number could come to 0."""
     return re.search(r"d(?:[0-9%f(]|min|max)", AT_NAME.sub("1", str(amount)), re.IGNORECASE) is not None

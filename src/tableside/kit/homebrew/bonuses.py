@@ -1,7 +1,6 @@
 """Working out which bonuses apply to a roll, what they add up to, and what they cost."""
 
-from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from copy import copy
 from functools import partial
 from typing import Any, NamedTuple
@@ -11,6 +10,7 @@ from msgspec import Struct, structs
 from tableside.engine.forms import Form
 from tableside.engine.library import Library
 from tableside.engine.play import Play
+from tableside.engine.repeats import same_for_equal
 from tableside.engine.rolls import Hiding, Mod, Roll, most_hidden
 from tableside.engine.text import fold, listed
 from tableside.engine.world import id_of
@@ -46,27 +46,19 @@ class RollContext(NamedTuple):
     is_on_sheet: bool = False
 
 
-class CandidateBonus(NamedTuple):
+class CandidateBonus(Struct):
     """One bonus that might apply to a roll, with what is needed to evaluate it and pay for it."""
 
     rule_source: RuleSource
     bonus: Bonus
     terms: UsageTerms
+    # The part of its terms that players can check, and the part that is checked in secret as the roll is made.
+    known: UsageTerms
+    hidden: UsageTerms
     look_up: Numbers
     secrets: Secrets
     # For an ally's bonus that they must offer first, the text under which they do.
     offered_as: str = ""
-
-    def split_terms(self) -> tuple[UsageTerms, UsageTerms]:
-        """Return the terms that players can check, and those that are checked in secret as the roll is made.
-
-        For a bonus that has secret terms and no tick box, the limit on uses goes with the secret ones.
-        """
-        known, hidden = self.terms.split(self.secrets)
-        if hidden.are_empty or self.bonus.when:
-            return known, hidden
-        # With no tick box, a use is spent only if the secret terms are met. Running out would show that they were.
-        return known._replace(uses=None), hidden._replace(uses=known.uses)
 
     @property
     def hides(self) -> Hiding:
@@ -108,44 +100,54 @@ def _rules_out(one: Bonus, other: Bonus) -> bool:
     return bool(one.one_of) and fold(one.one_of) == fold(other.one_of) and fold(one.when) != fold(other.when)
 
 
-def candidate_bonuses(
-    world: AnyKitWorld, roll_context: RollContext, names: Collection[str]
-) -> Iterator[CandidateBonus]:
-    """Yield each bonus for the character whose `on` key has any of the `names`. Their terms are not checked.
+def candidate_bonuses(world: AnyKitWorld, roll_context: RollContext, names: Collection[str]) -> list[CandidateBonus]:
+    """Return each bonus for the character whose `on` key has any of the `names`. Their terms are not checked.
 
     Their own come first, and then those that their allies give. Bonuses from used-up traits, and from the rule sources
     in `roll_context.idle`, are left out.
     """
-    roller, wanted = roll_context.character, set(map(fold, names))
-    if not wanted.isdisjoint(roller.bonus_names()):
-        yield from _bonuses_of(world, roller, roll_context, wanted)
+    roller, wanted = roll_context.character, frozenset(map(fold, names))
+    found = _bonuses_of(world, roller, roll_context, wanted)
     for ally in world.helpers_of(roller):
         for one in _bonuses_of(world, ally, roll_context, wanted):
             when, is_another_player = one.bonus.when, world.player_of(ally) != world.player_of(roller)
-            yield one._replace(
-                bonus=structs.replace(one.bonus, when=when and f"{when} ({ally.name})"),
-                offered_as=when if one.bonus.needs_consent and is_another_player and not ally.shared else "",
-            )
+            one.offered_as = when if one.bonus.needs_consent and is_another_player and not ally.shared else ""
+            one.bonus = structs.replace(one.bonus, when=when and f"{when} ({ally.name})")
+            found.append(one)
+    return found
+
+
+@same_for_equal()
+def _bonuses_on(character: KitCharacter, wanted: frozenset[str], whose: str) -> list[tuple[int, int, str]]:
+    """Return the place of each bonus on the `wanted` names, as its rule source's index and its own, and its key."""
+    found = []
+    for source_at, source in enumerate(character.rule_sources()):
+        for at, bonus in enumerate(source.bonuses):
+            if bonus.whose == whose and not wanted.isdisjoint(map(fold, bonus.on)) and not is_used_up(source):
+                # Bonuses that share a tick box get the same key, so that they are paid for once.
+                box = next(n for n, one in enumerate(source.bonuses) if n == at or _share_a_box(one, bonus))
+                found.append((source_at, at, f"{source.name} bonus {box}"))
+    return found
 
 
 def _bonuses_of(
-    world: AnyKitWorld, character: KitCharacter, roll_context: RollContext, wanted: set[str]
-) -> Iterator[CandidateBonus]:
-    """Yield the bonuses that one character gives to a roll, which can be their own or an ally's."""
-    whose, rule_sources = "yours" if character is roll_context.character else "allies", character.rule_sources()
-    look_up, secrets = (
-        Numbers(character, rule_sources, world, roll_context.target),
-        Secrets(world, character, roll_context.target),
-    )
-    for rule_source in (one for one in rule_sources if one.bonuses and not is_used_up(one)):
-        for at, bonus in enumerate(rule_source.bonuses):
-            is_wanted = bonus.whose == whose and not wanted.isdisjoint(map(fold, bonus.on))
-            if is_wanted and not any(rule_source is one for one in roll_context.idle):
-                # Bonuses that share a tick box get the same key, so that they are paid for once.
-                box = next(n for n, one in enumerate(rule_source.bonuses) if n == at or _share_a_box(one, bonus))
-                key, cost = f"{rule_source.name} bonus {box}", cost_now(bonus.cost, look_up)
-                terms = UsageTerms(character, rule_source.name, key, bonus.needs, cost, bonus.uses)
-                yield CandidateBonus(rule_source, bonus, terms, look_up, secrets)
+    world: AnyKitWorld, character: KitCharacter, roll_context: RollContext, wanted: frozenset[str]
+) -> list[CandidateBonus]:
+    """Return the bonuses that one character gives to a roll, which can be their own or an ally's."""
+    if not (places := _bonuses_on(character, wanted, "yours" if character is roll_context.character else "allies")):
+        return []
+    sources, idle, found = character.rule_sources(), set(map(id, roll_context.idle)), []
+    look_up, secrets = world.look_up(character, roll_context.target), Secrets(world, character, roll_context.target)
+    for source_at, at, key in places:
+        if id(source := sources[source_at]) not in idle:
+            bonus = source.bonuses[at]
+            terms = UsageTerms(character, source.name, key, bonus.needs, cost_now(bonus.cost, look_up), bonus.uses)
+            known, hidden = terms.split(secrets)
+            if not (hidden.are_empty or bonus.when):
+                # With no tick box, a use is spent only if the secret terms are met. Running out would show that.
+                known, hidden = known._replace(uses=None), hidden._replace(uses=known.uses)
+            found.append(CandidateBonus(source, bonus, terms, known, hidden, look_up, secrets))
+    return found
 
 
 class Tally(Struct):
@@ -196,7 +198,7 @@ class Bonuses:
         self._kinds = list(roll_context.on) if roll_context else []
         if roll_context and not _is_luck_or_amount(world, roll_context):
             self._kinds.insert(0, ANY)
-        self._promised: Promised = Counter() if promised is None else promised
+        self._promised: Promised = Promised(int) if promised is None else promised
         self._number_contexts = numbers
         self._counted: list[CandidateBonus] = []
         # The costs that the form shows, and the costs that are really paid. Each appears once, even if it serves
@@ -216,10 +218,11 @@ class Bonuses:
         self.stat = self.known_stat = roll_context.stat if roll_context else ""
         self.roll = self._tally_roll(roll_context) if roll_context else Tally()
         self.numbers = [
-            self._tally(list(candidate_bonuses(self._world, one, one.on)), one.is_on_sheet)
-            for one in self._number_contexts
+            self._tally(candidate_bonuses(self._world, one, one.on), one.is_on_sheet) for one in self._number_contexts
         ]
-        self._promised.update({id(one.rule_source) for one in self._counted if _lasts_one_roll(one.rule_source)})
+        for one in self._counted:
+            if _lasts_one_roll(one.rule_source):
+                self._promised[id(one.rule_source)] = 1
 
     def against(self, roll_context: RollContext, *numbers: RollContext) -> "Bonuses":
         """Return the same bonuses recalculated for another target of the same action. They are paid for only once."""
@@ -235,8 +238,9 @@ class Bonuses:
         better.
         """
         world, kinds = self._world, self._kinds
-        found = list(candidate_bonuses(world, roll_context, [*kinds, roll_context.stat]))
-        swaps = [one for one in found if one.bonus.stat and roll_context.stat]
+        found = candidate_bonuses(world, roll_context, [*kinds, roll_context.stat])
+        if not (swaps := [one for one in found if one.bonus.stat and roll_context.stat]):
+            return self._tally(found)
         able = [one for one in swaps if self._is_wanted(one) and not self._why_not(one) and self._meets_secrets(one)]
 
         def rank(one: CandidateBonus) -> tuple[bool, int]:
@@ -275,13 +279,14 @@ class Bonuses:
         holder = candidate.terms.character
         if candidate.offered_as and candidate.offered_as not in holder.help_offered:
             return f"{holder.name} pays for this, and has not offered it. They can offer it from their sheet."
-        if rival := next((one for one in self._counted if _rules_out(one.bonus, candidate.bonus)), None):
-            return f"It cannot be used together with “{rival.bonus.when}”."
-        return self._why_unmet(candidate, candidate.split_terms()[0])
+        for rival in self._counted if candidate.bonus.one_of else ():
+            if _rules_out(rival.bonus, candidate.bonus):
+                return f"It cannot be used together with “{rival.bonus.when}”."
+        return self._why_unmet(candidate, candidate.known)
 
     def _meets_secrets(self, candidate: CandidateBonus) -> bool:
         """Whether the bonus's secret condition and secret cost are met."""
-        return not self._why_unmet(candidate, candidate.split_terms()[1])
+        return not self._why_unmet(candidate, candidate.hidden)
 
     def _why_unmet(self, candidate: CandidateBonus, terms: UsageTerms) -> str | None:
         """Return the reason why some terms are not met, or None.
@@ -299,7 +304,9 @@ class Bonuses:
 
         If it applies, its cost is recorded for `pay`. A ticked bonus owes the public part even if it does not apply.
         """
-        (known, hidden), is_met = candidate.split_terms(), self._meets_secrets(candidate)
+        if candidate.terms.are_empty:
+            return True
+        known, hidden, is_met = candidate.known, candidate.hidden, self._meets_secrets(candidate)
         character = known.character.id
         if self._shown.setdefault((character, known.key), known) is known:
             known.promise(self._world, self._promised)
@@ -408,6 +415,8 @@ class Bonuses:
         roller = self._roll_context.character if self._roll_context and ANY in self._kinds else None
         involved = [roller, *(one.terms.character for one in self._counted)]
         for character in {id(one): one for one in involved if one}.values():
+            if not any(trait.until == "roll" for trait in character.traits):
+                continue
             is_over = partial(_ends_now, play.library, used, character is roller)
             if not self._receipt:
                 drop_traits(play, character, is_over)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -20,7 +20,7 @@ from tableside.kit.homebrew.counters import BoundCounter
 from tableside.kit.homebrew.effect_types import Period, Uses
 from tableside.kit.homebrew.formula_numbers import WithFormulas
 from tableside.kit.homebrew.move_types import OwnMove
-from tableside.kit.homebrew.named_copies import CopyRules, Kind, NamedCopy
+from tableside.kit.homebrew.named_copies import CopyRules, Kind, NamedCopy, rules_of_copy
 from tableside.kit.homebrew.trait_types import RULE_KEYS, CharacterTemplate, OwnCounter, RuleSource, Trait
 
 if TYPE_CHECKING:
@@ -199,7 +199,6 @@ class KitCharacter(Character, kw_only=True):
         """Return the names of the stats that the character can roll. Only custom games use this."""
         return ()
 
-    @cached_while_read_only
     @same_for_equal()
     def out_trait_name(self) -> str | None:
         """Return the name of a trait that stops the character from taking turns and making moves, or None."""
@@ -273,10 +272,10 @@ class KitCharacter(Character, kw_only=True):
                     seen.add(name)
                     found.append(trait)
         if self.traits:
-            found += (one for one in self.traits if not one.many)
+            found += [one for one in self.traits if not one.many]
         if self.named:
             numbers = self.full_numbers()
-            found += filter(None, (one.rule_source(numbers) for one in self.named))
+            found += [rules_of_copy(one, numbers) for one in self.named if one.trait]
         return found
 
     def granted_kinds(self) -> list[Kind]:
@@ -305,13 +304,6 @@ class KitCharacter(Character, kw_only=True):
         replaced = [fold(name) for one in found if isinstance(one, Trait) for name in one.replaces]
         return [one for one in found if fold(one.name) not in replaced] if replaced else found
 
-    @cached_while_read_only
-    @same_for_equal()
-    def bonus_names(self) -> set[str]:
-        """Return the folded names of all the rolls and numbers that the character's bonuses are on."""
-        return {fold(name) for source in self.rule_sources() for bonus in source.bonuses for name in bonus.on}
-
-    @cached_while_read_only
     @same_for_equal()
     def helps_allies(self) -> bool:
         """Whether the character has any bonus for other people's rolls."""
@@ -337,14 +329,12 @@ class KitCharacter(Character, kw_only=True):
         A counter that gear grants stores its value on that gear. Pass `rule_sources` if they are already at hand.
         `with_bonuses` goes to `bind_counter`.
         """
-        return [
-            BoundCounter(
-                counter, self.counts if at is None else cast(Any, (rule_sources or self.rule_sources())[at]).counts
-            )
-            for counter, at in self._sized_counters(with_bonuses)
-        ]
+        found = []
+        for counter, at in self._sized_counters(with_bonuses):
+            holder: Any = self if at is None else (rule_sources := rule_sources or self.rule_sources())[at]
+            found.append(BoundCounter(counter, holder.counts))
+        return found
 
-    @cached_while_read_only
     @same_for_equal()
     def _sized_counters(self, with_bonuses: bool) -> list[tuple[OwnCounter, int | None]]:
         """Return the character's counters, each with the index of any rule source that stores its value."""
@@ -399,7 +389,7 @@ class KitCharacter(Character, kw_only=True):
             plain[name] = plain.get(name, 0) + min(self.cap.most, total)
         return plain
 
-    @cached_while_read_only
+    @same_for_equal()
     def added(self, *names: str) -> int:
         """Return the total passive bonus to one stat or number. `names` are its aliases."""
         return self._passive_bonuses(names, True).get(fold(names[0]), 0)

@@ -51,7 +51,7 @@ class BoundCounter(NamedTuple):
     @property
     def key(self) -> str:
         """The key of the value in `counts`. It may be another spelling of the counter's name, or a former name."""
-        if (name := self.counter.name) in self.counts:
+        if (name := self.counter.name) in self.counts or not self.counts:
             return name
         return next((key for key in self.counts if self.counter.is_called(key)), name)
 
@@ -59,9 +59,8 @@ class BoundCounter(NamedTuple):
     def value(self) -> int:
         """The counter's current value, kept within its bounds."""
         counter = self.counter
-        return counter.bounded(
-            counter.value if isinstance(counter, Clock) else self.counts.get(self.key, counter.first)
-        )
+        stored = counter.value if isinstance(counter, Clock) else self.counts.get(self.key)
+        return counter.first if stored is None else counter.bounded(stored)
 
     def apart_from(self, others: Sequence["BoundCounter"]) -> "BoundCounter":
         """Return a copy that ignores any former name that is now the name of one of the `others`."""

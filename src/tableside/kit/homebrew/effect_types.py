@@ -226,7 +226,7 @@ class Consequence(Struct, kw_only=True, omit_defaults=True):
 
     def effects(self) -> list[Effects]:
         """Return the effects on each party, in the order of `PARTIES`."""
-        return [getattr(self, party) for party in PARTIES]
+        return [self.you, self.target, self.targets, self.party]
 
 
 class Choice(Consequence, kw_only=True):

@@ -184,7 +184,10 @@ def apply_consequence(play: Play[Any], parties: Participants, what: Consequence)
     """
     if what.text:
         play.say(sentence(what.text))
-    world, steps = play.world, list[Step[Any]]()
+    if not any(what.effects()):
+        return []
+    world = play.world
+    steps: list[Step[Any]] = []
     # A player cannot take back something that has told them whether a secret condition is met.
     play.revealed |= any(one.needs for one in what.effects()) and _has_secret_condition(world, parties, what)
     # Evaluate every amount first, so that one effect cannot change the amount of another.
@@ -218,6 +221,8 @@ def apply_choices(play: Play[Any], parties: Participants, choices: Sequence[Choi
 
     A choice with a secret condition could be picked either way. If the condition is not met, the choice does nothing.
     """
+    if not choices:
+        return []
     world, steps = play.world, list[Step[Any]]()
     is_secret = [bool(one.needs) and parties.secrets(world).are_in(one.needs) for one in choices]
     works = [not secret or parties.meets(world, one.needs) for one, secret in zip(choices, is_secret, strict=True)]

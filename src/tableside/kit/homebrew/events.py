@@ -1,6 +1,5 @@
 """Triggering traits when an event happens, and when a roll earns one of their added results."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
@@ -13,20 +12,20 @@ from tableside.engine.rolls import RESULT, Outcome, Roll
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import fold
 from tableside.engine.world import id_of
-from tableside.kit.homebrew.characters import KitCharacter, Numbers, is_used_up
+from tableside.kit.homebrew.characters import KitCharacter, is_used_up
 from tableside.kit.homebrew.effects import trigger_once
 from tableside.kit.homebrew.local_values import with_values
 from tableside.kit.homebrew.pack_terms import ANY
 from tableside.kit.homebrew.reactions import Opening, reactions_to, reacts_to, use_trait
 from tableside.kit.homebrew.receipts import keep_payments
 from tableside.kit.homebrew.trait_types import AddedResult, Event
-from tableside.kit.homebrew.usage_terms import UsageTerms
+from tableside.kit.homebrew.usage_terms import Promised, UsageTerms
 from tableside.kit.world import AnyKitWorld
 
 
 def _usable(world: AnyKitWorld, terms: UsageTerms, target: KitCharacter | None) -> bool:
     """Whether the character meets a trait's condition and has a use of it left."""
-    return not terms.why_not(world, Numbers(terms.character, terms.character.rule_sources(), world, target), Counter())
+    return not terms.why_not(world, world.look_up(terms.character, target), Promised(int))
 
 
 class TriggerEvent(Step[Any], tag="own.answering"):

@@ -5,6 +5,7 @@ from typing import Annotated, Any, ClassVar
 
 from msgspec import structs
 
+from tableside.engine.fields import Args
 from tableside.engine.forms import Form
 from tableside.engine.keys import AT_NAME, key
 from tableside.engine.play import Play
@@ -80,16 +81,21 @@ class FollowingMove(Step[Any], tag="own.following"):
         needs_aim = move.effects_on("targets") or (move.as_rolled(world.library).has_target() and target is None)
         has_choice = bool(needs_aim or move.choices or move.ask) or has_choice_of_copy(world.library, mover, move)
         is_costly = bool(move.cost or move.uses)
-        is_safe = not (
-            has_choice or could_put_out(world, Participants(mover.id, id_of(target)), possible_from(world, move))
-        )
+
+        def find_default() -> Args | None:
+            if is_costly:
+                return {"skip": True}
+            parties = Participants(mover.id, id_of(target))
+            return None if has_choice or could_put_out(world, parties, possible_from(world, move)) else {}
+
         return Ask(
             title=f"{mover.name}: {move.name}",
             text=move.text,
             who=[mover.id],
-            default={"skip": True} if is_costly else {} if is_safe else None,
+            find_default=find_default,
             auto_answer=None if has_choice or is_costly or move.results else {},
             rule="Moves",
+            is_self_contained=True,
         )
 
     def run(self, play: Play[Any]) -> Steps:

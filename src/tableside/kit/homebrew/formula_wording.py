@@ -50,6 +50,8 @@ def _is_plain(amount: int | str) -> bool:
 
 def _worked_out(amount: int | str) -> int | str:
     """Return the number that an amount comes to if it has no names and no dice, or else the amount as it is."""
+    if isinstance(amount, int):
+        return amount
     return evaluate(amount, sample, MAX_COUNTER).number if _is_plain(amount) and not has_dice(amount) else amount
 
 

@@ -17,6 +17,8 @@ from tableside.kit.homebrew.pack_terms import bundle_of
 
 def apply_to_gear(play: Play[Any], character: KitCharacter, effects: Effects) -> Effects:
     """Apply the parts of some effects that name gear, and return the rest. The effects must have no dice left."""
+    if not (effects.change or effects.give or effects.take):
+        return effects
     library = play.library
     changed = {name: gear for name in effects.change if (gear := gear_named(library, name))}
     named = ((name, given_entry(library, name)) for name in (*effects.give, *effects.take))

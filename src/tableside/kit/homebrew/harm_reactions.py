@@ -112,7 +112,7 @@ class BeforeHarm(Opening):
         Every condition is checked before any of them takes effect, so that one cannot set off another.
         """
         triggers: dict[str, Callable[[], Step[Any]]] = {}
-        promised = Promised()
+        promised = Promised(int)
         for held in () if self.character.is_hidden else reactions_to(self.character, "harm"):
             if held.reaction.comes_last and not (terms := self._terms(held)).why_not(
                 self.world, self._look_up, promised

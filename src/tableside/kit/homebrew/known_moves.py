@@ -63,11 +63,11 @@ def moves_of(library: Library, character: KitCharacter, *, only_own: bool = Fals
     lack a counter or secret gear that it costs. `only_own` also leaves out the common moves that have no `requires`,
     as is always done for a shared sheet.
     """
-    return list(_moves_of(library, character, only_own))
+    return list(_moves_of(character, library, only_own))
 
 
-@same_for_equal(1)
-def _moves_of(library: Library, character: KitCharacter, only_own: bool) -> list[OwnMove]:
+@same_for_equal()
+def _moves_of(character: KitCharacter, library: Library, only_own: bool) -> list[OwnMove]:
     common = [one for one in library.once(_common_moves) if one.requires or not (only_own or character.shared)]
     rule_sources = character.rule_sources()
     if any(one.cost for one in common):
@@ -125,4 +125,4 @@ def why_terms_unmet(
     terms = terms_of(character, move, look_up)._replace(
         needs="" if target is None and names_target(move.needs) else move.needs
     )
-    return terms.split(Secrets(world, character, target))[0].why_not(world, look_up, Promised())
+    return terms.split(Secrets(world, character, target))[0].why_not(world, look_up, Promised(int))

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from tableside.dice.notation import SIGN
 from tableside.dice.tree import Group
+from tableside.engine.encoding import to_json
 from tableside.engine.keys import AT_NAME, with_amounts_rewritten
 from tableside.kit.homebrew.amounts import EACH_DIE, closing_bracket, name_key
 
@@ -22,11 +23,16 @@ _TOUCHES_A_NUMBER = re.compile(r"[\w()%]")
 
 def with_values(thing: S, values: Values) -> S:
     """Return a struct in whose amounts and conditions some `@names` are replaced by their values, at any depth."""
-    return with_amounts_rewritten(thing, lambda amount: filled_in(amount, values)) if values else thing
+    # Most rules name nothing, and encoding one is much quicker than walking through it.
+    if not (values and b"@" in to_json(thing)):
+        return thing
+    return with_amounts_rewritten(thing, lambda amount: filled_in(amount, values))
 
 
 def filled_in(amount: str, values: Values) -> str:
     """Replace some `@names` in one amount by their values. `min`, `max` and `count` look at each die of a group."""
+    if "@" not in amount:
+        return amount
     groups = {name_key(name): one if isinstance(one, Group) else Group(one, (one,)) for name, one in values.items()}
 
     def extreme(found: re.Match[str]) -> str:

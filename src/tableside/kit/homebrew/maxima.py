@@ -11,7 +11,7 @@ from tableside.kit.homebrew.effects import counter_changed
 
 
 def apply_maxima(play: Play[Any], characters: Sequence[KitCharacter]) -> None:
-    """Clamp this scene's clocks and the counters of those characters who are not hidden, and record the maximums.
+    """Clamp the counters of those characters who are not hidden, and record the maximums.
 
     A change to a maximum is logged if the maximum is a formula, or if the change lowers or fills the counter. One that
     is now full because its maximum has fallen triggers its `full` effects.
@@ -26,6 +26,10 @@ def apply_maxima(play: Play[Any], characters: Sequence[KitCharacter]) -> None:
         formulas = {one.name for one in written if isinstance(one.most, str)}
         character.maxima = _maxima_not_reached(bound_counters)
         character.calculated_maxima = _maxima([one for one in bound_counters if one.counter.name in formulas])
+
+
+def apply_clock_maxima(play: Play[Any]) -> None:
+    """Do for this scene's clocks what `apply_maxima` does for counters."""
     for bound in play.world.bound_clocks():
         if isinstance(clock := bound.counter, Clock):
             _apply_maximum(play, None, bound, clock.maxima, {})

@@ -17,7 +17,6 @@ from tableside.kit.homebrew.conditions import as_formula, needs_faults
 from tableside.kit.homebrew.effect_types import (
     MOST_RESULTS,
     NOTHING,
-    PARTIES,
     Choice,
     Choices,
     Consequence,
@@ -166,6 +165,7 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
     def before_the_dice(self) -> Self:
         return structs.replace(self, total="", results=[])
 
+    @same_for_equal()
     def local_names(self, library: Library) -> Sequence[str]:
         """Return the names of the move's dice, which can be the game's, and of the numbers that it asks for.
 
@@ -238,8 +238,9 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
 
     def unconditional_effects(self) -> Consequence:
         """Return the effects that the move has whatever is rolled, not counting its choices."""
-        return Consequence(text="", **{party: getattr(self, party) for party in PARTIES})
+        return Consequence(text="", you=self.you, target=self.target, targets=self.targets, party=self.party)
 
+    @same_for_equal()
     def effects_on(self, party: str) -> list[Effects]:
         """Return all the effects that the move could have on one party: "you", "target", "targets" or "party"."""
         parts = [

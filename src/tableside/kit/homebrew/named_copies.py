@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from functools import lru_cache
 from itertools import compress
 from typing import Any, TypeVar
 
-from msgspec import Struct, structs
+from msgspec import Struct, msgpack, structs
 
 from tableside.engine.content import as_entry
 from tableside.engine.text import fold
@@ -19,6 +20,8 @@ from tableside.kit.homebrew.trait_types import OwnCounter, Trait
 S = TypeVar("S", bound=Struct)
 Kind = Trait | OwnCounter
 """An entry with `many`."""
+# The most bytes in a copy whose rules are cached.
+_LARGEST_CACHED = 4_000
 
 
 class NamedCopy(Struct, kw_only=True, omit_defaults=True):
@@ -128,10 +131,9 @@ class NamedCopy(Struct, kw_only=True, omit_defaults=True):
         texts = {label: getattr(rule, label) for label in labels}
         return structs.replace(rule, **{label: f"{text} ({self.name})" for label, text in texts.items() if text})
 
-    def rule_source(self, numbers: Mapping[str, int]) -> "CopyRules | None":
-        """Return the rules that it gives its owner now, or None if it is a copy of a counter."""
-        if self.trait is None:
-            return None
+    def rule_source(self, numbers: Mapping[str, int]) -> "CopyRules":
+        """Return the rules that a copy of a trait gives its owner now. `rules_of_copy` is quicker."""
+        assert self.trait is not None
         rules = self.applied_to(self.trait, numbers)
         # Each copy needs tick boxes and offers of its own.
         bonuses = [self._with_name(one, "when", "one_of") for one in rules.bonuses]
@@ -149,6 +151,22 @@ class CopyRules(Trait, kw_only=True):
     """The rules of one named copy of a trait. They are worked out when needed, and are never stored."""
 
     kind_name: str
+
+
+def rules_of_copy(copy: NamedCopy, numbers: Mapping[str, int]) -> CopyRules:
+    """Return the copy's `rule_source`, which callers must not change.
+
+    It is cached under the copy's whole encoded value, and is built from that, so it shares nothing with any sheet.
+    """
+    if len(encoded := msgpack.encode(copy)) > _LARGEST_CACHED:
+        return copy.rule_source(numbers)
+    uses_numbers = any(one.differs_by_sheet for one in copy.counters)
+    return _rules_of_encoded(encoded, tuple(numbers.items()) if uses_numbers else ())
+
+
+@lru_cache(maxsize=512)
+def _rules_of_encoded(encoded: bytes, numbers: tuple[tuple[str, int], ...]) -> CopyRules:
+    return msgpack.decode(encoded, type=NamedCopy).rule_source(dict(numbers))
 
 
 def find_counter_of_copy(bound_counters: list[BoundCounter], name: str) -> BoundCounter | None:

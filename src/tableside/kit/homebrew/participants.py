@@ -28,20 +28,21 @@ class EffectsOnCharacter(NamedTuple):
 
     def evaluate(self, world: AnyKitWorld) -> Effects:
         """Return the effects with every amount evaluated to a clamped number or to plain dice. No dice are rolled."""
-        look_up, hiding = world.look_up(self.source, self.target), self.hiding(world)
 
         def settle(name: str, amount: int | str) -> int | str:
-            number, dice = evaluate(amount, look_up, MAX_COUNTER)
+            if isinstance(amount, int):
+                return amount and clamp_amount(world, name, amount)
+            number, dice = evaluate(amount, world.look_up(self.source, self.target), MAX_COUNTER)
             number = clamp_amount(world, name, number)
             # Secret dice are rolled even if they come to none, since a missing roll would give that away.
-            return dice or (str(number) if hiding.get(name) == "dice" and has_dice(amount) else number)
+            return dice or (str(number) if has_dice(amount) and self.hiding(world).get(name) == "dice" else number)
 
         return self.effects.with_amounts(settle)
 
     def hiding(self, world: AnyKitWorld) -> dict[str, Hiding]:
         """Return how much to hide of each amount that depends on a secret or changes a secret counter, by its name."""
         secrets = Secrets(world, self.source, self.target)
-        levels: dict[str, Hiding] = {name: secrets.hiding(amount) for name, amount in self.effects.named_amounts()}
+        levels: dict[str, Hiding] = {name: secrets.hiding(one) for name, one in self.effects.named_amounts() if one}
         levels |= {name: "dice" for name in self.effects.change if Secrets(world, self.recipient).has_counter(name)}
         return {name: level for name, level in levels.items() if level}
 

@@ -9,11 +9,11 @@ from tableside.engine.repeats import keep_up
 from tableside.kit.homebrew.changes import drop_traits, log_counter, value_in_words
 from tableside.kit.homebrew.characters import HeldTrait, KitCharacter
 from tableside.kit.homebrew.events import event_steps
-from tableside.kit.homebrew.maxima import apply_maxima
+from tableside.kit.homebrew.maxima import apply_clock_maxima, apply_maxima
 from tableside.kit.homebrew.name_swaps import swap_counters
 from tableside.kit.homebrew.naming import end_copy, give_ids_to_copies
 from tableside.kit.homebrew.receipts import close_stale_receipts
-from tableside.kit.homebrew.sheet_updates import update_common_rules
+from tableside.kit.homebrew.sheet_updates import give_common_rules, update_clocks
 from tableside.kit.homebrew.trait_types import Event
 from tableside.kit.world import AnyKitWorld
 
@@ -110,7 +110,12 @@ def catch_up(play: Play[Any]) -> None:
         if bound.counter.is_restarted:
             bound.counter.is_restarted = False
             log_counter(play, None, bound, f"{bound.counter.name} resets to {value_in_words(bound)}.")
+    update_clocks(play)
+    if paying := [one for one in play.world.characters if one.receipts]:
+        _follow_the_rules(play, paying)
+        close_stale_receipts(play)
     keep_up(_update_sheets, play, play.world.characters)
+    apply_clock_maxima(play)
     _end_overdue_copies(play)
     if not (behind := [one for one in play.world.characters if one.passed]):
         return
@@ -125,15 +130,16 @@ def catch_up(play: Play[Any]) -> None:
             _trigger(play, character, event)
 
 
-def _update_sheets(play: Play[Any], characters: Sequence[KitCharacter]) -> None:
-    """Bring the clocks and some sheets up to date with the rules, and close the receipts that are no longer needed."""
-    update_common_rules(play, characters)
+def _follow_the_rules(play: Play[Any], characters: Sequence[KitCharacter]) -> None:
+    """Give some sheets the rules that everyone has, ids for their named copies, and their counters' present names."""
+    for character in characters:
+        give_common_rules(play.library, character)
     give_ids_to_copies(play.world)
     swap_counters(play, characters)
-    if any(one.receipts for one in play.world.characters):
-        close_stale_receipts(play)
-        # A refund can change anyone's counters.
-        characters = play.world.characters
+
+
+def _update_sheets(play: Play[Any], characters: Sequence[KitCharacter]) -> None:
+    _follow_the_rules(play, characters)
     apply_maxima(play, characters)
 
 

@@ -227,7 +227,7 @@ class Opening:
         return (self._filled_in(held) if has_formulas else held).terms(self.character, self._look_up)
 
     def _why_unpaid(self, held: HeldReaction) -> str | None:
-        return self._terms(held).why_not(self.world, self._look_up, Promised())
+        return self._terms(held).why_not(self.world, self._look_up, Promised(int))
 
     @cached_property
     def _bonuses(self) -> list[tuple[int, HeldReaction]]:
@@ -248,7 +248,7 @@ class Opening:
         add = value_range(change.add)[1]
         if not self.could_matter(change._replace(add=add + sum(most for most, _ in others))):
             return False
-        promised, used = Promised(), set()
+        promised, used = Promised(int), set()
         self._terms(held).promise(self.world, promised)
         for most, other in others:
             terms = self._terms(other)
@@ -287,7 +287,7 @@ class Opening:
         return Ask(
             title=self.title(),
             who=[character.id],
-            default=None if automatic or self.is_deadly() else {"reaction": ""},
+            find_default=lambda: None if automatic or self.is_deadly() else {"reaction": ""},
             auto_answer={"reaction": automatic.id} if automatic else None,
             holds=[character.id],
             rule=RULE,

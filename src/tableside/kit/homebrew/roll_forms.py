@@ -26,10 +26,9 @@ def read_bonuses(form: Form[Any], roll_context: RollContext | None, *numbers: Ro
     # A tick can change the stat, and with it the other boxes, so the ticks are read before their field is made.
     wanted = {fold(one) for one in given[:100] if isinstance(one, str)} if isinstance(given, list) else set()
     boxes: dict[str, list[tuple[CandidateBonus, str | None]]] = {}
-    # A form that is not shown, and has no ticks, has no use for the boxes.
-    needs_boxes = bool(given) or form.is_shown
-    offered = Bonuses(world, roll_context, numbers, wanted, form.promised.copy()).offered if needs_boxes else []
-    for candidate, why_not in offered:
+    receipt, promised_before = _new_receipt(form, roll_context), form.promised.copy()
+    found = Bonuses(world, roll_context, numbers, wanted, form.promised, receipt)
+    for candidate, why_not in found.offered:
         character, bonus = candidate.terms.character, candidate.bonus
         if form.plays(character) or (
             form.knows_numbers(character) and (bonus.whose == "allies" or not (bonus.cost or bonus.uses))
@@ -45,9 +44,12 @@ def read_bonuses(form: Form[Any], roll_context: RollContext | None, *numbers: Ro
         ),
         why_not=lambda when: next(filter(None, (why_not for _, why_not in words[when])), None),
     )
-    found = Bonuses(
-        world, roll_context, numbers, set(map(fold, ticked)), form.promised, _new_receipt(form, roll_context)
-    )
+    # The bonuses are counted again only if a tick that counted has been turned down.
+    counted_ticks = wanted.intersection(fold(candidate.bonus.when) for candidate, _ in found.offered)
+    if (ticks := set(map(fold, ticked))) != counted_ticks:
+        form.promised.clear()
+        form.promised.update(promised_before)
+        found = Bonuses(world, roll_context, numbers, ticks, form.promised, receipt)
     for tally in (found.roll, *found.numbers):
         for mod in tally.mods:
             if mod.dice and (why := why_unrollable(mod.dice)):
@@ -82,7 +84,7 @@ def _box_in_words(form: Form[Any], roll_context: RollContext | None, candidate: 
     character, bonus = candidate.terms.character, candidate.bonus
     whose = "" if roll_context and character is roll_context.character else f"{character.name}’s "
     words = library_for_wording(form.library, character, is_gm=form.seat.gm)
-    terms = terms_in_words(candidate.split_terms()[1].needs, bonus.cost, bonus.uses, words)
+    terms = terms_in_words(candidate.hidden.needs, bonus.cost, bonus.uses, words)
     return with_terms(f"{whose}{candidate.rule_source.name}: {bonus_gain_in_words(bonus, words)}", terms)
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from tableside.dice.scanner import TIDY
 from tableside.engine.keys import AT_NAME, NAMED_IN_AMOUNTS
 from tableside.engine.library import Library
+from tableside.engine.repeats import same_for_equal
 from tableside.engine.rolls import Hiding
 from tableside.kit.homebrew.amounts import DICELESS_BRACKETS, SECRET, name_key
 from tableside.kit.homebrew.characters import KitCharacter
@@ -22,6 +23,12 @@ def _secret_counter_keys(library: Library) -> set[str]:
     return {name_key(counter.name) for counter in library.all(OwnCounter) if counter.secret}
 
 
+@same_for_equal()
+def _secret_on(character: KitCharacter) -> list[str]:
+    """Return the normalized names of the secret counters on a sheet."""
+    return [name_key(counter.name) for counter in character.written_counters() if counter.secret]
+
+
 class Secrets:
     """Tells which numbers in one character's rules are secret: secret counters, and a target's hidden numbers.
 
@@ -35,13 +42,10 @@ class Secrets:
     def _counters(self) -> set[str]:
         """The normalized names of all the secret counters."""
         # A sheet keeps its copy of a counter after the counter's pack is removed.
-        held = [
-            *self._character.written_counters(),
-            *(bound.counter for bound in self._world.bound_clocks()),
-            *(self._target.written_counters() if self._target else ()),
-        ]
-        on_sheets = {name_key(counter.name) for counter in held if counter.secret}
-        return self._world.library.once(_secret_counter_keys) | on_sheets
+        world, target = self._world, self._target
+        clocks = [name_key(bound.counter.name) for bound in world.bound_clocks() if bound.counter.secret]
+        on_sheets = [*_secret_on(self._character), *(_secret_on(target) if target else ())]
+        return world.library.once(_secret_counter_keys).union(clocks, on_sheets)
 
     def has_counter(self, name: str) -> bool:
         """Whether the counter with this name is secret."""
@@ -49,7 +53,7 @@ class Secrets:
 
     def are_in(self, amount: int | str) -> bool:
         """Whether an amount or a condition refers to a secret counter, or to a target whose numbers are hidden."""
-        return any(self._is_secret(found) for found in AT_NAME.finditer(str(amount)))
+        return isinstance(amount, str) and any(map(self._is_secret, AT_NAME.finditer(amount)))
 
     def _is_secret(self, found: re.Match[str]) -> bool:
         is_of_hidden_target = bool(found[1]) and self._target is not None and self._target.visibility != "shown"
@@ -62,6 +66,8 @@ class Secrets:
         The character's own numbers count as secret here if the GM keeps them hidden.
         """
         if isinstance(amount, int) or "@" not in amount:
+            return ""
+        if self._character.visibility == "shown" and not self.are_in(amount):
             return ""
 
         def marked(found: re.Match[str]) -> str:

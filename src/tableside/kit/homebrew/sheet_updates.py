@@ -42,9 +42,10 @@ def _common(library: Library) -> list[Origin | None]:
     return [origin(False), origin(True)]
 
 
-def _clocks(library: Library) -> list[OwnCounter]:
-    """Return the library's counters that belong to the table or to a scene, which are its clocks."""
-    return [one for one in library.all(OwnCounter) if one.of != "character"]
+def _clocks(library: Library) -> list[Clock]:
+    """Return the library's counters that belong to the table or to a scene, as clocks at their start."""
+    counters = (one for one in library.all(OwnCounter) if one.of != "character")
+    return [as_entry(Clock, one, id=fold(one.name), value=one.first) for one in counters]
 
 
 def give_common_rules(library: Library, character: KitCharacter) -> None:
@@ -54,24 +55,21 @@ def give_common_rules(library: Library, character: KitCharacter) -> None:
         character.origins = [*(one for one in character.origins if one.source), *filter(None, [wanted])]
 
 
-def update_common_rules(play: Play[Any], characters: Sequence[KitCharacter]) -> None:
-    """Give some characters in this scene the traits and counters that everyone has, and set up the packs' clocks.
+def update_clocks(play: Play[Any]) -> None:
+    """Set up the packs' clocks in this scene.
 
     A clock that already exists, under its current or a former name, takes the new definition and keeps its value.
     """
-    world = play.world
-    for character in characters:
-        give_common_rules(play.library, character)
-    swap_clocks([*world.clocks, *world.scene_clocks], play.library.once(_clocks))
-    for counter in play.library.once(_clocks):
-        clocks = world.clocks if counter.of == "table" else world.scene_clocks
-        own = (at for at, one in enumerate(clocks) if fold(one.id) == fold(counter.name))
-        former = (at for at, one in enumerate(clocks) if play.library.name_now(("counters",), one.name) == counter.name)
+    world, written = play.world, play.library.once(_clocks)
+    if any(one.was for one in written):
+        swap_clocks([*world.clocks, *world.scene_clocks], written)
+    for fresh in written:
+        clocks = world.clocks if fresh.of == "table" else world.scene_clocks
+        own = (at for at, one in enumerate(clocks) if fold(one.id) == fresh.id)
+        former = (at for at, one in enumerate(clocks) if play.library.name_now(("counters",), one.name) == fresh.name)
         at = next(chain(own, former), len(clocks))
-        value, maxima = (
-            (counter.bounded(clocks[at].value), clocks[at].maxima) if at < len(clocks) else (counter.first, {})
-        )
-        clocks[at : at + 1] = [as_entry(Clock, counter, id=fold(counter.name), value=value, maxima=maxima)]
+        value, maxima = (fresh.bounded(clocks[at].value), clocks[at].maxima) if at < len(clocks) else (fresh.value, {})
+        clocks[at : at + 1] = [msgspec.structs.replace(fresh, value=value, maxima=maxima)]
 
 
 def update_copy(copy: Content, old: Content | None, new: Content) -> None:
@@ -160,5 +158,7 @@ def refit(play: Play[Any], renamings: Iterable[Renaming]) -> None:
         rename_in(play.context.state, renamed)
     for id in play.world.scene_ids():
         with play.world.in_scene(id):
-            update_common_rules(play, play.world.characters)
+            for character in play.world.characters:
+                give_common_rules(play.library, character)
+            update_clocks(play)
             kit_game(play.context.game).content_rules.fit_sheets(play)

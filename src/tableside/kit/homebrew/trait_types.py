@@ -191,7 +191,7 @@ class OwnCounter(Content, kw_only=True, omit_defaults=True):
 
     def bounded(self, value: int) -> int:
         """Clamp a value between the counter's minimum and maximum."""
-        return max(self.least, min(value, MAX_COUNTER if self.top is None else self.top))
+        return max(self.least, min(value, self.most if isinstance(self.most, int) else MAX_COUNTER))
 
     def faults(self, library: Library) -> Iterable[str]:
         """Yield an error for each problem with the counter's bounds, effects, owner or name."""

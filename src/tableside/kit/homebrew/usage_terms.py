@@ -1,6 +1,6 @@
 """Checking and paying what it takes to use a move, a bonus or a trait: its condition, its cost and its limited uses."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Hashable, Mapping
 from typing import Any, NamedTuple
 
@@ -18,7 +18,7 @@ from tableside.kit.homebrew.secrecy import Secrets
 from tableside.kit.homebrew.wording import cost_in_words, uses_in_words
 from tableside.kit.world import AnyKitWorld
 
-Promised = Counter[Hashable]
+Promised = defaultdict[Hashable, int]
 
 
 class UsageTerms(NamedTuple):
@@ -37,6 +37,8 @@ class UsageTerms(NamedTuple):
     def split(self, secrets: Secrets) -> tuple["UsageTerms", "UsageTerms"]:
         """Split the terms in two: those that players can check for themselves, and those that depend on a secret."""
         character, name, key, needs, cost, uses = self
+        if not (needs or cost):
+            return self, UsageTerms(character, name, f"{key} hidden", "", cost, None)
         hidden_needs = needs if needs and secrets.are_in(needs) else ""
         hidden_cost = {counter: amount for counter, amount in cost.items() if secrets.has_counter(counter)}
         known_cost = {counter: amount for counter, amount in cost.items() if counter not in hidden_cost}
@@ -62,7 +64,8 @@ class UsageTerms(NamedTuple):
         if self.uses and character.uses_left(self.key, self.uses) <= promised[character.id, self.key]:
             return f"{self.name} has no uses left. It can be used {uses_in_words(self.uses)}."
         for name, amount in self.cost.items():
-            bound, set_aside = world.find_counter(character, name), promised[self._reservation_key(world, name)]
+            bound = world.find_counter(character, name)
+            set_aside = promised[self._reservation_key(world, name)] if promised else 0
             if bound is None or bound.value - bound.counter.least - set_aside < amount:
                 return f"{self.name} costs {cost_in_words({name: amount})}, but {self._balance(bound, set_aside)}."
         return None
@@ -91,15 +94,16 @@ class UsageTerms(NamedTuple):
     def promise(self, world: AnyKitWorld, promised: Promised) -> None:
         """Reserve the cost and one use in `promised`, so that the rest of the form cannot spend them again."""
         promised[self.character.id, self.key] += 1
-        promised.update({self._reservation_key(world, name): amount for name, amount in self.cost.items()})
+        for name, amount in self.cost.items():
+            promised[self._reservation_key(world, name)] += amount
 
     def show(self, form: Form[Any]) -> None:
         """Show the cost beside the form's button, as one total for each counter. Call `promise` first."""
-        for name in self.cost:
+        for name in self.cost if form.shows_costs else ():
             if bound := form.world.find_counter(self.character, name):
                 key = self._reservation_key(form.world, name)
                 form.cost(f"{points_in_words(form.promised[key], bound.title)} of {bound.value}", key)
-        if self.uses:
+        if self.uses and form.shows_costs:
             form.cost(f"{self.name}: {uses_in_words(self.uses)}")
 
     def pay(self, play: Play[Any], receipt: str = "") -> None:
