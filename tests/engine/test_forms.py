@@ -64,8 +64,14 @@ def test_an_action_is_unavailable_only_if_it_is_refused_before_any_choice():
 
 
 def test_finding_that_out_stops_at_the_first_choice():
-    form = BaseForm({}, "probe")
-    assert (why_unavailable(form, order), [field.name for field in form.fields]) == (None, ["drink"])
+    checked = []
+
+    def choose_a_drink(form):
+        form.pick("drink", "Drink", ["ale", "mead", "tea", "wine"], why_not=checked.append)
+        form.refuse("The inn is shut.")
+
+    assert why_unavailable(BaseForm({}, "probe"), choose_a_drink) is None
+    assert checked == ["ale", "mead"]
 
 
 def test_typed_dice_are_used_only_where_the_table_takes_them():

@@ -521,9 +521,19 @@ class BaseForm:
     def _choices(
         self, things: list[T], called: Callable[[T], str], why_not: Callable[[T], str | None] | None
     ) -> list[Choice]:
-        """Return a `Choice` for each thing, with its label and the reason why it cannot be chosen."""
+        """Return a `Choice` for each thing, with its label and the reason why it cannot be chosen.
+
+        In "probe" mode, it raises `Stop` at the second thing that can be chosen.
+        """
         self._stop_if_probed()
-        return [Choice(key_of(thing), called(thing), "", why_not(thing) if why_not else None) for thing in things]
+        choices, allowed = [], 0
+        for thing in things:
+            reason = why_not(thing) if why_not else None
+            allowed += not reason
+            if allowed > 1 and self.mode == "probe":
+                raise Stop
+            choices.append(Choice(key_of(thing), called(thing), "", reason))
+        return choices
 
     def _describe_choices(self, field: Field, things: list[T], note: Callable[[T], str] | None) -> None:
         """Add notes to a field's choices if the form is shown, and faces if it is drawn. Call it once it has a value.

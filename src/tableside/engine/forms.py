@@ -270,7 +270,9 @@ class Form(SeatForm, Generic[W]):
         for by, faces in reversed(self._spare_faces):
             if faces:
                 play.real_dice.type_ahead(play.action, by, faces)
-        for payment in self._payments if pay else ():
+        # A payment can refer to this form, and that cycle would keep the whole state until the next collection.
+        payments, self._payments = self._payments, []
+        for payment in payments if pay else ():
             payment(play)
         return play
 

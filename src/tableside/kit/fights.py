@@ -213,7 +213,8 @@ class Fight(Generic[H]):
         """Return the fighters on other sides who can still act."""
         side_of = self.world.is_party if self.world.turns and self.world.turns.has_had_foes else self.duel_side
         side = side_of(fighter)
-        return [one for one in self.fighters() if side_of(one) != side and self.is_able(one)]
+        opponents = (one for one in self.fighters() if side_of(one) != side and self.is_able(one))
+        return list(self.world.memoized((Fight.opponents_of, side), list, opponents))
 
     def merge(self, play: Play[Any], other: "KitWorld[H]") -> None:
         """Take over the turn order, and the list of those who withdrew, from a scene that is joining this one.

@@ -250,11 +250,14 @@ class MoonlandsCharacter(FateCharacter, kw_only=True):
 
         Among charged relics of the same name, only one is returned, preferably one with a charge left.
         """
+        if not (self.relics or self.training):
+            return ()
         relics = self.working_relics
-        if any(relic.charges for relic in relics):
-            relics.sort(key=lambda relic: relic.counts.get(relic.charges_name) == 0)
-            first = {relic.name: relic for relic in reversed(relics)}
-            relics = [relic for relic in relics if not relic.charges or first[relic.name] is relic]
+        if not any(relic.charges for relic in relics):
+            return [*relics, *map(as_rule_source, self.training)]
+        relics.sort(key=lambda relic: relic.counts.get(relic.charges_name) == 0)
+        first = {relic.name: relic for relic in reversed(relics)}
+        relics = [relic for relic in relics if not relic.charges or first[relic.name] is relic]
         return [*(relic.with_charges() for relic in relics), *map(as_rule_source, self.training)]
 
     def idle_counters(self) -> Iterable[BoundCounter]:
@@ -293,7 +296,7 @@ class MoonlandsCharacter(FateCharacter, kw_only=True):
 
     def power(self, name: str) -> int:
         """Return the character's rank in a power, such as Speed, plus at most +2 from relics."""
-        lent = sum(rank_in(relic.powers, name) for relic in self.working_relics)
+        lent = sum(rank_in(relic.powers, name) for relic in self.working_relics) if self.relics else 0
         return rank_in(self.powers, name) + min(MOST_FROM_GEAR, lent)
 
     @property

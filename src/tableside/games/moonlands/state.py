@@ -174,14 +174,12 @@ class Story(KitWorld[MoonlandsCharacter], kw_only=True):
         """Whether the character is a hero, or a creature that a hero has summoned."""
         return (self.leader(character) if character.magi else character).hero
 
-    @same_for_equal(1)
     def capacity(self, character: MoonlandsCharacter) -> int:
         """Return the length of the character's Energy track, which is the most stress that they can hold."""
         return max(
             0, character.energy + self.house_rules.energy * (character.kind == "magi") + character.added("Energy")
         )
 
-    @same_for_equal(1)
     def energize_rate(self, character: MoonlandsCharacter) -> int:
         """Return the stress that the character recovers at the start of each turn."""
         own = self.house_rules.energize * (character.kind == "magi") + character.energize + character.power("Energize")

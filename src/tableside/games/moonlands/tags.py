@@ -4,7 +4,7 @@ Tagging an Aspect that fits the moment adds 2 to a Challenge. The first tag of e
 ones cost a Fate point.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from msgspec import Struct, structs
@@ -117,7 +117,7 @@ class PendingCosts:
 
     def __init__(self, form: Form[Story]) -> None:
         self.form = form
-        self.spent: Counter[str] = Counter()
+        self.spent: dict[str, int] = defaultdict(int)
         self.used: set[tuple[str, str]] = set()
         # The number of attacks aimed at each target's id so far, or None if the form does not spread attacks out.
         self.aimed: Counter[str] | None = None

@@ -234,6 +234,8 @@ class Turn:
         Having acted, the actor and their magi can be Compelled again.
         """
         steps: list[Step[Story]] = [step for change in self._changes for step in change(play)]
+        # The changes refer to this turn, and that cycle would keep the whole state until the next collection.
+        self._changes.clear()
         self.actor.compelled_at = self.world.leader(self.actor).compelled_at = 0
         if self.is_over:
             self.world.fight.end_turn(self.actor)

@@ -6,7 +6,6 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from tableside.engine.content import Content
-from tableside.engine.repeats import same_for_equal
 from tableside.engine.rolls import Mod
 from tableside.games.two_d6.content_types import ATTRIBUTES, Ability, Attribute, Gear
 from tableside.games.two_d6.house_rules import HouseRules
@@ -139,7 +138,6 @@ class Adventurer(FateCharacter, kw_only=True):
         return self.hands + self.added("Hands")
 
     @property
-    @same_for_equal()
     def can_bear(self) -> int:
         """How many Wounds the character can have and stay conscious: 2, plus Grit after Wounds, plus bonuses."""
         grit = self.grit + sum(mod.value for mod in self.wound_penalties("grit"))
@@ -184,7 +182,7 @@ class Adventurer(FateCharacter, kw_only=True):
 
         Items inside a pack never are.
         """
-        return [*self.abilities, *(item for item in self.items if item.has_rules and item.is_in_use)]
+        return [*self.abilities, *[item for item in self.items if item.has_rules and item.is_in_use]]
 
     def copies(self) -> Iterable[Content]:
         """Return the kit's copies of pack entries, plus the character's Abilities and all their items, even packed

@@ -199,10 +199,13 @@ class KitCharacter(Character, kw_only=True):
         """Return the names of the stats that the character can roll. Only custom games use this."""
         return ()
 
-    @same_for_equal()
+    @cached_while_read_only
     def out_trait_name(self) -> str | None:
         """Return the name of a trait that stops the character from taking turns and making moves, or None."""
-        return next((one.name for one in self.rule_sources() if isinstance(one, Trait) and one.out), None)
+        for one in self.rule_sources():
+            if isinstance(one, Trait) and one.out:
+                return one.name
+        return None
 
     def bind_counter(
         self, counter: OwnCounter, counts: dict[str, int] | None = None, *, with_bonuses: bool = True
@@ -301,13 +304,19 @@ class KitCharacter(Character, kw_only=True):
     def rule_sources(self) -> Sequence[RuleSource]:
         """Return everything whose rules apply to this character now: origins, abilities, gear and traits."""
         found = self.all_rule_sources()
-        replaced = [fold(name) for one in found if isinstance(one, Trait) for name in one.replaces]
+        replaced: list[str] = []
+        for one in found:
+            if isinstance(one, Trait) and one.replaces:
+                replaced += map(fold, one.replaces)
         return [one for one in found if fold(one.name) not in replaced] if replaced else found
 
-    @same_for_equal()
     def helps_allies(self) -> bool:
         """Whether the character has any bonus for other people's rolls."""
-        return any(bonus.whose == "allies" for source in self.rule_sources() for bonus in source.bonuses)
+        for source in self.rule_sources():
+            for bonus in source.bonuses:
+                if bonus.whose == "allies":
+                    return True
+        return False
 
     def missing_traits(self, names: Sequence[str]) -> list[str]:
         """Return those of the `names` that match none of the character's traits or other rule sources."""
@@ -389,10 +398,15 @@ class KitCharacter(Character, kw_only=True):
             plain[name] = plain.get(name, 0) + min(self.cap.most, total)
         return plain
 
-    @same_for_equal()
+    @cached_while_read_only
     def added(self, *names: str) -> int:
         """Return the total passive bonus to one stat or number. `names` are its aliases."""
-        return self._passive_bonuses(names, True).get(fold(names[0]), 0)
+        # The upkeep after every step asks this of everyone, and most have no such bonus.
+        for source in self.rule_sources():
+            for bonus in source.bonuses:
+                if not set(map(fold, names)).isdisjoint(map(fold, bonus.on)):
+                    return self._passive_bonuses(names, True).get(fold(names[0]), 0)
+        return 0
 
 
 class Numbers:
@@ -416,7 +430,7 @@ class Numbers:
         self._sizes_with_bonuses = sizes_with_bonuses
 
     def __call__(self, name: str, is_targets: bool) -> int | str:
-        return self._look_up(name, is_targets)
+        return (self._formulas or self._plain)(name, is_targets)
 
     def swapped(self, values: Mapping[str, int]) -> LookUp:
         """Return a look-up in which some names, given by `name_key`, have other values, even inside formulas."""
@@ -427,8 +441,8 @@ class Numbers:
         )
 
     @cached_property
-    def _look_up(self) -> LookUp:
-        return self._with_formulas(self._plain)
+    def _formulas(self) -> LookUp | None:
+        return self._with_formulas(self._plain) if self._character.number_formulas() else None
 
     def _with_formulas(self, plain: LookUp) -> LookUp:
         formulas = self._character.number_formulas()

@@ -63,11 +63,12 @@ def moves_of(library: Library, character: KitCharacter, *, only_own: bool = Fals
     lack a counter or secret gear that it costs. `only_own` also leaves out the common moves that have no `requires`,
     as is always done for a shared sheet.
     """
-    return list(_moves_of(character, library, only_own))
+    return list(moves_by_name(character, library, only_own).values())
 
 
 @same_for_equal()
-def _moves_of(character: KitCharacter, library: Library, only_own: bool) -> list[OwnMove]:
+def moves_by_name(character: KitCharacter, library: Library, only_own: bool) -> dict[str, OwnMove]:
+    """Return what `moves_of` does, by folded name."""
     common = [one for one in library.once(_common_moves) if one.requires or not (only_own or character.shared)]
     rule_sources = character.rule_sources()
     if any(one.cost for one in common):
@@ -88,12 +89,12 @@ def _moves_of(character: KitCharacter, library: Library, only_own: bool) -> list
     for move in moves:
         found.setdefault(fold(move.name), move)
     replaced = {fold(name) for move in moves for name in move.replaces}
-    return [move for name, move in found.items() if name not in replaced]
+    return {name: move for name, move in found.items() if name not in replaced}
 
 
 def move_named(library: Library, character: KitCharacter, name: str) -> OwnMove | None:
     """Return the character's own copy of the named move, or None if they do not have it."""
-    return next((one for one in moves_of(library, character) if fold(one.name) == fold(name)), None)
+    return moves_by_name(character, library, False).get(fold(name))
 
 
 def terms_of(character: KitCharacter, move: OwnMove, look_up: LookUp) -> UsageTerms:
@@ -122,6 +123,8 @@ def why_terms_unmet(
         if not (allowed := range_now(move.ask[name], look_up)):
             return f"{move.name} asks for a number {range_in_words(move.ask[name])}, and there is none."
         move = with_values(move, {name: allowed.start})
+    if not (move.needs or move.cost or move.uses):
+        return None
     terms = terms_of(character, move, look_up)._replace(
         needs="" if target is None and names_target(move.needs) else move.needs
     )

@@ -22,7 +22,7 @@ from tableside.kit.homebrew.characters import KitCharacter
 from tableside.kit.homebrew.dangers import warn_of_dangers
 from tableside.kit.homebrew.effects import apply_choices, apply_consequence, read_choices
 from tableside.kit.homebrew.group_moves import group_steps, read_group
-from tableside.kit.homebrew.known_moves import move_named, moves_of, terms_of, why_not_now, why_terms_unmet
+from tableside.kit.homebrew.known_moves import move_named, moves_by_name, terms_of, why_not_now, why_terms_unmet
 from tableside.kit.homebrew.local_values import with_values, without_at_signs
 from tableside.kit.homebrew.move_rolls import MoveRoll, possible_consequences
 from tableside.kit.homebrew.move_rules import MoveRules
@@ -33,6 +33,7 @@ from tableside.kit.homebrew.secrecy import Secrets, library_for_wording
 from tableside.kit.homebrew.usage_terms import UsageTerms
 from tableside.kit.homebrew.which_copy import read_copies
 from tableside.kit.homebrew.wording import cases_in_words, choose_in_words, unconditional_effects_in_words
+from tableside.kit.world import AnyKitWorld
 
 _MOST_SUGGESTED = 7
 
@@ -49,6 +50,10 @@ def _why_not_theirs(move: OwnMove, character: KitCharacter | None) -> str:
     )
 
 
+def _why_not_now(world: AnyKitWorld, move: OwnMove, character: KitCharacter) -> str | None:
+    return why_not_now(world, character, move, world.look_up(character))
+
+
 def _read_move(form: Form[Any]) -> tuple[str, KitCharacter]:
     """Ask which move is made and who makes it. Return the move's folded name and the character.
 
@@ -56,8 +61,14 @@ def _read_move(form: Form[Any]) -> tuple[str, KitCharacter]:
     """
     world, library = form.world, form.library
     mine = [one for one in world.in_play() if form.plays(one)]
-    theirs = {one.id: {fold(move.name): move for move in moves_of(library, one)} for one in mine}
     named = next((one for one in mine if form.args.get("character") in (one.id, one.name)), None)
+    if named and form.mode == "send" and (own := move_named(library, named, str(form.args.get("move", "")))):
+        # The sender has named both, so nobody else's moves make a difference.
+        name = fold(form.pick("move", "Move", [own]).name)
+        return name, move_rules(form.context).read_mover(
+            form, [named], partial(_why_not_now, world, own), is_free=own.free
+        )
+    theirs = {one.id: moves_by_name(one, library, False) for one in mine}
     # Once a character is chosen, the page offers only that character's moves.
     offered = [theirs[named.id]] if named and form.mode == "draw" else list(theirs.values())
     known = {name: move for moves in reversed(offered) for name, move in moves.items()}
@@ -81,7 +92,7 @@ def _read_move(form: Form[Any]) -> tuple[str, KitCharacter]:
     def why_not(character: KitCharacter) -> str | None:
         if (own := theirs[character.id].get(name)) is None:
             return _why_not_theirs(move, character)
-        return why_not_now(world, character, own, world.look_up(character))
+        return _why_not_now(world, own, character)
 
     having = [one for one in world.in_play() if name in theirs.get(one.id, [name]) or one is named] or mine
     return name, move_rules(form.context).read_mover(form, having, why_not, is_free=move.free)

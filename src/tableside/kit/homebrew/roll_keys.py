@@ -10,6 +10,7 @@ from tableside.dice import DiceError
 from tableside.engine.content import Content, Feature
 from tableside.engine.keys import AT_NAME, DICE_MENU, NAMED_IN_AMOUNTS, key, written_length
 from tableside.engine.library import Library
+from tableside.engine.repeats import same_for_equal
 from tableside.kit.homebrew.amounts import (
     MAX_FORMULA_LENGTH,
     STAT,
@@ -121,6 +122,7 @@ class RollKeys(Content, kw_only=True):
         key = name_key(name)
         return key != STAT and (key in map(name_key, self.rolls) or key in map(name_key, self.local_names(library)))
 
+    @same_for_equal()
     def stats_in_dice(self, library: Library) -> list[str]:
         """Return the names of the roller's stats that the dice refer to, in order. `@stat` is returned as "stat".
 
