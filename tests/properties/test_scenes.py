@@ -4,6 +4,7 @@ from collections import Counter
 from random import Random
 
 from tableside.engine.encoding import to_plain
+from tableside.engine.private_text import reveal
 from tests.properties.storing import assert_same_contents, check_backup, contents
 from tests.properties.walk import in_every_game, set_table, something_to_do
 from tests.support.pictures import add_picture
@@ -13,11 +14,13 @@ THREAD_ACTIONS = ["open_thread", "open_thread", "move_cast", "move_cast", "join_
 
 
 def scenes_of(t):
-    """Each scene's own fields, as plain data."""
+    """Each scene's own fields, as plain data. Private text is filled in, so that sharing it changes no scene."""
     world, scenes = t.world, {}
     for id in world.scene_ids():
         with world.in_scene(id):
-            scenes[id] = to_plain({name: getattr(world, name) for name in world.scene_fields})
+            scenes[id] = reveal(
+                to_plain({name: getattr(world, name) for name in world.scene_fields}), world.private_text
+            )
     return scenes
 
 

@@ -36,6 +36,13 @@ class OwnGame(GameTable):
     def pack(self, body, name="More", **more):
         return self.gm.do("add_pack", text=f'game = "custom"\nname = "{name}"\n{body}', **more)
 
+    def never(self, seat, name, *offers):
+        """Give a character a standing order against each reaction whose offer starts with one of some texts."""
+        fields = seat.preview("set_reactions", character=name).fields
+        seat.do(
+            "set_reactions", character=name, **{one.name: "never" for one in fields if one.label.startswith(offers)}
+        )
+
     def value(self, name, counter):
         return self.world.find_counter(self.character(name), counter).value
 

@@ -11,6 +11,7 @@ from tableside.engine.rolls import Outcome, Roll
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.world import W
 from tableside.kit.homebrew.events import after_roll
+from tableside.kit.homebrew.onlookers import can_step_in, has_onlookers, onlookers_of
 from tableside.kit.homebrew.reactions import Change, borrowed_reactions, reacts_to
 from tableside.kit.homebrew.roll_reactions import AfterDice, Thrown, change_roll
 
@@ -31,6 +32,8 @@ class RollStep(Step[W], kw_only=True):
     change: tuple[Change, bool] | None = None
     # Who was found to have a reaction that could change this outcome, and its id, so that it is worked out only once.
     helpful: dict[str, str] = {}
+    # The ids of the others who had a reaction to this roll when it was thrown.
+    onlookers: list[str] = []
 
     @property
     def is_thrown(self) -> bool:
@@ -69,6 +72,11 @@ class RollStep(Step[W], kw_only=True):
         self.outcome, self.opposing_outcome, self.helpful = outcome, opposing, {}
         self.on_outcome(play, outcome)
 
+    def _note_onlookers(self, play: Play[Any]) -> None:
+        if has_onlookers(play.world) and (thrown := self._thrown(play.world)):
+            rollers = (play.world.find(side.by) for side in (thrown.roll, thrown.roll.versus) if side)
+            self.onlookers = onlookers_of(play, "rolled", *filter(None, rollers))
+
     def _thrown(self, world: W) -> Thrown | None:
         """Return the roll with both sides' outcomes, or None if they are not all stored."""
         roll = self.whole_roll(world)
@@ -76,22 +84,32 @@ class RollStep(Step[W], kw_only=True):
         return Thrown(roll, self.outcome, self.opposing_outcome) if self.outcome and is_whole else None
 
     def _openings(self, world: Any) -> Iterator[tuple[AfterDice, Ask]]:
-        """Yield the question for each side that can react to the dice now, the roller's first."""
+        """Yield the question for each character who can react to the dice now: the roller, any opponent, the rest."""
         if not (thrown := self._thrown(world)):
             return
-        for is_opponent, side in enumerate(filter(None, [thrown.roll, thrown.roll.versus])):
-            character = world.find(side.by)
-            if character and (reacts_to(character, "rolled") or any(borrowed_reactions(world, character))):
-                opening = AfterDice(
-                    *(world, character, world.find(side.target), "rolled", self.reacted),
-                    helpful=self.helpful.get(character.id, ""),
-                    thrown=thrown,
-                    is_opponent=bool(is_opponent),
-                    upshot=self.upshot,
-                    could_put_out=lambda: self.could_put_out(world),
-                )
-                if ask := opening.ask():
-                    yield opening, ask
+        for character, other, is_opponent, is_onlooker in self._reactors(world, thrown.roll):
+            opening = AfterDice(
+                *(world, character, other, "rolled", self.reacted),
+                helpful=self.helpful.get(character.id, ""),
+                is_onlooker=is_onlooker,
+                thrown=thrown,
+                is_opponent=is_opponent,
+                upshot=self.upshot,
+                could_put_out=lambda: self.could_put_out(world),
+            )
+            if ask := opening.ask():
+                yield opening, ask
+
+    def _reactors(self, world: Any, roll: Roll) -> Iterator[tuple[Any, Any, bool, bool]]:
+        """Yield (who has a reaction, the other character, whether it is to the opponent's dice, is an onlooker)."""
+        sides = [(world.find(side.by), side) for side in (roll, roll.versus) if side]
+        for roller, side in sides:
+            if roller and (reacts_to(roller, "rolled") or any(borrowed_reactions(world, roller))):
+                yield roller, world.find(side.target), side is not roll, False
+        for onlooker in filter(None, map(world.find, self.onlookers)):
+            for roller, side in sides:
+                if roller and can_step_in(world, onlooker, roller, "rolled"):
+                    yield onlooker, roller, side is not roll, True
 
     def ask_after_dice(self, world: W) -> Ask | None:
         """Return the question that must be answered before the result is final, if there is one."""
@@ -150,6 +168,7 @@ class RollStep(Step[W], kw_only=True):
             self.change = None
         elif not self.is_thrown:
             self.throw(play)
+            self._note_onlookers(play)
         else:
             self.on_resume(play)
             return self.finish(play)

@@ -282,7 +282,11 @@ def _reactions(world: AnyKitWorld, character: KitCharacter) -> list[HeldReaction
 
 
 def _has_gone_well(world: AnyKitWorld, step: object, character: KitCharacter) -> bool:
-    """Whether a step is a roll that has already gone well for a character, who made it or was its opponent."""
+    """Whether a step is a roll that has already gone well for a character, who made it, opposed it or looks on."""
     if not (isinstance(step, RollStep) and step.outcome):
         return False
-    return step.outcome.tone == ("good" if step.whole_roll(world).by == character.id else "bad")
+    roller = world.find(step.whole_roll(world).by)
+    is_for_it = roller is character or (
+        roller and character.id in step.onlookers and world.is_party(roller) == world.is_party(character)
+    )
+    return step.outcome.tone == ("good" if is_for_it else "bad")

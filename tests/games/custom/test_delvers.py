@@ -12,6 +12,13 @@ def give(t, name, counter, by):
     t.gm.do("adjust", character=name, counter=counter, by=by)
 
 
+def unguarded():
+    """Return a table at which Cy has no Hold, and so is not asked to guard the others."""
+    t = OwnGame("delvers")
+    give(t, "Cy", "Hold", -2)
+    return t
+
+
 def test_a_roll_adds_the_modifier_of_its_score():
     t = OwnGame("delvers")
     for stat, score in t.character("Ada").stats.items():
@@ -28,7 +35,7 @@ def test_a_people_can_swap_the_score_and_an_injury_lowers_it():
 
 
 def test_a_strong_hit_can_trade_safety_for_damage_that_armor_reduces():
-    t = OwnGame("delvers")
+    t = unguarded()
     t.ann.move("Close In", [4, 4], target="Ogre")
     t.ann.answer(choices=["Throw everything into it."])
     t.ann.answer("Land a Blow", [1, 1])
@@ -76,7 +83,7 @@ def test_too_much_weight_makes_every_move_fail():
 
 
 def test_a_soldier_learns_from_a_miss_and_rises_to_level_three():
-    t = OwnGame("delvers")
+    t = unguarded()
     t.ann.refused("own_move", move="Rise as a Soldier")
     t.ann.move("Brave It", [1, 1], stat="Wisdom")
     t.ann.move("Rise as a Soldier")
@@ -126,7 +133,7 @@ def test_a_scholar_prepares_spells_from_a_book_that_grows_to_level_three():
 
 
 def test_a_hero_at_no_hp_faces_death_with_no_modifier_and_camps_for_half():
-    t = OwnGame("delvers")
+    t = unguarded()
     t.gm.do("harm", character=["Bo", "Ogre"], amount=20)
     assert t.waiting() == ["Bo: Face the Dark"]
     assert shown(t.ben, "answer", question=t.ben.question().id) == in_bands(0)
@@ -177,3 +184,12 @@ def test_several_foes_deal_the_best_damage_and_one_more_for_each_of_the_others()
     t = OwnGame("delvers")
     t.gm.move("Swarm", [3, 1], character="Ogre", target="Cy", **{"ask.others": 2})
     assert t.cat.asked() == [f"Cy is about to take {3 + 2 + 2 - 1} harm"]
+
+
+@pytest.mark.parametrize(("reaction", "lost"), [("Turn the blow from them", [4, 0]), ("Take the blow", [0, 8])])
+def test_hold_halves_a_blow_at_a_friend_or_takes_it(reaction, lost):
+    t = OwnGame("delvers")
+    give(t, "Cy", "Hold", -1)
+    t.gm.do("harm", character=["Bo"], amount=8)
+    t.cat.answer("Cy can step in", reaction=reaction)
+    assert [13 - t.value("Bo", "HP"), 26 - t.value("Cy", "HP")] == lost

@@ -8,7 +8,11 @@ from tests.support.custom import OwnGame
 
 @pytest.fixture
 def t():
-    return OwnGame("rooftops")
+    """Ada and Cy never shield a friend, so that they are not asked."""
+    t = OwnGame("rooftops")
+    for seat, name in ((t.ann, "Ada"), (t.cat, "Cy")):
+        t.never(seat, name, "Shield them")
+    return t
 
 
 def ask(**numbers):
@@ -165,3 +169,12 @@ def test_a_gang_rolls_its_crews_reach_and_a_die_fewer_when_it_is_hurt(t):
     gang = t.character("Ours").named[0].id
     t.gm.do("adjust", character="Ours", counter=f"{gang}:Losses", by=2)
     assert shown(t.ann, move="Send the Gang") == counted(D6, 1, lambda fall: band(fall[0]))
+
+
+def test_a_rogue_takes_a_friends_harm_and_can_resist_it():
+    t = OwnGame("rooftops")
+    t.gm.do("harm", character=["Ada"], amount=3)
+    t.ben.answer("Bo can step in", reaction="Shield them")
+    t.ben.answer("Bo is about to take 3", reaction="Grit your teeth")
+    assert harm(t) == [0, 1, 0]
+    assert t.value("Ada", "Grave Harm") == 0

@@ -11,8 +11,11 @@ BLANK = [0, 0, 0, 0]
 
 @pytest.fixture
 def t():
-    """No scene has begun, so the GM has no Trouble to be asked about."""
-    return OwnGame("skyfarers")
+    """Nobody is asked about other people's rolls. No scene has begun, so the GM has no Trouble to spend."""
+    t = OwnGame("skyfarers")
+    for seat, name in ((t.ann, "Ada"), (t.ben, "Bo"), (t.cat, "Cy")):
+        t.never(seat, name, "Back them up", "Get in their way")
+    return t
 
 
 def offered(seat):
@@ -124,3 +127,14 @@ def test_a_session_renews_luck_less_one_for_a_fourth_knack_and_never_lowers_it(t
     t.ben.move("Invite Trouble", choices=["Let it happen."])
     t.gm.do("session")
     assert [t.value(name, "Luck") for name in ("Ada", "Bo")] == [2, 4]
+
+
+def test_a_truth_can_help_a_friends_roll_or_hinder_a_foes():
+    t = OwnGame("skyfarers")
+    t.gm.do("adjust", character="Bo", counter="Luck", by=-3)
+    t.gm.do("adjust", character="Ada", counter="Luck", by=-3)
+    t.ben.move("Get Past", BLANK, character="Bo", stat="Mighty", difficulty=1)
+    assert "It is done." in t.cat.answer("Bo’s result", reaction="Back them up (Born in the rigging)")
+    t.gm.move("Get Past", BLANK, character=VANE, stat="Mighty", difficulty=0)
+    assert "It fails" in t.cat.answer("Vane’s result", reaction="Get in their way (Born in the rigging)")
+    assert t.value("Cy", "Luck") == 3 - 2

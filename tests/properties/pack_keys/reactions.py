@@ -85,3 +85,24 @@ def a_reaction_can_be_for_others(bench):
     t.ann.answer("can change the result", reaction="Push")
     assert t.last_roll().total == 2 + bench.n
     assert [t.count(), t.count(of="Bo")] == [2, 3]
+
+
+@shows(Reaction="whose")
+def a_reaction_can_be_to_an_allys_roll(bench):
+    aid = {"on": "rolled", "whose": "allies", "offer": "Aid", "add": bench.n, "cost": {"Luck": 1}}
+    t = bench.table(traits=_holding(**aid))
+    t.face = 1
+    t.move()
+    t.ben.answer("Bo can change Ada’s result", reaction="Aid")
+    assert t.last_roll().total == 2 + bench.n
+    assert [t.count(), t.count(of="Bo")] == [3, 2]
+
+
+@shows(Reaction="instead")
+def an_ally_can_take_the_harm(bench):
+    events = [{"on": "harm", "whose": "allies", "instead": True}, {"on": "harm", "you": {"give": "Marked"}}]
+    t = bench.table(
+        traits=[{"name": "Ready", "heroes": True, "events": events}], moves=[{"name": "Ow", "you": {"harm": 1}}]
+    )
+    t.move("Ow")
+    assert [t.has("Marked"), t.has("Marked", "Bo")] == [False, True]

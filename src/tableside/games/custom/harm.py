@@ -26,9 +26,10 @@ from tableside.kit.homebrew.effects import ApplyEffects, change_counter, counter
 from tableside.kit.homebrew.events import event_steps
 from tableside.kit.homebrew.harm_reactions import HarmComing
 from tableside.kit.homebrew.local_values import with_values
+from tableside.kit.homebrew.onlookers import harm_must_wait
 from tableside.kit.homebrew.participants import Participants
 from tableside.kit.homebrew.periods import does_rest_matter, take_rest
-from tableside.kit.homebrew.reactions import reactions_to, reacts_to
+from tableside.kit.homebrew.reactions import reactions_to
 from tableside.kit.homebrew.trait_types import OwnCounter, Reaction, Trait
 
 
@@ -49,7 +50,7 @@ def apply(
 
     If the character can react to harm, it waits in the step that is returned.
     """
-    if not (effects.harm and reacts_to(character, "harm")):
+    if not (effects.harm and harm_must_wait(play.world, character)):
         return _heal_and_harm(play, character, effects, id_of(other))
     if effects.heal:
         _heal_and_harm(play, character, structs.replace(effects, harm=0), None)

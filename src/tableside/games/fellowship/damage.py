@@ -26,7 +26,7 @@ from tableside.games.fellowship.prices import mark, next_to_mark, warn_of_offer,
 from tableside.games.fellowship.state import Campaign
 from tableside.kit.homebrew.bonuses import CandidateBonus
 from tableside.kit.homebrew.harm_reactions import HarmComing
-from tableside.kit.homebrew.reactions import reacts_to
+from tableside.kit.homebrew.onlookers import harm_must_wait
 
 TAKEN_OUT = "taken_out"
 
@@ -147,6 +147,7 @@ class DamageComing(HarmComing[Campaign], tag="fellowship.damage_coming", kw_only
 
 
 def damage_to(
+    world: Campaign,
     target: AnyCharacter,
     by: AnyCharacter | None = None,
     stat_name: str | None = None,
@@ -157,7 +158,7 @@ def damage_to(
 
     `by` is the attacker, and `stat_name` is the stat that the target should mark.
     """
-    if count > 0 and reacts_to(target, "harm"):
+    if count > 0 and harm_must_wait(world, target):
         return [DamageComing(victim=target.id, harm=count, by=id_of(by), stat_name=stat_name, piercing=piercing)]
     return _points_of_damage(target, by, stat_name, piercing, count)
 

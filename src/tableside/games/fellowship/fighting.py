@@ -118,7 +118,7 @@ class FinishThemRoll(AttemptStep, tag="fellowship.finish"):
             play.say(f"{hero.name} damages {self.target.name}.")
             return []
         count = 1 + sum(mod.value for mod in self.attempt.damage)
-        steps = damage_to(target, hero, self.trait, self.piercing, min(count, 20))
+        steps = damage_to(world, target, hero, self.trait, self.piercing, min(count, 20))
         for mod in (mod for mod in self.attempt.damage if mod.dice):
             parties = Participants(hero.id, source=mod.reason)
             steps.append(ApplyEffects(parties, target.id, hero.id, Effects(harm=mod.dice), {"harm": mod.hides}))

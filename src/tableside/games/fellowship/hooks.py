@@ -275,7 +275,7 @@ class FellowshipMoves(MoveRules[Campaign]):
         """
         for mark in healing.marks_of(play.world, character)[: effects.heal]:
             healing.heal(play, mark)
-        steps = damage.damage_to(character, other, count=effects.harm)
+        steps = damage.damage_to(play.world, character, other, count=effects.harm)
         if isinstance(character, Hero):
             steps += [prices.Price(character.id, effects.source) for _ in range(effects.spend)]
             if other:

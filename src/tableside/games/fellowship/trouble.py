@@ -58,7 +58,7 @@ class Trouble(Struct, kw_only=True):
         """Return the steps that deal the damage or ask for the price. Narration needs none."""
         if self.kind == "price":
             return [Price(hero.id, self.text, helpers_of(world, hero))]
-        return damage_to(hero, None, self.stat, self.piercing) if self.kind == "damage" else []
+        return damage_to(world, hero, None, self.stat, self.piercing) if self.kind == "damage" else []
 
 
 def read_trouble(form: Form[Campaign], hero: Hero | None, kind: Kind) -> Trouble:

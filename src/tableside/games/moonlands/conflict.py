@@ -331,4 +331,4 @@ def harm(form: Form[Story]) -> Steps:
     play = form.done()
     amount = f" for {stress} stress" if all(one.visibility == "shown" for one in targets) else ""
     play.say(f"{who_is([one.name for one in targets])} hurt{amount}.")
-    return play.each("Deal stress", [stress_steps(target, stress) for target in targets])
+    return play.each("Deal stress", [stress_steps(play.world, target, stress) for target in targets])

@@ -19,7 +19,7 @@ from tableside.games.moonlands.state import Story
 from tableside.kit.homebrew.characters import Spent
 from tableside.kit.homebrew.events import event_steps
 from tableside.kit.homebrew.harm_reactions import HarmComing
-from tableside.kit.homebrew.reactions import reacts_to
+from tableside.kit.homebrew.onlookers import harm_must_wait
 
 PERMANENT_KINDS = ("High Concept", "Trouble", "Past", "Extreme")
 
@@ -295,9 +295,11 @@ class StressComing(HarmComing[Story], tag="moonlands.stress_coming", kw_only=Tru
         return [Stress(victim.id, self.harm, self.winner, self.by)]
 
 
-def stress_steps(character: MoonlandsCharacter, stress: int, winner: str = "", by: str | None = None) -> Steps:
+def stress_steps(
+    world: Story, character: MoonlandsCharacter, stress: int, winner: str = "", by: str | None = None
+) -> Steps:
     """Return the step that harms a character, who may react first. The arguments are those of `Stress`."""
-    if stress and character.is_active and reacts_to(character, "harm"):
+    if stress and character.is_active and harm_must_wait(world, character):
         return [StressComing(victim=character.id, harm=stress, by=by, winner=winner)]
     return [Stress(character.id, stress, winner, by)]
 

@@ -233,7 +233,7 @@ class MoonlandsMoves(MoveRules[Story]):
         """
         energy.recover(play, character, effects.heal)
         lose_and_gain_fate(play, play.world.purse(character), effects.spend, effects.gain)
-        return energy.stress_steps(character, effects.harm, by=id_of(other)) if effects.harm else []
+        return energy.stress_steps(play.world, character, effects.harm, by=id_of(other)) if effects.harm else []
 
     def close_receipt(self, play: Play[Story], character: MoonlandsCharacter, receipt: Receipt) -> None:
         """Give back the Energy and any shared tags of a spell whose roll was never made."""

@@ -83,7 +83,7 @@ class Hit(ResultStep, tag="moonlands.hit"):
             play.note(target, f"{shifts} + {weapon} weapon − {armor} armor = {stress} stress.", "working")
         if self.drains and striker and striker.is_active:
             recover(play, striker, stress)
-        return stress_steps(target, stress, self.attacker, self.by)
+        return stress_steps(play.world, target, stress, self.attacker, self.by)
 
 
 class ApplySpellEffects(ResultStep, tag="moonlands.touched"):

@@ -152,7 +152,7 @@ class TwoD6Moves(MoveRules[Adventure]):
         """
         wounds.mend_worst(play, character, effects.heal if character.is_active else 0)
         lose_and_gain_fate(play, character, effects.spend, effects.gain)
-        return wounds.wound_steps(character, effects.harm, character.unconscious, id_of(other))
+        return wounds.wound_steps(play.world, character, effects.harm, character.unconscious, id_of(other))
 
     def harm_warning(self, world: Adventure, character: Adventurer, harm: int) -> str | None:
         """Return a warning if `harm` Wounds would make the character pass out or die, or else None."""

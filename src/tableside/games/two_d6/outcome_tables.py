@@ -117,7 +117,7 @@ class Condition:
     def wound(self, face: int) -> tuple["Condition", bool]:
         """Return the condition after a Wound that rolls `face`, and whether play would stop for Fate. Cache both."""
         play, _, fighter = self._tables.stage(self._tables.anyone, self)
-        (naming,) = wound_steps(fighter, 1, was_out=False)[0].run(play)
+        (naming,) = wound_steps(play.world, fighter, 1, was_out=False)[0].run(play)
         assert isinstance(naming, NameWound)
         is_setback = self.is_hero and naming.setback(play.world, _outcome(total=face)) is not None
         add_wound(play, fighter, naming.table[face - 1])

@@ -23,7 +23,7 @@ from tableside.games.two_d6.wound_tables import Injury, wound_table
 from tableside.kit.form_defaults import heroes_first
 from tableside.kit.homebrew.events import event_steps
 from tableside.kit.homebrew.harm_reactions import HarmComing
-from tableside.kit.homebrew.reactions import reacts_to
+from tableside.kit.homebrew.onlookers import harm_must_wait
 from tableside.kit.homebrew.roll_forms import read_bonuses
 from tableside.kit.random_tables.results import RowEffects
 from tableside.kit.random_tables.rolling import ApplyRow, Rolling, RollOnTable
@@ -58,12 +58,12 @@ def damage_roll(by: str | None, target: Adventurer, damage: str, armor: int) -> 
     )
 
 
-def wound_steps(target: Adventurer, wounds: int, was_out: bool, by: str | None = None) -> Steps:
+def wound_steps(world: Adventure, target: Adventurer, wounds: int, was_out: bool, by: str | None = None) -> Steps:
     """Return the steps that deal some Wounds and then trigger the target's traits.
 
     `was_out` says whether the target was already unconscious when the blow was aimed. The target may react first.
     """
-    if wounds and target.is_active and reacts_to(target, "harm"):
+    if wounds and target.is_active and harm_must_wait(world, target):
         return [WoundsComing(victim=target.id, harm=wounds, by=by, was_out=was_out)]
     return _injure_steps(target, wounds, was_out, by)
 
@@ -72,6 +72,10 @@ class WoundsComing(HarmComing[Adventure], tag="2d6.wounds_coming", kw_only=True)
     """Lets a character react to some Wounds, and then deals those that are left."""
 
     was_out: bool
+
+    def taken_by(self, victim: str) -> "WoundsComing":
+        # Whoever steps in was not lying unconscious when the blow was aimed.
+        return structs.replace(super().taken_by(victim), was_out=False)
 
     def deal(self, play: Play[Adventure], victim: Adventurer) -> Steps:
         return _injure_steps(victim, self.harm, self.was_out, self.by)
@@ -121,7 +125,7 @@ class Damage(RerollableRoll, tag="2d6.damage"):
         if not WOUNDS[outcome.band]:
             why = "" if self.roll.veiled else ", because damage must beat Armor by 4"
             play.say(f"{target.name} takes no Wound{why}.")
-        return wound_steps(target, WOUNDS[outcome.band], self.was_out, self.roll.by)
+        return wound_steps(play.world, target, WOUNDS[outcome.band], self.was_out, self.roll.by)
 
 
 class Injure(Step[Adventure], tag="2d6.injure"):
@@ -286,7 +290,7 @@ def _hurt(play: Play[Adventure], target: Adventurer, roll: Roll, flat: int | Non
     band = _worst_band(roll, flat)
     result = band if WOUNDS[band] else "no Wound, because damage must beat Armor by 4"
     play.note(target, f"{target.name} takes {flat} damage against {roll.against}: {result}.")
-    return wound_steps(target, WOUNDS[band], target.unconscious)
+    return wound_steps(play.world, target, WOUNDS[band], target.unconscious)
 
 
 @action("Add or change a Wound", group="Corrections", who="gm", rule="Wounds", icon="bandage")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from tableside.engine.content import as_entry
 from tableside.engine.library import Library
 from tableside.engine.play import Play
+from tableside.engine.steps import Open
 from tableside.engine.text import fold
 from tableside.kit.homebrew.characters import KitCharacter
 from tableside.kit.homebrew.counters import BoundCounter, Clock
@@ -16,6 +17,9 @@ from tableside.kit.homebrew.trait_types import OwnCounter
 
 if TYPE_CHECKING:
     from tableside.kit.world import AnyKitWorld
+
+# No name starts with a space.
+_LOOKS_ON = " onlooker "
 
 
 def _key(owner: KitCharacter | None, bound: BoundCounter) -> str:
@@ -28,13 +32,28 @@ def ending_of(period: str | None) -> str | None:
 
 
 def values_that_reset(world: "AnyKitWorld", periods: Sequence[str]) -> dict[str, int]:
-    """Return the value of each of the packs' clocks, and each counter in this scene, that some endings would reset."""
+    """Return the value of each of the packs' clocks, and each counter in this scene, that some endings would reset.
+
+    For each character with a reaction to other people's rolls or harm, it also says whether they can act.
+    """
     clocks = (one for one in world.bound_clocks() if world.library.find(OwnCounter, one.counter.name))
     values = {_key(None, one): one.value for one in clocks if {one.counter.of, one.counter.reset} & {*periods}}
     for owner in world.characters:
         own = (*owner.bound_counters(), *owner.counters_of_copies())
         values |= {_key(owner, one): one.value for one in own if ending_of(one.counter.reset) in periods}
+        if any(one.whose != "yours" for source in owner.rule_sources() for one in source.events):
+            values[_LOOKS_ON + owner.id] = int(not (owner.is_hidden or world.has_fallen(owner)))
     return values
+
+
+def was_unable(world: "AnyKitWorld", onlooker: KitCharacter) -> bool:
+    """Whether the running action is late, and a character was absent or could not act when its time ended."""
+    return bool(world._earlier and not world._earlier.get(_LOOKS_ON + onlooker.id))
+
+
+def earlier_onlookers(action: Open) -> set[str]:
+    """Return the ids of those who could still step in when an action's scene or session ended."""
+    return {key.removeprefix(_LOOKS_ON) for key, can in action.earlier.items() if can and key.startswith(_LOOKS_ON)}
 
 
 def clocks_as_they_were(clocks: Sequence[Clock], library: Library, earlier: Mapping[str, int]) -> tuple[Clock, ...]:

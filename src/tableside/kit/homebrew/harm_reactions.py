@@ -17,6 +17,7 @@ from tableside.kit.homebrew.dangers import could_put_out, warn_of_dangers
 from tableside.kit.homebrew.effect_types import Consequence, Effects
 from tableside.kit.homebrew.effects import ApplyResult, fired_so_far, trigger_once
 from tableside.kit.homebrew.local_values import Values
+from tableside.kit.homebrew.onlookers import can_step_in, onlookers_of
 from tableside.kit.homebrew.participants import Participants, clamp_amount
 from tableside.kit.homebrew.reactions import Change, HeldReaction, Opening, reactions_to, use_trait
 from tableside.kit.homebrew.usage_terms import Promised
@@ -25,7 +26,7 @@ from tableside.kit.homebrew.usage_terms import Promised
 class HarmComing(Step[W], kw_only=True):
     """Holds some harm while its victim can react to it. Each game's subclass then deals what is left.
 
-    A game returns this step instead of dealing harm to a character who `reacts_to` "harm".
+    A game returns this step instead of dealing harm when `harm_must_wait`. Onlookers react before the victim does.
     """
 
     victim: str
@@ -39,12 +40,18 @@ class HarmComing(Step[W], kw_only=True):
     has_begun: bool = False
     # Whether the traits that watch for harm have seen its final amount.
     is_final: bool = False
+    # The ids of the others who can still step in.
+    onlookers: list[str] = []
 
     is_pressing: ClassVar[bool] = True
 
     def deal(self, play: Play[W], victim: Any, /) -> Steps:
         """Deal the harm, which is at least 1, and return the steps that follow."""
         raise NotImplementedError
+
+    def taken_by(self, victim: str) -> Self:
+        """Return the step for someone who takes the harm in the victim's place. Nobody else can then step in."""
+        return structs.replace(self, victim=victim, onlookers=[])
 
     def involves(self) -> Sequence[str]:
         return [self.victim]
@@ -55,22 +62,33 @@ class HarmComing(Step[W], kw_only=True):
     def _opening(self, world: Any) -> "BeforeHarm":
         return BeforeHarm(world, world.character(self.victim), world.find(self.by), "harm", self.done, self)
 
+    def _next_opening(self, world: Any) -> "BeforeHarm":
+        """Return the opening of the first onlooker who has a question, or else the victim's."""
+        victim = world.character(self.victim)
+        here = (one for one in map(world.find, self.onlookers) if one and can_step_in(world, one, victim, "harm"))
+        openings = (BeforeHarm(world, one, victim, "harm", self.done, self, is_onlooker=True) for one in here)
+        return next((one for one in openings if one.ask()), None) or self._opening(world)
+
     def ask(self, world: W) -> Ask | None:
-        """Ask for a reaction, as long as there is harm left and the victim has one."""
+        """Ask for a reaction, as long as there is harm left and anyone has one."""
         is_open = self.has_begun and self.harm and not (self.change or self.is_final)
-        return self._opening(world).ask() if is_open else None
+        return self._next_opening(world).ask() if is_open else None
 
     def answer(self, form: Form[W]) -> Steps:
         """Pay for a reaction, or pass. Return the reaction's effects, and then this step to go on."""
-        reacted = self._opening(form.world).answer(form)
-        change = reacted.change if reacted.change and (reacted.change.add or reacted.change.hides) else None
-        return [*reacted.steps, structs.replace(self, done=[*self.done, reacted.done], change=change)]
+        opening = self._next_opening(form.world)
+        done, change, steps = opening.answer(form)
+        # An onlooker who has passed is not asked again after each of the victim's reactions.
+        onlookers = [id for id in self.onlookers if change or id != opening.character.id]
+        change = change if change and opening.could_matter(change) else None
+        return [*steps, structs.replace(self, done=[*self.done, done], change=change, onlookers=onlookers)]
 
     def run(self, play: Play[W]) -> Steps:
         """Change the harm by the reaction that was just paid for, or deal it once nobody is left to react."""
         victim = play.world.character(self.victim)
         if not self.has_begun:
-            return [structs.replace(self, done=fired_so_far(play), has_begun=True)]
+            onlookers = onlookers_of(play, "harm", victim)
+            return [structs.replace(self, done=fired_so_far(play), has_begun=True, onlookers=onlookers)]
         if self.change:
             return [self._changed(play, self.change)]
         if self.harm and not self.is_final and (watching := self._opening(play.world).watching_steps(play)):
@@ -78,14 +96,18 @@ class HarmComing(Step[W], kw_only=True):
         return self.deal(play, victim) if self.harm else []
 
     def _changed(self, play: Play[Any], change: Change) -> Self:
-        """Roll any dice in a change, log what is left of the harm, and return the step that holds it."""
-        victim, add = play.world.character(self.victim), change.add
+        """Roll any dice in a change, log what is left of the harm and for whom, and return the step that holds it."""
+        step, victim, add = self, play.world.character(self.victim), change.add
         if isinstance(add, str):
-            add = play.roll(Roll(label=change.reason, dice=add, by=victim.id, hides=change.hides)).total
+            add = play.roll(Roll(label=change.reason, dice=add, by=change.by or victim.id, hides=change.hides)).total
         harm = clamp_amount(play.world, "harm", self.harm + add)
+        if change.instead and (protector := play.world.find(change.by)):
+            play.say(f"{protector.name} takes the harm in {victim.name}’s place.")
+            step, victim = self.taken_by(protector.id), protector
         news = f"The harm to {victim.name} is now {harm}, not {self.harm}." if harm else f"{victim.name} is unharmed."
-        play.say(news, gm_only=bool(harm and (change.hides or victim.visibility != "shown")))
-        return structs.replace(self, harm=harm, change=None)
+        if change.add or change.hides:
+            play.say(news, gm_only=bool(harm and (change.hides or victim.visibility != "shown")))
+        return structs.replace(step, harm=harm, change=None)
 
 
 @dataclass
@@ -97,8 +119,9 @@ class BeforeHarm(Opening):
     declining: ClassVar[str] = "Take the harm"
 
     def title(self) -> str:
-        amount = f" {self.step.harm}" if self.character.visibility == "shown" else ""
-        return f"{self.character.name} is about to take{amount} harm"
+        amount = f" {self.step.harm}" if self.subject.visibility == "shown" else ""
+        coming = f"{self.subject.name} is about to take{amount} harm"
+        return f"{self.character.name} can step in: {coming}" if self.is_onlooker else coming
 
     def values(self) -> Values:
         return {RESULT: self.step.harm}
@@ -123,7 +146,7 @@ class BeforeHarm(Opening):
         return trigger_once(play, triggers)
 
     def could_matter(self, change: Change) -> bool:
-        return bool(change.add or change.hides)
+        return bool(change.add or change.hides or change.instead)
 
     def effect_steps(self, play: Play[Any], mark: str, step: ApplyResult) -> Steps:
         """Also record a reaction that has effects, so that any harm that they lead to does not set it off again."""
@@ -131,17 +154,19 @@ class BeforeHarm(Opening):
         return (has_effects and trigger_once(play, {mark: lambda: step})) or [step]
 
     def is_deadly(self) -> bool:
-        return could_put_out(
-            self.world, Participants(self.character.id), [Consequence(text="", you=Effects(harm=self.step.harm))]
+        return self.whose != "foes" and could_put_out(
+            self.world, Participants(self.subject.id), [Consequence(text="", you=Effects(harm=self.step.harm))]
         )
 
     def show(self, form: Form[Any], change: Change | None) -> None:
         """Say how much harm will be left, and warn if that could put the character out of play."""
-        name, harm = self.character.name, self.step.harm
+        victim = self.character if change and change.instead else self.subject
+        name, harm = victim.name, self.step.harm
         if change and change.hides and not form.seat.gm:
             form.will(f"The harm to {name} changes by a hidden amount")
             return
         least, most = (clamp_amount(self.world, "harm", harm + by) for by in value_range(change.add if change else 0))
         left = f"{least} to {most}" if least < most else most or "no"
-        form.will(f"{name} takes {left} harm{f' instead of {harm}' if change and change.add else ''}")
-        warn_of_dangers(form, Participants(self.character.id), [Consequence(text="", you=Effects(harm=most))])
+        place = "" if victim is self.subject else f" in {self.subject.name}’s place"
+        form.will(f"{name} takes {left} harm{place or (f' instead of {harm}' if change and change.add else '')}")
+        warn_of_dangers(form, Participants(victim.id), [Consequence(text="", you=Effects(harm=most))])

@@ -8,6 +8,7 @@ from tableside.engine.play import Play
 from tableside.engine.repeats import keep_up
 from tableside.kit.homebrew.changes import drop_traits, log_counter, value_in_words
 from tableside.kit.homebrew.characters import HeldTrait, KitCharacter
+from tableside.kit.homebrew.earlier_values import earlier_onlookers
 from tableside.kit.homebrew.events import event_steps
 from tableside.kit.homebrew.maxima import apply_clock_maxima, apply_maxima
 from tableside.kit.homebrew.name_swaps import swap_counters
@@ -119,7 +120,9 @@ def catch_up(play: Play[Any]) -> None:
     _end_overdue_copies(play)
     if not (behind := [one for one in play.world.characters if one.passed]):
         return
-    involved = left_behind(play.context)
+    # Whoever could still step in on a late roll keeps their traits and counters too, but is free to act.
+    late = (action for action in play.context.state.open if action.earlier and action.involved())
+    involved = left_behind(play.context).union(*map(earlier_onlookers, late))
     for character in (one for one in behind if one.id not in involved):
         passed, character.passed = [_PASSING[one] for one in character.passed if one in _PASSING], []
         if character.hero and play.world.lost_in(character) is not None:

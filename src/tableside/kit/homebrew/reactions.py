@@ -22,7 +22,7 @@ from tableside.kit.homebrew.effects import ApplyResult
 from tableside.kit.homebrew.local_values import Values, filled_in, with_values
 from tableside.kit.homebrew.participants import Participants
 from tableside.kit.homebrew.secrecy import Secrets, library_for_wording
-from tableside.kit.homebrew.trait_types import AddedResult, Event, Reaction, RuleSource
+from tableside.kit.homebrew.trait_types import AddedResult, Event, Reaction, RuleSource, Whose
 from tableside.kit.homebrew.usage_terms import Promised, UsageTerms
 from tableside.kit.homebrew.wording import (
     change_by_reaction_in_words,
@@ -95,6 +95,11 @@ def reacts_to(character: KitCharacter, event: Event) -> bool:
     return any(one.on == event for source in character.rule_sources() for one in source.events)
 
 
+def relation_of(world: AnyKitWorld, character: KitCharacter, other: KitCharacter) -> Whose:
+    """Return the `whose` that a character's reaction needs to apply to another's roll or harm."""
+    return "allies" if world.is_party(character) == world.is_party(other) else "foes"
+
+
 def use_trait(play: Play[Any], terms: UsageTerms, rule: Reaction | AddedResult, target: str | None) -> ApplyResult:
     """Pay for a trait's reaction or added result, and return the step that logs it and applies its effects."""
     name, offer = terms.character.name, rule.offer if isinstance(rule, Reaction) else ""
@@ -122,6 +127,9 @@ class Change(NamedTuple):
     add: int | str
     reroll: bool
     hides: Hiding
+    # The id of the character who reacts, and whether they take the harm in another's place.
+    by: str | None = None
+    instead: bool = False
 
 
 class Reacted(NamedTuple):
@@ -137,7 +145,8 @@ class Opening:
     """A moment at which one character may react. A subclass says what is at stake, and what a reaction would change.
 
     `other` is the other character involved. `done` holds a mark for each reaction that has been used, and for each
-    pass. Each reaction can be used once, so that an exchange always ends.
+    pass. Each reaction can be used once, so that an exchange always ends. If `is_onlooker`, the roll or the harm is
+    the other character's.
     """
 
     world: AnyKitWorld
@@ -148,7 +157,19 @@ class Opening:
     # The id of an offered reaction that is known to make a difference. `ask` sets it, and is quicker when given it.
     helpful: str = field(default="", kw_only=True)
 
+    is_onlooker: bool = field(default=False, kw_only=True)
+
     declining: ClassVar[str] = "Do nothing"
+
+    @property
+    def subject(self) -> KitCharacter:
+        """The character whose roll or harm it is."""
+        return self.other if self.is_onlooker and self.other else self.character
+
+    @cached_property
+    def whose(self) -> Whose:
+        """The `whose` of the reactions that are meant for this moment."""
+        return relation_of(self.world, self.character, self.subject) if self.is_onlooker else "yours"
 
     def title(self) -> str:
         """Return the question's title, which everyone in the scene can read."""
@@ -181,7 +202,8 @@ class Opening:
     @property
     def _pass_mark(self) -> str:
         """The mark for passing now. Once anyone reacts, whoever has passed may be asked again."""
-        return f"{self.character.id} passes after {sum(' passes after ' not in mark for mark in self.done)}"
+        mark = f"{self.character.id} passes after {sum(' passes after ' not in mark for mark in self.done)}"
+        return f"{mark} for {self.subject.id}" if self.is_onlooker else mark
 
     @cached_property
     def _look_up(self) -> LookUp:
@@ -194,7 +216,7 @@ class Opening:
         if character.is_hidden or self._pass_mark in self.done:
             return []
         borrowed = borrowed_reactions(self.world, character) if self.event == "rolled" else ()
-        every = [*reactions_to(character, self.event), *borrowed]
+        every = [one for one in (*reactions_to(character, self.event), *borrowed) if one.reaction.whose == self.whose]
         closed = {one.family for one in every if self._mark(one) in self.done} if self.done else set()
         return [one for one in every if one.family not in closed and self._order_for(one) != "never" and self.fits(one)]
 
@@ -214,13 +236,13 @@ class Opening:
 
     def _change(self, held: HeldReaction) -> Change:
         """Work out what a reaction would change."""
-        add = held.reaction.add
+        add, by, instead = held.reaction.add, self.character.id, held.reaction.instead
         if isinstance(add, int):
-            return Change(held.name, add, held.reaction.reroll, "")
+            return Change(held.name, add, held.reaction.reroll, "", by, instead)
         add = filled_in(add, self._values)
         number, dice = evaluate(add, self._look_up)
         hides = Secrets(self.world, self.character, self.other).hiding(add)
-        return Change(held.name, dice or number, held.reaction.reroll, hides)
+        return Change(held.name, dice or number, held.reaction.reroll, hides, by, instead)
 
     def _terms(self, held: HeldReaction) -> UsageTerms:
         has_formulas = held.reaction.needs or any(isinstance(one, str) for one in held.reaction.cost.values())
@@ -310,17 +332,18 @@ class Opening:
         character, is_shown = self.character, self.character.visibility == "shown"
         listed = [one for one in self._held if not (is_shown and self._why_not(one))]
         names = Counter(one.name for one in listed)
+        declining = Opening.declining if self.is_onlooker else self.declining
         held = form.maybe(
             "reaction",
             "What do you do?",
             listed,
-            nothing=self.declining,
+            nothing=declining,
             called=lambda one: one.name if names[one.name] == 1 else f"{one.name}: {one.origin}",
             note=lambda one: self._in_words(form, one),
             why_not=None if is_shown else self._why_not,
         )
         form.layout.look("list")
-        form.button = held.name if held else self.declining
+        form.button = held.name if held else declining
         if held is None:
             self.show(form, None)
             form.done().say(f"{character.name} does not react.")

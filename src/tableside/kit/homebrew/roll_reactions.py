@@ -73,7 +73,7 @@ def change_roll(play: Play[Any], thrown: Thrown, is_opponent: bool, change: Chan
         changed = thrown.with_side(is_opponent, play.roll(again))
     else:
         if bonus is None:
-            rolled = play.roll(Roll(label=change.reason, dice=str(add), by=roll.by, hides=change.hides))
+            rolled = play.roll(Roll(label=change.reason, dice=str(add), by=change.by or roll.by, hides=change.hides))
             bonus = Mod(_in_favour(roll, rolled.total), change.reason, hides=change.hides)
         changed = thrown.with_mod(is_opponent, bonus)
     if add or change.hides:
@@ -97,7 +97,8 @@ class AfterDice(Opening):
     declining: ClassVar[str] = "Keep the roll"
 
     def title(self) -> str:
-        return f"{self.character.name} can change the result{self._result_now}"
+        whose = f"{self.subject.name}’s" if self.is_onlooker else "the"
+        return f"{self.character.name} can change {whose} result{self._result_now}"
 
     def _band_of(self, outcome: Outcome) -> str:
         """Return the name of an outcome's band. For a roll for an amount, that is its total, unless it is hidden."""
@@ -156,11 +157,14 @@ class AfterDice(Opening):
     def could_matter(self, change: Change) -> bool:
         """Whether a change could alter what comes of the roll. Rolling again matters only if it could be better.
 
-        If the roll depends on a secret, this tells only whether the result is already the best for this side.
+        If the roll depends on a secret, this tells only whether the result is already the best for this side. A foe of
+        that side wants it to be worse.
         """
-        roll, outcome, _ = self.thrown
+        (roll, outcome, _), is_hostile = self.thrown, self.whose == "foes"
         if roll.hides_odds or change.hides:
-            return outcome.tone != ("bad" if self.is_opponent else "good")
+            return outcome.tone != ("bad" if self.is_opponent != is_hostile else "good")
+        if is_hostile:
+            return self._could_differ(-MOST if change.reroll else change.add)
         if self._is_at_best and (change.reroll or value_range(change.add)[0] >= 0):
             return False
         key = change.add, change.reroll
@@ -212,9 +216,7 @@ class AfterDice(Opening):
             form.will("The dice are rolled again, and the new result counts even if it is worse")
             # The opponent's odds would have to show the roller's faces, which are already thrown.
             if is_known and not (self.is_opponent and roll.showings()):
-                form.odds(
-                    structs.replace(self._again(change.add), at=self.character.id if self.is_opponent else roll.at)
-                )
+                form.odds(structs.replace(self._again(change.add), at=self.subject.id if self.is_opponent else roll.at))
         elif not is_known:
             form.will("The roll changes, which may or may not be enough")
         else:

@@ -73,6 +73,8 @@ _Bound = Annotated[int, Meta(ge=-MAX_COUNTER, le=MAX_COUNTER)]
 _Size = _Bound | Formula | None
 WHEN_HELP = "Such as “in darkness”. The player ticks a box when that is true. Leave it empty to always apply."
 _WHOSE = {"yours": "Your own", "allies": "Those of the others on your side"}
+Whose = Literal["yours", "allies", "foes"]
+_WHOSE_TROUBLE = {"yours": "Your own", "allies": "An ally’s", "foes": "A foe’s"}
 _OneOf = Annotated[
     str,
     Meta(max_length=limits.NAME),
@@ -323,7 +325,8 @@ class Bonus(Struct, kw_only=True, omit_defaults=True):
 class Reaction(Result, kw_only=True):
     """The effects that a trait has when an event happens, such as a miss or a rest.
 
-    Its target is the target of the roll, or the character who dealt the harm.
+    Its target is the target of the roll, or the character who dealt the harm. If the roll or the harm is someone
+    else's, that character is the target.
     """
 
     on: Annotated[Event, key("When", options=EVENTS, first=True)]
@@ -343,6 +346,8 @@ class Reaction(Result, kw_only=True):
     ] = ""
     add: Annotated[Amount, key("Add to the roll or the harm", "Such as 2, -1d4 or -@Armor.")] = 0
     reroll: Annotated[bool, key("Roll the dice again")] = False
+    whose: Annotated[Whose, key("Whose roll or harm it is for", options=_WHOSE_TROUBLE, use="rare")] = "yours"
+    instead: Annotated[bool, key("Take an ally’s harm in their place", use="rare")] = False
     to: Annotated[Names, key("Only after these rolls", of=ROLLS, use="rare")] = []
     cost: Cost = {}
     uses: Limited = None
@@ -359,7 +364,7 @@ class Reaction(Result, kw_only=True):
     @property
     def changes_something(self) -> bool:
         """Whether it changes the roll or the harm, besides having any effects."""
-        return bool(self.add or self.reroll)
+        return bool(self.add or self.reroll or self.instead)
 
     @property
     def comes_last(self) -> bool:
@@ -379,6 +384,12 @@ class Reaction(Result, kw_only=True):
             yield "one_of: the player chooses which one to use, so this needs an `offer`."
         if self.used_by != "holder" and not (self.offer and self.on == "rolled"):
             yield 'used_by: others can use only a reaction that has an `offer`, with on = "rolled".'
+        if self.instead and (self.on, self.whose) != ("harm", "allies"):
+            yield 'instead: this works only with on = "harm" and whose = "allies".'
+        if self.whose != "yours" and (self.comes_last or not self.comes_first):
+            yield 'whose: this works only with on = "rolled", or with on = "harm" and an `offer`, `add` or `instead`.'
+        if self.whose != "yours" and self.used_by != "holder":
+            yield "whose: others can use a reaction only for their own rolls. Leave out `whose` or `used_by`."
         if self.on != "rolled" and (self.reroll or self.to):
             yield f'{"reroll" if self.reroll else "to"}: this works only with on = "rolled".'
         if self.on == "rolled" and not self.changes_something:

@@ -70,6 +70,7 @@ HIDDEN_THING = "something hidden"
 _SECRETS_TOLD = Feature(name="secrets told")
 WHOM = {"you": "you", "target": "the target", "targets": "each target", "party": "each hero"}
 _USED_BY = {"allies": "your allies can use it too", "foes": "only your foes can use it", "anyone": "anyone can use it"}
+_OTHERS = {"allies": "an ally", "foes": "a foe"}
 _HOW_MANY = {1: "one", 2: "two", 3: "three"}
 
 
@@ -472,9 +473,10 @@ def change_by_reaction_in_words(reaction: "Reaction", library: Library) -> str:
     """Describe what a reaction does to a roll or to harm, such as "add 2" or "reduce the harm by 1d4"."""
     is_less, amount = split_sign(without_secret_names(reaction.add, library))
     if reaction.on == "harm":
-        return f"{'reduce' if is_less else 'increase'} the harm by {plain_amount(amount)}"
+        by = [f"{'reduce' if is_less else 'increase'} the harm by {plain_amount(amount)}"] if reaction.add else []
+        return listed(by + [f"take {'it' if by else 'the harm'} in their place"] * reaction.instead)
     adding = [f"{'subtract' if is_less else 'add'} {plain_amount(amount)}"] if reaction.add else []
-    return listed(["roll again"] * reaction.reroll + adding)
+    return listed(["roll again" if reaction.whose == "yours" else "have them roll again"] * reaction.reroll + adding)
 
 
 def reaction_in_words(reaction: "Reaction", library: Library) -> str:
@@ -483,6 +485,8 @@ def reaction_in_words(reaction: "Reaction", library: Library) -> str:
         reaction = without_at_signs(reaction, [RESULT], "that_harm")
     after = f"After you roll {listed(reaction.to, 'or')}".strip()
     when = {"miss": "On a miss", "rolled": after}.get(reaction.on) or f"When {EVENTS[reaction.on].lower()}"
+    if other := _OTHERS.get(reaction.whose):
+        when = when.replace("you roll", f"{other} rolls").replace("you are", f"{other} is")
     terms = terms_in_words(reaction.needs, reaction.cost, reaction.uses, library)
     terms += [*_one_of_in_words(reaction.one_of), *filter(None, [_USED_BY.get(reaction.used_by)])]
     if not reaction.changes_something:
