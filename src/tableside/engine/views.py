@@ -211,14 +211,16 @@ def offers_for(context: SeatContext[W], offers: list[Offer]) -> list[Offer]:
     """
     if not (offers and context.seat.id):
         return []
-    world, kept = context.world, []
-    names_scene = len(context.once(SeatContext.readable_scenes)) > 1
+    world, seat, actions, kept = context.world, context.seat, context.game.actions, []
+    is_split = world.is_split
+    names_scene = is_split and len(context.once(SeatContext.readable_scenes)) > 1
+    is_onlooker = is_split and context.once(SeatContext.is_onlooker)
     for one in offers:
-        action, id = context.game.actions[one.action], one.args.get("character")
-        if not action.is_for(context.seat):
+        action, id = actions[one.action], one.args.get("character")
+        if not action.is_for(seat):
             continue
         actor = world.character(id) if isinstance(id, str) else None
-        if world.plays(context.seat, actor) if actor else not context.once(SeatContext.is_onlooker):
+        if seat.gm or (world.plays(seat, actor) if actor else not is_onlooker):
             scene = {"thread": world.scene_of(actor) if actor else world.thread_id} if names_scene else {}
             kept.append(Offer(one.label, sent_as(one.action, context.reserved_ids), {**scene, **one.args}, action.icon))
     return kept

@@ -84,7 +84,8 @@ def moves_by_name(character: KitCharacter, library: Library, only_own: bool) -> 
         *character.learned_moves,
         *common,
     ]
-    moves = [one for one in moves if not (one.requires and character.missing_traits(one.requires))]
+    missing = set(character.missing_traits([name for one in moves for name in one.requires]))
+    moves = [one for one in moves if missing.isdisjoint(one.requires)]
     found: dict[str, OwnMove] = {}
     for move in moves:
         found.setdefault(fold(move.name), move)
