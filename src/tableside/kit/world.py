@@ -9,6 +9,7 @@ from tableside.engine.text import fold
 from tableside.engine.world import World, cached_while_read_only
 from tableside.kit.fights import Fight, Turns
 from tableside.kit.homebrew.characters import H, Numbers
+from tableside.kit.homebrew.clock_kinds import kind_of_clock
 from tableside.kit.homebrew.counters import BoundCounter, Clock
 from tableside.kit.homebrew.earlier_values import clocks_as_they_were, counter_as_it_was, values_that_reset
 from tableside.kit.homebrew.effect_types import Effects
@@ -179,6 +180,8 @@ class KitWorld(World[H], kw_only=True):
 
     def is_common_counter(self, character: H, name: str) -> bool:
         """Whether a name means a clock or a shared sheet's counter, and nothing that is the character's own."""
+        if kind_of_clock(self.library, name):
+            return True
         found = self.find_counter(None, name) or self.find_counter(character, name)
         return found is not None and (found.owner is not None or isinstance(found.counter, Clock))
 

@@ -46,10 +46,13 @@ def test_a_roll_takes_one_helper_and_either_strain_or_a_price(t):
     t.cat.do("offer_help", character="Cy", bonus="with a friend’s help")
     for both in (helpers, ["by straining", "for a price that the GM names"]):
         assert "together" in t.ann.refused("own_move", **roll, bonuses=both).message
+    for name in ("The gate", "The guards"):
+        t.gm.do("clock", name=name)
     t.ann.do("own_move", [1, 2, 6], **roll, bonuses=["by straining", helpers[0]], **ask(effect=2, strain=1))
     assert t.value("Ada", "Nerve") == 9 - 2 - 2
     assert t.value("Bo", "Nerve") == 9 - 1
-    assert t.value("Ada", "Obstacle") == 2 + 1
+    t.ann.answer("Which Obstacle", clock="The guards")
+    assert t.value("Ada", "The guards") == 2 + 1
 
 
 def test_only_a_desperate_roll_marks_experience_in_its_attribute(t):

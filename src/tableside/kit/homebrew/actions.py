@@ -1,5 +1,7 @@
 """Granting and revoking traits, adjusting counters, and setting clocks."""
 
+from msgspec import structs
+
 from tableside.engine.actions import action
 from tableside.engine.editing import wants_removal
 from tableside.engine.endings import why_harm_pending
@@ -10,6 +12,7 @@ from tableside.engine.text import fold, listed
 from tableside.kit.homebrew import changes
 from tableside.kit.homebrew.amounts import MAX_COUNTER
 from tableside.kit.homebrew.characters import KitCharacter
+from tableside.kit.homebrew.clock_kinds import kinds_of_clock
 from tableside.kit.homebrew.counters import BoundCounter, Clock, choice_of
 from tableside.kit.homebrew.effects import change_counter
 from tableside.kit.homebrew.learning import forget_move
@@ -174,6 +177,26 @@ def adjust(form: KitForm) -> None:
     change_counter(play, character, changes.find_or_add_counter(play, character, bound.reference) or bound, by)
 
 
+def _read_clock(form: KitForm, name: str, old: Clock | None) -> Clock:
+    """Ask for a clock's size, and for a new one's kind and how long it is kept. Return the clock."""
+    kinds = [] if old else form.library.once(kinds_of_clock)
+    kind = None
+    if kinds:
+        kind = form.maybe("kind", "Kind", kinds, nothing="A plain clock", default=kinds[0], note=lambda one: one.text)
+    usual = old or kind
+    size, least = (usual and usual.top) or 4, max(0, usual.least) + 1 if usual else 1
+    most = form.number("most", "Segments", size, least=least, most=max(24, size), suggest={4: "4", 6: "6", 8: "8"})
+    if old:
+        return structs.replace(old, name=name, id=fold(name), most=most, value=min(most, old.value), maxima={})
+    new = Clock(name=name, id=fold(name), most=most, value=0)
+    if kind:
+        new.follow(kind)
+        new.of, new.value = kind.of, new.first
+    else:
+        new.of = form.choose("of", "Keep it for", {"scene": "This scene", "table": "The whole campaign"})
+    return new
+
+
 @action("Set or change a clock", group="Story", who="gm", rule=RULE, icon="clock")
 def clock(form: KitForm) -> None:
     """A clock is a circle of segments that you fill in to track a danger or a task, such as “The guards arrive”."""
@@ -194,10 +217,7 @@ def clock(form: KitForm) -> None:
         form.problem("name", "Another clock or counter has that name.")
     if not old and len(clocks) >= MOST_CLOCKS:
         form.problem("name", f"There can be at most {MOST_CLOCKS} clocks.", "Limits")
-    slices = {4: "4", 6: "6", 8: "8"}
-    most = form.number("most", "Segments", (old and old.top) or 4, least=1, most=24, suggest=slices)
-    new = Clock(name=name, id=fold(name), most=most, value=min(most, old.value) if old else 0)
-    new.of = old.of if old else form.choose("of", "Keep it for", {"scene": "This scene", "table": "The whole campaign"})
+    new = _read_clock(form, name, old)
     new.secret = form.flag("secret", "GM-only", bool(old and old.secret))
     form.gm_only = new.secret and (old is None or old.secret)
     is_private = old is not None and audience_of(world, old.name).is_private
@@ -215,7 +235,7 @@ def clock(form: KitForm) -> None:
     place = world.clocks if new.of == "table" else world.scene_clocks
     at = place.index(old) if old else len(place)
     place[at : at + 1] = [new]
-    news = f"The clock {name} is at {new.value} of {most}."
+    news = f"The clock {name} is at {new.value} of {new.most}."
     if is_private:
         play.say(news, gm_only=new.secret)
     else:

@@ -15,12 +15,14 @@ from tableside.engine.repeats import same_for_equal
 from tableside.engine.text import fold
 from tableside.engine.world import Character, cached_while_read_only
 from tableside.kit.homebrew.amounts import LookUp, evaluate, has_dice, name_key
+from tableside.kit.homebrew.clock_kinds import clocks_of_kind
 from tableside.kit.homebrew.conditions import is_met
 from tableside.kit.homebrew.counters import BoundCounter
 from tableside.kit.homebrew.effect_types import Period, Uses
 from tableside.kit.homebrew.formula_numbers import WithFormulas
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.named_copies import CopyRules, Kind, NamedCopy, rules_of_copy
+from tableside.kit.homebrew.named_types import is_kind_of_clock
 from tableside.kit.homebrew.trait_types import RULE_KEYS, CharacterTemplate, OwnCounter, RuleSource, Trait
 
 if TYPE_CHECKING:
@@ -468,8 +470,11 @@ class Numbers:
             return self._counted[name]
         if name in self._own:
             return self._own[name]
-        if self._world and (gear := self._world.library.lookup(NAMED_IN_AMOUNTS, name)) and gear.topic == GEAR:
-            return self._character.quantity_of(gear.name)
+        if self._world and (entry := self._world.library.lookup(NAMED_IN_AMOUNTS, name)):
+            if entry.topic == GEAR:
+                return self._character.quantity_of(entry.name)
+            if isinstance(entry, OwnCounter) and is_kind_of_clock(entry):
+                return max((one.value for one in clocks_of_kind(self._world, entry)), default=0)
         traits = (one for one in self._rule_sources if isinstance(one, Trait) and not is_forward(one))
         is_held = any(name_key(one.name) == name for one in traits if not isinstance(one, CopyRules))
         return is_held + sum(name_key(one.kind.name) == name for one in self._character.named)

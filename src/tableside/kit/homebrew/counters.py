@@ -15,10 +15,18 @@ class Clock(OwnCounter, kw_only=True):
 
     id: str
     value: int
+    kind: str = ""
+    """The name of the pack's clock with `many` whose rules it follows, if it follows one."""
     is_restarted: bool = False
     """True if the clock has been reset, and that has not been logged yet."""
     maxima: dict[str, int] = {}
     """The clock's last known maximum, keyed by its name, while it has `full` effects and is not full."""
+
+    def follow(self, kind: OwnCounter) -> None:
+        """Take the rules of a clock with `many`, keeping its own name, size and value."""
+        self.kind, self.text, self.reset = kind.name, kind.text, kind.reset
+        self.full, self.empty, self.again = kind.full, kind.empty, kind.again
+        self.least, self.start = kind.least, kind.start
 
 
 class BoundCounter(NamedTuple):

@@ -26,7 +26,7 @@ from tableside.kit.homebrew.amounts import (
 )
 from tableside.kit.homebrew.conditions import needs_faults
 from tableside.kit.homebrew.learning_types import Learn
-from tableside.kit.homebrew.named_types import can_be_given
+from tableside.kit.homebrew.named_types import can_be_given, is_kind_of_clock
 from tableside.kit.homebrew.pack_terms import secret_counters_in, words_of
 from tableside.kit.homebrew.roll_keys import OWN_ROLLS
 
@@ -176,6 +176,8 @@ def given_entry(library: Library, name: str) -> Content | None:
 
 def cost_faults(cost: Mapping[str, int | str], library: Library) -> Iterable[str]:
     """Yield an error message for each amount in a cost that players could not work out before they pay."""
+    for name in (name for name in cost if is_kind_of_clock(library.lookup(("counters",), name))):
+        yield f"cost: there can be several {name} clocks, so none can pay a cost. Use an effect instead."
     for amount in cost.values():
         yield from amount_faults("cost", amount, "a cost cannot contain dice. Use an effect instead.")
         if names_target(amount) or secret_counters_in(library, amount):

@@ -1,13 +1,13 @@
 """Applying the effects of a move or a trait, and asking for any choice that they leave to a player."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
 from msgspec import structs
 
 from tableside.engine import limits
 from tableside.engine.forms import Form
-from tableside.engine.keys import amounts_in
+from tableside.engine.keys import amounts_in, key
 from tableside.engine.play import Play
 from tableside.engine.rolls import Hiding, Outcome, Roll
 from tableside.engine.steps import Ask, Step, Steps
@@ -18,6 +18,7 @@ from tableside.kit.homebrew import changes
 from tableside.kit.homebrew.amounts import names_target
 from tableside.kit.homebrew.chains import LeadTo
 from tableside.kit.homebrew.characters import KitCharacter
+from tableside.kit.homebrew.clock_kinds import clocks_of_kind, kind_of_clock
 from tableside.kit.homebrew.counters import BoundCounter, Clock
 from tableside.kit.homebrew.dangers import warn_of_dangers, warn_of_harm, worst_known_harm
 from tableside.kit.homebrew.effect_types import CORE_EFFECTS, Choice, Consequence, CoreEffects, Effects, Result
@@ -107,7 +108,9 @@ class ApplyEffects(Step[Any], tag="own.affect"):
         for name, by in effects.change.items():
             if not by or (recipient.id == self.parties.you and _is_for_heroes_alone(play, recipient, name)):
                 continue
-            if _lacks_its_shared_sheet(play, recipient, name):
+            if kind := kind_of_clock(play.library, name):
+                _move_a_clock(play, self.parties, kind, int(by))
+            elif _lacks_its_shared_sheet(play, recipient, name):
                 play.note(recipient, f"{name} does not change, because no shared sheet here has it.")
             elif bound := changes.find_or_add_counter(play, recipient, name):
                 change_counter(play, recipient, bound, int(by))
@@ -149,6 +152,61 @@ class WhichCopy(ApplyEffects, tag="own.which_copy"):
         form.will(f"{copy.title}: {effects_in_words(self.effects, form.library, owner.name)}")
         form.done()
         return [ApplyEffects(self.parties, self.whom, self.other, copy.aimed(self.effects))]
+
+
+class WhichClock(Step[Any], tag="own.which_clock"):
+    """Asks which of several clocks of one kind a change applies to, and then makes it."""
+
+    # The id of the character whose player chooses, or "" if the GM does.
+    character: str
+    kind: Annotated[str, key(of="counters")]
+    by: int
+    # The names of the clocks to choose from. They are stored so that the question outlasts a scene's clocks.
+    clocks: list[str]
+
+    def ask(self, world: Any) -> Ask:
+        """Ask which clock. A deadline takes the oldest."""
+        who = [self.character] if world.find(self.character) else []
+        return Ask(title=f"Which {self.kind} clock moves?", who=who, default={"clock": self.clocks[0]})
+
+    def answer(self, form: Form[Any]) -> Steps:
+        """Read the choice, and move that clock if it is still there."""
+
+        def note(name: str) -> str:
+            return changes.value_in_words(bound) if (bound := form.world.find_counter(None, name)) else "over"
+
+        name = form.pick("clock", "Which clock", self.clocks, note=note)
+        form.layout.look("list")
+        form.will(f"{name} goes {'up' if self.by > 0 else 'down'} by {abs(self.by)}")
+        play = form.done()
+        if _has_ended(play, self.kind):
+            return []
+        if bound := play.world.find_counter(None, name):
+            change_counter(play, None, bound, self.by)
+        else:
+            play.say(f"The clock {name} has been renamed or removed, so it does not change.")
+        return []
+
+
+def _has_ended(play: Play[Any], name: str) -> bool:
+    """Whether the clocks of a kind have ended with the running action's scene. If so, log that."""
+    kind = kind_of_clock(play.library, name)
+    if has_ended := bool(kind and kind.of in play.action.outlived):
+        play.say(f"{name} has been reset since this action began, so it does not change.")
+    return has_ended
+
+
+def _move_a_clock(play: Play[Any], parties: Participants, kind: OwnCounter, by: int) -> None:
+    """Change the one clock of a kind that can move that way, or ask which in an action that holds nobody up."""
+    if _has_ended(play, kind.name):
+        return
+    clocks = [one for one in clocks_of_kind(play.world, kind) if one.again or one.bounded(one.value + by) != one.value]
+    if len(clocks) > 1:
+        play.start(kind.name, [WhichClock(parties.you, kind.name, by, [one.name for one in clocks])])
+    elif clocks:
+        change_counter(play, None, BoundCounter(clocks[0], {}), by)
+    else:
+        play.say(f"There is no {kind.name} clock to move.")
 
 
 def _lacks_its_shared_sheet(play: Play[Any], recipient: KitCharacter, name: str) -> bool:
@@ -380,9 +438,9 @@ def trigger_once(play: Play[Any], triggers: dict[str, Callable[[], Step[Any]]]) 
     """
     running = next((step for step in play.action.steps if isinstance(step, TriggerChain)), None)
     chain = running or TriggerChain()
-    fresh = [key for key in triggers if key not in chain.answered]
+    fresh = [one for one in triggers if one not in chain.answered]
     chain.answered += fresh
-    return [*(triggers[key]() for key in fresh), *([chain] if fresh and not running else [])]
+    return [*(triggers[one]() for one in fresh), *([chain] if fresh and not running else [])]
 
 
 class CounterReachedLimit(Step[Any], tag="own.at_the_edge"):
@@ -416,7 +474,10 @@ def _without_clocks(world: AnyKitWorld, then: ApplyResult) -> ApplyResult:
     """Return a copy of the step for another scene, without its changes to table clocks and shared sheets."""
     effects, moved = (
         then.result.party,
-        {*(clock.id for clock in world.clocks), *map(fold, world.library.once(shared_counter_names))},
+        {
+            *(fold(clock.kind) or clock.id for clock in world.clocks),
+            *map(fold, world.library.once(shared_counter_names)),
+        },
     )
     effects = structs.replace(
         effects, change={name: by for name, by in effects.change.items() if fold(name) not in moved}

@@ -19,7 +19,7 @@ _SEPARATOR = "\x1f"
 
 Many = Annotated[
     bool,
-    key("Players make and name their own copies", "For vows, Aspects, bonds or injuries.", use="rare"),
+    key("Players make and name their own copies", "For vows, Aspects or injuries. The GM names clocks.", use="rare"),
 ]
 Ranks = Annotated[
     dict[Annotated[str, Meta(min_length=1, max_length=100)], Annotated[int, Meta(ge=-99, le=99)]],
@@ -45,12 +45,17 @@ def copy_id_in(name: str) -> str:
 
 def is_many(entry: object) -> bool:
     """Whether an entry is a trait or a counter of which players make named copies."""
-    return bool(getattr(entry, "many", False))
+    return bool(getattr(entry, "many", False)) and not is_kind_of_clock(entry)
+
+
+def is_kind_of_clock(entry: object) -> bool:
+    """Whether an entry is a clock with `many`, of which the GM makes and names as many as they need."""
+    return bool(getattr(entry, "many", False)) and getattr(entry, "of", "character") != "character"
 
 
 def lacks_copies(entry: Content) -> bool:
     """Whether a trait or a counter is known not to have `many`. That is unknown for one that could not be read."""
-    return not getattr(entry, "many", True)
+    return not getattr(entry, "many", True) or is_kind_of_clock(entry)
 
 
 def can_be_given(entry: Content) -> bool:
@@ -81,7 +86,7 @@ def many_faults(entry: Content, library: Library, unusable: Mapping[str, object]
 
     `unusable` has the value of each of its keys that cannot be set together with `many`.
     """
-    if is_many(entry):
+    if is_many(entry) or is_kind_of_clock(entry):
         yield from (f"{name}: this cannot be used together with `many`." for name, value in unusable.items() if value)
     elif ranks_of(entry):
         yield "ranks: only named copies have ranks, so set `many` too."
@@ -95,5 +100,7 @@ def many_in_words(entry: Content) -> Iterator[str]:
     """Yield sentences that say that an entry has named copies, and what their ranks are."""
     if is_many(entry):
         yield "You can have several, each with its own name."
+    if is_kind_of_clock(entry):
+        yield "The GM can set several of these clocks, each with its own name. You choose which one an effect moves."
     if ranks := ranks_of(entry):
         yield f"Each has a rank: {listed((f'{name} ({number})' for name, number in ranks.items()), 'or')}."

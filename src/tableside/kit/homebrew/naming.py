@@ -28,7 +28,7 @@ RULE = "Traits and counters"
 def all_kinds(library: Library) -> list[Kind]:
     """Return the library's traits and counters that have `many`."""
     entries: list[Kind] = [*library.all(OwnCounter), *library.all(Trait)]
-    return [one for one in entries if one.many]
+    return [one for one in entries if is_many(one)]
 
 
 def _why_no_room(character: KitCharacter) -> str | None:

@@ -85,6 +85,7 @@ def rename_in(state: AnyState, renamed: Renaming) -> None:
                 rename_on_sheet(character, renamed)
             _rename_copies(world.loose_copies(), renamed)
             for clock in (*world.clocks, *world.scene_clocks):
+                clock.kind = clock.kind and renamed.spell(("counters",), clock.kind)
                 if (name := renamed.spell(("counters",), clock.name)) != clock.name:
                     clock.name, clock.id, clock.was = name, fold(name), [*clock.was, clock.name]
     for action in state.open:

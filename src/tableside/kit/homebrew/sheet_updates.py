@@ -16,6 +16,7 @@ from tableside.engine.renaming import Renaming
 from tableside.engine.text import fold, listed_briefly
 from tableside.kit.game import kit_game
 from tableside.kit.homebrew.characters import KitCharacter, Origin
+from tableside.kit.homebrew.clock_kinds import kinds_of_clock, update_kinds
 from tableside.kit.homebrew.counters import Clock
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.name_swaps import swap_clocks
@@ -44,7 +45,7 @@ def _common(library: Library) -> list[Origin | None]:
 
 def _clocks(library: Library) -> list[Clock]:
     """Return the library's counters that belong to the table or to a scene, as clocks at their start."""
-    counters = (one for one in library.all(OwnCounter) if one.of != "character")
+    counters = (one for one in library.all(OwnCounter) if one.of != "character" and not one.many)
     return [as_entry(Clock, one, id=fold(one.name), value=one.first) for one in counters]
 
 
@@ -61,6 +62,8 @@ def update_clocks(play: Play[Any]) -> None:
     A clock that already exists, under its current or a former name, takes the new definition and keeps its value.
     """
     world, written = play.world, play.library.once(_clocks)
+    if play.library.once(kinds_of_clock):
+        update_kinds(world)
     if any(one.was for one in written):
         swap_clocks([*world.clocks, *world.scene_clocks], written)
     for fresh in written:

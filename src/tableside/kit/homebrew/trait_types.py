@@ -215,7 +215,7 @@ class OwnCounter(Content, kw_only=True, omit_defaults=True):
         if self.of != "character" and (self.heroes or self.everyone):
             yield "of: a clock is not on anyone’s sheet, so turn off `heroes` and `everyone`."
         yield from _too_many_common_faults(self, library)
-        yield from many_faults(self, library, {"of": self.of != "character", "secret": self.secret})
+        yield from many_faults(self, library, {"ranks": self.ranks and self.of != "character", "secret": self.secret})
         if fold(self.name) in map(fold, [*library.names(("stats", "values")), *library.labels.values()]):
             yield "name: the game already has a stat or a number with this name. Choose another."
 
