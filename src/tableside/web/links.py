@@ -11,7 +11,6 @@ from markupsafe import Markup
 from tableside.engine.log import Post
 from tableside.render import headings, markdown, placed_pictures
 from tableside.render.posts import excerpt
-from tableside.render.private_tags import split_private
 from tableside.tables import ImageView, Welcome
 
 # A page can be long, and is read far more often than it is written.
@@ -53,11 +52,6 @@ def prose(text: str, table_path: str, source: str = "", leading: Container[str] 
 def prose_excerpt(text: str) -> str:
     """Return the start of some Markdown as one line of plain text, without its spoilers."""
     return excerpt(Post(text=text, html=_rendered(text)), 300)
-
-
-def public_prose(text: str, table_path: str) -> Markup:
-    """Render Markdown as `prose` does, without any private parts that an earlier release let into it."""
-    return prose(split_private(text)[0], table_path)
 
 
 def page_prose(
