@@ -1,6 +1,6 @@
 """A server with Discord attached, beside one without: python benchmarks/with_discord.py
 
-It needs Linux and the extra `discord`, and takes about two minutes. Three servers take turns: one has no Discord, one
+It needs Linux and the extra `discord`, and takes about three minutes. Three servers take turns: one has no Discord, one
 copies its tables through webhooks, and one runs the bot. Discord itself is a stand-in in this process.
 """
 
@@ -113,7 +113,7 @@ async def command_costs(servers, title, tables, each):
 
 async def idle_costs(servers):
     # A median leaves out the seconds in which the webhook's pings go out.
-    seconds = [await _next_second(servers) for _ in range(5)]
+    seconds = [await _next_second(servers) for _ in range(21)]
     for server, costs in zip(servers, zip(*seconds, strict=True), strict=True):
         print(f"Idle, {server.name}: {1000 * statistics.median(costs):.1f} ms each second")
 
@@ -192,7 +192,7 @@ async def first_replies(plain, bot):
             card = await send("Opening a form", 1, COMMAND, slash("do", {"name": "action", "value": "Roll dice"}))
             more = card["components"][0]["components"][-1]["components"][-1]
             card = await send("Changing a form", 1, PRESS, {"custom_id": more["custom_id"], "component_type": 2})
-            assert "(2 of 2)" in str(card)
+            assert "Modifiers" in str(card)
             assert "= " in str(await send("`/roll`", 1, COMMAND, slash("roll", {"name": "dice", "value": "2d6"})))
 
     for server in in_turns([plain, bot], 2):

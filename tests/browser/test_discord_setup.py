@@ -51,3 +51,7 @@ def test_from_pasting_a_token_to_a_post_in_each_direction(person, server, monkey
     gm.sit(table.gm).sees("Hello from Discord.")
     gm.post("Hello from the page.")
     eventually(lambda: ("GM", "Hello from the page.") in discord.said())
+    gm.page.goto(f"/t/{table.id}/settings")
+    gm.tap("Unlink the channel")
+    gm.form().send()
+    gm.sees("Link a Discord channel", "#discord")
