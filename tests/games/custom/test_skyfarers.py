@@ -138,3 +138,9 @@ def test_a_truth_can_help_a_friends_roll_or_hinder_a_foes():
     t.gm.move("Get Past", BLANK, character=VANE, stat="Mighty", difficulty=0)
     assert "It fails" in t.cat.answer("Vane’s result", reaction="Get in their way (Born in the rigging)")
     assert t.value("Cy", "Luck") == 3 - 2
+
+
+@pytest.mark.parametrize(("stat", "order"), [("Swift", ["Cy", "Ada", "Bo"]), ("Shrewd", ["Bo", "Cy", "Ada"])])
+def test_the_gm_picks_the_style_that_sets_the_turn_order(t, stat, order):
+    t.gm.do("start_fight", characters=["Ada", "Bo", "Cy"], stat=stat)
+    assert [t.world.character(id).name for id in t.world.turns.order] == order

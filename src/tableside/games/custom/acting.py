@@ -4,13 +4,15 @@ from msgspec import structs
 
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
+from tableside.engine.keys import AT_NAME, at_name
 from tableside.engine.play import Play
 from tableside.engine.rolls import Roll
 from tableside.engine.steps import Step, Steps
+from tableside.games.custom.content_types import OwnStat
 from tableside.games.custom.rules import rules_of
 from tableside.games.custom.state import CustomWorld
 from tableside.kit.homebrew import moves
-from tableside.kit.homebrew.amounts import as_notation, evaluate
+from tableside.kit.homebrew.amounts import STAT, as_notation, evaluate, refers_to
 from tableside.kit.homebrew.secrecy import Secrets
 
 
@@ -53,6 +55,14 @@ class Initiative(Step[CustomWorld], tag="custom.initiative"):
         return []
 
 
+def _read_initiative(form: Form[CustomWorld], written: str) -> str:
+    """Return the roll for initiative. If it uses `@stat`, ask which stat that is for this fight."""
+    if not refers_to(written, STAT):
+        return written
+    stat = form.pick("stat", "Turn order goes by", form.library.all(OwnStat), none="This game has no stats yet.")
+    return AT_NAME.sub(lambda at: f"@{at_name(stat.name)}" if refers_to(at[0], STAT) else at[0], written)
+
+
 @action("Start a fight", group="Play", who="gm", rule="Turns", icon="swords", keywords="combat initiative battle")
 def start_fight(form: Form[CustomWorld]) -> Steps:
     """Set up a turn order. Until the fight ends, each move uses a turn."""
@@ -68,11 +78,12 @@ def start_fight(form: Form[CustomWorld]) -> Steps:
     likely = [one for one in able if one.hero or one.id not in world.withdrawn]
     fighters = form.picks("characters", "Who fights", able, least=2, default=likely)
     enemies_open = not rules.initiative and form.flag("enemies_first", "The enemies go first")
+    initiative = _read_initiative(form, rules.initiative or "")
     play = form.done()
     # The side that opens comes first. Within a side, heroes come before NPCs.
     fighters.sort(key=lambda one: (world.is_party(one) == enemies_open, not one.hero))
-    if rules.initiative:
+    if initiative:
         play.say("Everyone rolls initiative.")
-        return [Initiative(rules.initiative, [one.id for one in fighters])]
+        return [Initiative(initiative, [one.id for one in fighters])]
     world.fight.begin(play, fighters)
     return []

@@ -16,7 +16,16 @@ from tableside.engine.library import Library
 from tableside.engine.rolls import RESULT, Band
 from tableside.engine.text import counted, listed, signed
 from tableside.games.custom.content_types import LEAST, MOST, MOST_ON_A_SHEET, OwnStat, Picks, Score, start_faults
-from tableside.kit.homebrew.amounts import STAT, Formula, amount_faults, evaluate, sample, value_range, why_unrollable
+from tableside.kit.homebrew.amounts import (
+    STAT,
+    Formula,
+    amount_faults,
+    evaluate,
+    refers_to,
+    sample,
+    value_range,
+    why_unrollable,
+)
 from tableside.kit.homebrew.effect_types import Names
 from tableside.kit.homebrew.formula_wording import dice_in_words, plain_amount
 from tableside.kit.homebrew.pack_terms import ANY, RESIST, RollKind, UsualRoll, Value, Wording, usual_roll
@@ -201,7 +210,7 @@ class Rules(UsualRoll, kw_only=True, omit_defaults=True):
         if self.rolls and self.dice not in (_USUAL_DICE, self.with_first_dice().dice):
             yield "dice: the named dice under `rolls` are rolled instead. Leave out one of the two keys."
         yield from start_faults(self.start)
-        yield from amount_faults("initiative", self.initiative or 0)
+        yield from amount_faults("initiative", self.initiative or 0, knows=STAT)
         if sum(map(bool, (self.array, self.points, self.is_rolled))) > 1:
             yield "array: use only one of `array`, `points` and dice in `start`."
         least, most = self.bounds()
@@ -251,6 +260,7 @@ class Rules(UsualRoll, kw_only=True, omit_defaults=True):
         if self.turns and self.initiative:
             dice = plain_amount(without_secret_names(self.initiative, library))
             yield f"In a fight, everyone rolls {dice}, and the highest goes first."
+            yield from ["The GM picks the stat for each fight."] if refers_to(self.initiative, STAT) else []
         elif self.turns:
             yield "In a fight, the sides take turns."
 
