@@ -138,7 +138,7 @@ class MoonlandsTactic(TurnTactic[Story]):
         yield from super().otherwise(world, fighter)
 
     def answers(self, world: Story, action: Open, ask: Ask) -> Iterator[Args]:
-        """Take the smallest consequences that will do, but be taken out rather than take the Extreme one."""
+        """Absorb stress with consequences, unless that needs the Extreme one. Leave other questions to the kit."""
         if isinstance(step := action.steps[0], Stress):
             magi = world.character(step.being)
             needed = smallest_to_absorb(world, magi.free_slots(), overflow(world, magi, step.stress)) or []

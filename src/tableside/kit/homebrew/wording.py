@@ -215,7 +215,10 @@ def is_for_the_gm(library: Library) -> bool:
 
 
 def table_for_reader(library: Library, name: str) -> tuple[str, bool]:
-    """Return a random table's name as a description may give it, and whether the reader knows it to be a deck."""
+    """Return a random table's name for a description, and whether it is a deck.
+
+    A table that is missing, or is secret from the library's reader, is "a hidden table" and never a deck.
+    """
     table = library.lookup((TABLES,), name)
     if table is None or (getattr(table, "secret", False) and not is_for_the_gm(library)):
         return "a hidden table", False

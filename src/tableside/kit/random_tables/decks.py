@@ -54,10 +54,11 @@ def _ids_of(deck: RandomTable, only: Sequence[str]) -> set[str]:
 
 
 def draw(play: Play[Any], deck: RandomTable, audience: Audience, only: Sequence[str] = ()) -> str | None:
-    """Take a random card out of a deck and return its id, or None if the deck is empty. `audience` sees it drawn.
+    """Draw a card by weight, record it as seen by `audience`, and return its id. The caller logs the card.
 
-    If only cards that were drawn in secret are left, one of those is drawn again, since an empty deck would reveal
-    those draws. If `only` names some cards, the others are ignored.
+    If every card is out, one that was drawn in secret from `audience` is drawn again, and the GM is told. An empty deck
+    would reveal those draws. If there is no such card either, return None. If `only` names some cards, the others are
+    ignored.
     """
     drawn, weights = drawn_from(play.world, deck), dict(zip(cards_of(deck), deck.weights, strict=True))
     if only:

@@ -65,7 +65,7 @@ def _carried_over(table: TableDraft, one: Pending, earlier: list[Wait]) -> Wait:
 
 
 def _keep_for_undo(table: TableDraft, ended: list[Wait]) -> None:
-    """Store the waits that this command ended, if it is a player's command that they can undo."""
+    """Store the ended waits that had a deadline, if a player sent this command and can undo it."""
     for change in table.meta.changes[-1:]:
         is_this_one = table.added and table.seq in (change.seq, *change.echoes)
         if is_this_one and change.harmless and change.seat not in (GM, TABLE.id):
