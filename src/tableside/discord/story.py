@@ -117,7 +117,7 @@ class Story:
         return wording.small(DISCORD.escape(" · ".join(filter(None, parts))))
 
     def prompts(self) -> dict[str, tuple[str, Outgoing]]:
-        """Return the thread and the message for each linked player who is awaited, by a key that lasts with the wait.
+        """Return the thread and the message for each linked player who is awaited, keyed by wait and seat.
 
         The key changes when their quiet time ends, so that the message is sent again with its ping.
         """

@@ -38,7 +38,7 @@ class Workshop(Protocol):
         """Ask for what a game that has no rules of its own needs first, and return it as entries."""
 
     def read_trial(self, form: SeatForm, library: Library, entry: Content) -> Trial | None:
-        """Let the GM try an entry of `library` on a sample character, at no table. Return None if it cannot be."""
+        """Let the GM try an entry of `library` on a sample character. Return None if the entry cannot be tried."""
 
     def compare_harm(self, form: SeatForm, library: Library, entry: Content) -> HarmComparison | None:
         """Return the average harm of an entry of `library` beside the table's others, or None if it deals none."""

@@ -120,7 +120,7 @@ class _Fight:
         return FightResult(ending, self._round - self._rounds_before, fallen, self._context.seq)
 
     def _sides_standing(self) -> set[bool]:
-        """Return True for the party and False for its foes, if they have anyone who can still fight."""
+        """Return the set of sides that can still fight, in which True is the party and False is its foes."""
         world = self._world
         return {world.is_party(one) for one in world.characters if not (one.shared or world.has_fallen(one))}
 

@@ -11,11 +11,11 @@ T = TypeVar("T")
 
 
 class TacticForm(Form[Any]):
-    """Runs an action's own function, but reads its arguments as wishes, and builds nothing for people to read.
+    """Runs an action's own function with lenient arguments, and builds nothing for people to read.
 
     A choice can be given as a tuple, whose first allowed value is taken. In a list, the values that are not allowed are
-    dropped. A field that has no argument gets its default, or else the first thing that will do. An argument that has
-    no field is ignored. Afterwards, `fields` holds what a player would have had to send.
+    dropped. A field that has no argument gets its default, or else the first allowed value. An argument that has no
+    field is ignored. Afterwards, `fields` holds what a player would have had to send.
     """
 
     is_shown = shows_costs = False

@@ -103,7 +103,10 @@ def variable_with_id(context: Context, id: str) -> Variable:
 
 
 def changed(context: Context, change: Change | None) -> Context:
-    """Return the fight's start with one thing changed. Pass a copy. Raises `Refusal` if the change cannot be made."""
+    """Apply a change to a fight's start, and return the context to play. Raises `Refusal` if it cannot be made.
+
+    It changes the context's state, so pass a copy.
+    """
     if change is None:
         return context
     variable, make = _with_id(context, change.variable)

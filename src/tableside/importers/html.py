@@ -100,7 +100,7 @@ def to_markdown(html: str | Tag) -> str:
     """Return HTML as Markdown that shows the same words. Anything in its text that looks like markup is escaped.
 
     A picture becomes `![description](address)`, and a link `[text](address)`, with each address as it was. Folded
-    sections and forums' spoilers become spoilers.
+    sections and forums' spoilers become spoilers. A `Tag` that is passed in is changed.
     """
     root = parse(html) if isinstance(html, str) else html
     for tag in root.find_all(class_=_SPOILER_CLASS):

@@ -69,7 +69,7 @@ def _read_note(upload: Upload, path: str, vault: Vault, left_out: Omissions) -> 
 
 
 def _put_in_folders(notes: list[Note]) -> None:
-    """Give each note its file's folder. A vault's own folder, which holds all the others, is no part of the names."""
+    """Set each note's `folder` from its path. A top folder that holds everything and has subfolders is left out."""
     pictures = [picture.path for note in notes for picture in (*note.pictures, *note.gm_pictures)]
     folders = [posixpath.dirname(note.path) for note in notes]
     tops = {folder.partition("/")[0] for folder in [*folders, *map(posixpath.dirname, pictures)]}

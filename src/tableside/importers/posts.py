@@ -62,7 +62,7 @@ class ContentKeys:
 
 
 class Attachments:
-    """Finds the files that the posts of one export attach, among the upload's files."""
+    """Finds attached files among the upload's files. `export` is the path of the file that holds the posts."""
 
     def __init__(self, upload: Upload, export: str, left_out: Omissions) -> None:
         self._upload = upload

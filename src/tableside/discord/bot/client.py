@@ -59,7 +59,7 @@ class Bot(discord.Client):
         permissions = discord.Permissions(**dict.fromkeys(linking.PERMISSIONS, True))
         invitation = discord.utils.oauth_url(self.application_id or self.user.id, permissions=permissions)
         channels = (self.get_channel(id) for table, id in self._channels.items() if self._mirror.is_watching(table))
-        warnings = (linking.lacking(one) for one in channels if isinstance(one, discord.TextChannel))
+        warnings = (linking.permission_warning(one) for one in channels if isinstance(one, discord.TextChannel))
         servers = ", ".join(guild.name for guild in self.guilds)
         where = f"It is in {servers}." if servers else "It is not in any Discord server yet."
         return Status(

@@ -46,7 +46,7 @@ class Directory:
         return places
 
     def places_of(self, table: DiscordReader) -> list[Place] | None:
-        """Return what `note` last did, or None if the table's channel or accounts have changed since."""
+        """Return the places from a table's last `note`, or None if its channel or accounts have changed since."""
         places = self._places.get(table.id, [])
         is_current = places and table.channel and places[-1] == Place(table.channel.id)
         return places if is_current and {one.id for one in places if one.is_direct} == table.accounts.keys() else None

@@ -53,7 +53,7 @@ class Draft(Struct, kw_only=True):
             chosen.setdefault(FOR_READERS, _readers(form))
 
     def accept(self, form: Preview) -> None:
-        """Note what a newly drawn form began from, and forget the choices that the last change ruled out."""
+        """Remember a newly drawn form's fixed stored values, and drop the choices that the last change ruled out."""
         was_changed, faulty = (
             self.chosen.pop(JUST_CHANGED, None),
             {one.field for one in form.problems if not one.missing},

@@ -37,7 +37,7 @@ _HOW_TO_PLAY = (
 )
 
 
-def lacking(channel: discord.abc.GuildChannel) -> str:
+def permission_warning(channel: discord.abc.GuildChannel) -> str:
     """Return a sentence about the permissions that the bot lacks in a channel, or "" if it has them all."""
     held = channel.permissions_for(channel.guild.me)
     if not (missing := [name for flag, name in PERMISSIONS.items() if not getattr(held, flag)]):
@@ -144,8 +144,8 @@ def _channel_to_link(interaction: discord.Interaction) -> discord.TextChannel:
 
 
 async def _webhook(channel: discord.TextChannel) -> str:
-    """Return the address of the bot's webhook in a channel. Raises `Refusal` if the bot cannot play there."""
-    if why := lacking(channel):
+    """Find or create the bot's webhook in a channel, and return its address. Raises `Refusal` if the bot cannot."""
+    if why := permission_warning(channel):
         raise Refusal(why)
     try:
         with translating_errors():

@@ -191,7 +191,7 @@ def _text(table: DiscordReader, message: discord.Message) -> str:
 
 
 async def _download(attachment: discord.Attachment) -> bytes:
-    """Return an attachment's bytes, or none if it has been deleted."""
+    """Return an attachment's bytes, which are empty if it has been deleted."""
     try:
         return await attachment.read()
     except discord.NotFound:

@@ -29,7 +29,7 @@ def check_may_make_links(table: TableDraft, token_hash: str) -> None:
 
 
 def note_entered(table: TableDraft, seat: str, token_hash: str, address: Address) -> None:
-    """Record which token has just changed one of a seat's addresses. No other device answers for it any longer."""
+    """Record which token has just set one of a seat's addresses, so that only removing that device deletes it."""
     for device in table.meta.private.devices.get(seat, ()):
         device.entered = [one for one in device.entered if one != address]
         if device.token_hash == token_hash:
@@ -51,9 +51,10 @@ def with_those_linked_through(devices: list[LinkedDevice], id: str, remover: str
 
 
 def remove_devices(table: TableDraft, seat: str, token_hashes: Collection[str]) -> None:
-    """End a seat's devices that have these tokens, with the addresses that they entered and the keys that they saw.
+    """Remove a seat's devices that have these tokens, and delete the addresses that they entered.
 
-    It logs an entry for the GM's devices, so call it only where no command is being logged.
+    Removing one of the GM's devices also replaces the invitation and any spectators' link. That logs an entry, so call
+    this only where no command is being logged.
     """
     if _end_devices(table, seat, token_hashes) and seat == GM:
         entry = table.new_entry(TABLE, "unlink_device")

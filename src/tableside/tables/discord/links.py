@@ -69,10 +69,10 @@ class DiscordLinks:
         self._storage.write(id, lambda table: self._link(table, seat, user))
 
     def link_channel(self, id: str, user: int, channel: int, name: str, webhook: str) -> None:
-        """Make a channel the one in which a table is played, at the request of its GM. Raises `NotYours`.
+        """Link a table to a channel for its GM, and copy the story through `webhook`. Raises `NotYours`.
 
-        This also makes the channel's Join button stand for the present invitation. If the table had another channel,
-        the story carries on from where it had got to there.
+        The channel's Join button then uses the present invitation. A new channel is announced in the log, and the story
+        carries on from where it had got to in any earlier one.
         """
 
         def work(table: TableDraft) -> None:
@@ -120,7 +120,10 @@ class DiscordLinks:
         self._storage.write(id, work)
 
     def _link(self, table: TableDraft, seat: str, user: DiscordUser) -> None:
-        """Link a user to a seat. Each seat has one user at most, and each user one seat at a table."""
+        """Link a user to a seat, and make their id its Discord ID for notifications.
+
+        This unlinks the seat's earlier user, and this user's earlier seat at the table.
+        """
         private, token_hash = table.meta.private, hashed(new_token())
         if (account := accounts_of(private).get(user.id)) and account.seat == seat:
             return

@@ -45,7 +45,10 @@ def accounts_of(private: ServerData) -> dict[int, Account]:
 
 
 class DiscordReader:
-    """One table at one revision. `public` reads what a spectator may, and `reader_for` what a linked user may."""
+    """One table at one revision. `public` reads what a spectator may, and `reader_for` what a linked user may.
+
+    `records` and `store` read and write the Discord front end's own records.
+    """
 
     def __init__(self, storage: Storage, table: TableDraft) -> None:
         self._storage, self._table = storage, table

@@ -101,7 +101,10 @@ class Plan:
 
 
 def plan_import(table: TableDraft, found: Found) -> Plan:
-    """Return what is new in an upload. Raises `Refusal` if it would take the table past a limit."""
+    """Return what is new in an upload, and add what is skipped to `found.left_out`.
+
+    Raises `Refusal` if the table would pass a limit, or if the only changes are to pages that cannot be updated.
+    """
     earlier = records.load_all(table)
     plan = Plan(found.left_out, {records.key_of(one.id) for one in earlier})
     _plan_notes(table, found.notes, earlier, plan)
@@ -133,7 +136,7 @@ def can_be_added_to(thread: Thread) -> bool:
 def why_not_updated(page: WikiPage) -> str | None:
     """Return why a changed note cannot become its page's new version, or None.
 
-    An import must bury nothing that was written here, and must show the players nothing.
+    An import must not overwrite anyone's edit, or change a page that players can read.
     """
     if not page.is_only_imported:
         return _PAGE_IS_EDITED

@@ -69,10 +69,10 @@ def _without_mention(entry: Content, gone: Content) -> Content:
 
 
 def _read_start(form: TableForm, kind: type[Content]) -> tuple[Content | None, Content | None]:
-    """Return the entry that is being edited (None for a new one), and the entry that fills in the form at first.
+    """Ask what to start from. Return the entry that is being edited, or None, and the one that fills in the form.
 
-    The first is the one that the `entry` argument names, or the only entry of a single kind. The second is a pattern if
-    there are any, and otherwise the same entry. For a new entry it can also be one to copy, or None.
+    The form is filled from the chosen pattern, if the kind has patterns. Otherwise it is filled from the edited entry,
+    or from an entry to copy, or is left blank.
     """
     known, old = form.library.all(kind), None
     if kind.is_single:

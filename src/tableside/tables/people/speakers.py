@@ -53,7 +53,10 @@ def voice_for_new_person(table: "TableDraft", look: Look) -> Voice:
 
 
 def speak(table: "TableDraft", name: str) -> Voice:
-    """Return the voice for a post that the GM is making under a name. If nobody has that name, add them to People."""
+    """Return the voice for a post that the GM is making under a name, and put it first among the recent voices.
+
+    If nobody has that name, add them to People. Someone whom an import added now stays if that import is removed.
+    """
     person = _speaker_called(table, name)
     if person.now.imported_in or not _present_voices(person):
         if not _present_voices(person):

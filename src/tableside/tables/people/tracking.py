@@ -126,14 +126,14 @@ class StageWatch:
 
     def _record_departure(self, earlier: SeatContext[Any], was: Character, departure: Departure) -> str:
         """Store the sheet of an NPC who has gone off stage, and return the id of their record."""
-        person = self._seen(earlier, was, departure.character, departure.private_text)
+        person = self._revise_with_sighting(earlier, was, departure.character, departure.private_text)
         person.now.sheet = sheets.as_stored(self._table.game, departure.character, departure.left)
         records.store(self._table, person)
         return person.id
 
     def _record_sighting(self, earlier: SeatContext[Any], was: Character, now: Character) -> str:
         """Store what was last seen of an NPC who is still on stage, and return the id of their record."""
-        person = self._seen(earlier, was, now, texts_in(self._table.state.world, now.about))
+        person = self._revise_with_sighting(earlier, was, now, texts_in(self._table.state.world, now.about))
         records.store(self._table, person)
         return person.id
 
@@ -151,7 +151,9 @@ class StageWatch:
             records.store(self._table, person)
         return [person.id for person in found]
 
-    def _seen(self, earlier: SeatContext[Any], was: Character, now: Character, texts: list[PrivateText]) -> Person:
+    def _revise_with_sighting(
+        self, earlier: SeatContext[Any], was: Character, now: Character, texts: list[PrivateText]
+    ) -> Person:
         """Return an NPC's record, with a sighting of them as they were in `earlier`, and brought up to date with `now`.
 
         The record is made if need be, and `now` is linked to it. `texts` are the private texts that `now` needs.
