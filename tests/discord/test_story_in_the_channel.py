@@ -98,6 +98,25 @@ async def test_a_message_is_a_post_in_the_characters_voice_with_its_rolls_pictur
 
 
 @runs_async
+async def test_a_message_is_out_of_character_only_if_all_of_it_is():
+    async with discord_server() as server:
+        table = await server.start()
+        ann = await server.seat(table.players[0])
+        for text in ("((brb)) I attack.", "((a)) I run ((b))", "((see (this)))", "((never closed", "OOC: hello"):
+            await ann.send(server.channel, text)
+        await ann.edit(await ann.send(server.channel, "I wait."), "((I wait.))")
+        await server.sync()
+        assert [(one.post.text, one.post.ooc) for one in table.gm.log() if one.post][-6:] == [
+            ("((brb)) I attack.", False),
+            ("((a)) I run ((b))", False),
+            ("see (this)", True),
+            ("never closed", True),
+            ("hello", True),
+            ("((I wait.))", False),
+        ]
+
+
+@runs_async
 async def test_a_message_leaves_the_channel_when_its_post_is_hidden_or_edited_on_the_page():
     async with discord_server() as server:
         table = await server.start()

@@ -12,7 +12,8 @@ from tableside.engine.errors import Refusal
 from tableside.engine.log import Entry
 from tableside.tables import FOR_READERS, GM, Account, DiscordReader, Source, Tables
 
-_OUT_OF_CHARACTER = re.compile(r"(?is)\s*(?:\(\((.*?)(?:\)\))?|ooc:(.*?))\s*")
+# The brackets need not be closed, but if they close before the end, the rest of the message is in character.
+_OUT_OF_CHARACTER = re.compile(r"(?is)\(\((?!.*\)\)[^)])(.*?)(?:\)\))?|ooc:(.*)")
 
 
 class Written(NamedTuple):
@@ -71,8 +72,8 @@ def table_meant(tables: list[DiscordReader], user: int, replied_to: Source) -> D
 
 
 def _words(text: str) -> tuple[str, bool]:
-    """Return a message's words, and whether they are out of character: in ((double brackets)), or after "OOC:"."""
-    aside = _OUT_OF_CHARACTER.fullmatch(text)
+    """Return a message's words, and whether all are out of character: in ((double brackets)), or after "OOC:"."""
+    aside = _OUT_OF_CHARACTER.fullmatch(text.strip())
     words = aside and (aside[1] or aside[2])
     return (words, True) if words else (text, False)
 
@@ -96,7 +97,8 @@ def edit(tables: Tables, table: DiscordReader, source: Source, text: str, versio
     if (posted := posted_as(table, source)) is None:
         return
     account, entry = posted
-    request, words = table.request_id(source, version), _words(text)[0]
+    # An edit cannot put a post out of character, so there any new brackets stay in its text.
+    request, words = table.request_id(source, version), _words(text)[0] if entry.post and entry.post.ooc else text
     if not table.entry_sent_by(account, request):
         tables.submit(table.id, account.token, request, "edit_post", {"seq": entry.seq, "text": words})
 
