@@ -144,3 +144,11 @@ def test_a_truth_can_help_a_friends_roll_or_hinder_a_foes():
 def test_the_gm_picks_the_style_that_sets_the_turn_order(t, stat, order):
     t.gm.do("start_fight", characters=["Ada", "Bo", "Cy"], stat=stat)
     assert [t.world.character(id).name for id in t.world.turns.order] == order
+
+
+def test_the_same_truth_on_two_foes_is_told_apart_by_their_names(t):
+    t.gm.do("add_enemy", enemy=VANE)
+    t.ben.move("Get Past", BLANK, character="Bo", stat="Mighty", difficulty=1)
+    assert offered(t.ben)[-2:] == [
+        f"Turn it against them (Terror of the trade winds): {name}" for name in (VANE, f"{VANE} 2")
+    ]

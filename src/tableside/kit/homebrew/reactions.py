@@ -65,6 +65,16 @@ class HeldReaction(NamedTuple):
         return UsageTerms(character, self.source.name, self.id, one.needs, cost_now(one.cost, look_up), one.uses)
 
 
+def _labels(some: Sequence[HeldReaction]) -> dict[str, str]:
+    """Return the shortest label that tells each reaction from the others, by its id."""
+    options = {
+        one.id: [one.name, *([f"{one.name}: {one.lender.name}"] if one.lender else []), f"{one.name}: {one.origin}"]
+        for one in some
+    }
+    uses = Counter(label for labels in options.values() for label in labels)
+    return {id: next((one for one in labels if uses[one] == 1), labels[-1]) for id, labels in options.items()}
+
+
 def _on_sheet(character: KitCharacter, event: Event | None) -> Iterator[HeldReaction]:
     for source in character.rule_sources():
         for at, one in enumerate(source.events):
@@ -331,14 +341,14 @@ class Opening:
         """Ask which reaction is used, if any, finish the form, and pay for it."""
         character, is_shown = self.character, self.character.visibility == "shown"
         listed = [one for one in self._held if not (is_shown and self._why_not(one))]
-        names = Counter(one.name for one in listed)
+        labels = _labels(listed)
         declining = Opening.declining if self.is_onlooker else self.declining
         held = form.maybe(
             "reaction",
             "What do you do?",
             listed,
             nothing=declining,
-            called=lambda one: one.name if names[one.name] == 1 else f"{one.name}: {one.origin}",
+            called=lambda one: labels[one.id],
             note=lambda one: self._in_words(form, one),
             why_not=None if is_shown else self._why_not,
         )
