@@ -36,7 +36,7 @@ class Ask(Struct, kw_only=True):
     # Characters who cannot act until it is answered.
     holds: list[str] = []
     rule: str = ""
-    # True if its form needs nobody but those in `who`, so that it need not be drawn to find out whether anyone is gone.
+    # True if its form needs only characters whom `ask` has found, so that it need not be drawn to see if one is gone.
     is_self_contained: bool = False
 
 

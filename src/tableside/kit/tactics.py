@@ -12,7 +12,7 @@ from tableside.engine.keys import at_name
 from tableside.engine.seat_context import SeatContext
 from tableside.engine.steps import Ask, Open
 from tableside.kit.homebrew import effect_types
-from tableside.kit.homebrew.amounts import MAX_COUNTER, LookUp
+from tableside.kit.homebrew.amounts import MAX_COUNTER, LookUp, names_target
 from tableside.kit.homebrew.characters import KitCharacter, Origin
 from tableside.kit.homebrew.effect_types import Effects
 from tableside.kit.homebrew.effects import MoveChoice
@@ -159,7 +159,8 @@ class TurnTactic(Forecaster[K]):
         for patient in patients:
             for move, uses in healing:
                 if patient is not fighter and uses.heals_others:
-                    yield self._order(world, fighter, move, [patient])
+                    if not names_target(move.needs) or _can_make(world, fighter, move, patient):
+                        yield self._order(world, fighter, move, [patient])
                 # Someone who could heal themselves for nothing would never do anything else.
                 elif patient is fighter and (move.cost or move.uses):
                     yield self._order(world, fighter, move, [fighter])
@@ -231,7 +232,7 @@ class TurnTactic(Forecaster[K]):
 
     def args_for(self, world: K, fighter: Any) -> dict[str, object]:
         """Return the arguments that every roll of a fighter's has: who they are, and the bonuses that they pay for."""
-        ticks = [when for when, is_paid in _tick_boxes(world, fighter) if is_paid]
+        ticks = world.memoized((_paid_ticks, fighter.id), _paid_ticks, world, fighter)
         return {"character": fighter.id, "bonuses": ticks} if ticks else {"character": fighter.id}
 
     def answers(self, world: K, action: Open, ask: Ask) -> Iterator[Args]:
@@ -261,9 +262,14 @@ class TurnTactic(Forecaster[K]):
         return found
 
 
-def _can_make(world: AnyKitWorld, fighter: KitCharacter, move: OwnMove) -> bool:
+def _can_make(world: AnyKitWorld, fighter: KitCharacter, move: OwnMove, target: KitCharacter | None = None) -> bool:
     """Whether a fighter meets a move's terms. The move's form would say so too, but more slowly."""
-    return not ((move.cost or move.uses or move.needs) and why_not_now(world, fighter, move, world.look_up(fighter)))
+    has_terms = move.cost or move.uses or move.needs
+    return not (has_terms and why_not_now(world, fighter, move, world.look_up(fighter, target), target))
+
+
+def _paid_ticks(world: AnyKitWorld, character: KitCharacter) -> list[str]:
+    return [when for when, is_paid in _tick_boxes(world, character) if is_paid]
 
 
 def _tick_boxes(world: AnyKitWorld, character: KitCharacter) -> Iterator[tuple[str, bool]]:

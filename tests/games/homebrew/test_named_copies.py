@@ -5,6 +5,8 @@ import pytest
 from tableside.engine.keys import with_names_replaced
 from tableside.engine.renaming import Renaming
 from tableside.kit.homebrew.effect_types import Effects
+from tableside.kit.homebrew.named_copies import NamedCopy, rules_of_copy
+from tableside.kit.homebrew.trait_types import Bonus, Carried, OwnCounter, Trait
 from tests.support.workbench import SIMPLE_RESULTS, Workbench
 
 COUNTERS = [
@@ -262,3 +264,17 @@ def test_a_following_move_asks_which_copy_if_the_first_was_about_none(t):
     t.move("Pause")
     t.ann.answer("Progress", **about("Slay the king"))
     assert values(t) == [0, 1]
+
+
+def test_a_copys_cached_rules_follow_its_counter_and_its_owners_numbers():
+    grudge = OwnCounter(name="Grudge", start="@Grit")
+    feud = Trait(name="Feud", many=True, bonuses=[Bonus(on=["any"], add="@Grudge")], carried=Carried(counters=[grudge]))
+    copy = NamedCopy.of(feud, "The miller")
+
+    def bonus(grit):
+        return rules_of_copy(copy, {"Grit": grit}).bonuses[0].add
+
+    assert bonus(grit=1) == "1"
+    assert bonus(grit=3) == "3"
+    copy.counts["Grudge"] = 5
+    assert bonus(grit=3) == "5"

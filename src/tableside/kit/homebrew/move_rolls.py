@@ -7,7 +7,9 @@ from msgspec import structs
 
 from tableside.engine.encoding import to_json
 from tableside.engine.errors import Gone
+from tableside.engine.named_dice import Groups
 from tableside.engine.play import Play
+from tableside.engine.repeats import same_for_equal
 from tableside.engine.rolls import RESULT, Outcome, Roll, Tone
 from tableside.engine.steps import Step, Steps
 from tableside.kit.homebrew.amounts import MOST
@@ -134,8 +136,12 @@ def check_targets(world: AnyKitWorld, target: str | None, targets: Sequence[str]
 
 def result_of(roll: Roll, results: list[Result], outcome: Outcome) -> Result:
     """Return the move's result for the band that the outcome fell in, with `@result` and any named dice filled in."""
-    result = results[roll.place_of(outcome)]
-    return with_values(result, {RESULT: result_number(roll, outcome), **dict(roll.groups_in(outcome))})
+    return _filled_in(results[roll.place_of(outcome)], result_number(roll, outcome), roll.groups_in(outcome))
+
+
+@same_for_equal()
+def _filled_in(result: Result, number: int, groups: Groups) -> Result:
+    return with_values(result, {RESULT: number, **dict(groups)})
 
 
 def possible_consequences(roll: Roll, results: list[Result]) -> list[Consequence]:
