@@ -66,7 +66,8 @@ def summaries(storage: Storage) -> list[TableSummary]:
 def recover(table: TableDraft) -> str:
     """Give the GM a new token, log that for the GM alone, and return it.
 
-    The old token stops working, and the GM's contact details are deleted.
+    The old token and the GM's linked devices stop working, and the GM's contact details are deleted. If there were any
+    such devices, the invitation and the spectators' link are replaced too.
     """
     entry = table.new_entry(TABLE, "replace_link")
     entry.lines.append(Line(text="The host made a new link for the GM.", to=GM_ONLY))

@@ -98,7 +98,10 @@ def example_pictures(game: AnyGame) -> dict[str, bytes]:
 
 
 def first_row(id: str, game: AnyGame, name: str, example: bool) -> TableRow:
-    """Return the database row for a new table, which has only the GM's seat."""
+    """Return the database row for a new table, which has only the GM's seat, with no token and no entries.
+
+    `example` only marks it as an example. `set_up` plays the example's commands.
+    """
     meta = TableMeta(name=name, members=[Member(id=GM, name=game.gm_title, gm=True)], example=example)
     meta.shows_first_steps = not example
     return TableRow(id, game.id, 0, None, TABLE_META.dump(meta), game.save(game.new_state()), revision=1)
@@ -159,7 +162,7 @@ def set_up(table: TableDraft, pack: str = "") -> None:
 def issue_players_tokens(table: TableDraft) -> dict[str, str]:
     """Issue a new token for every player of an example, and return them by seat id. Awaited players come first.
 
-    Raises `NotYours` at any other table, whose players would lose their links.
+    Their old links, linked devices and contact details are deleted. Raises `NotYours` at any other table.
     """
     meta = table.meta
     if not meta.example:

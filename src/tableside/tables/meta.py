@@ -65,7 +65,7 @@ class ServerData(Struct, kw_only=True):
     backlog: Backlog = field(default_factory=Backlog)
 
     def issue_token(self, seat: str) -> str:
-        """Create and return a new token for a seat. This deletes its old token and its contact details."""
+        """Create and return a new token for a seat. This deletes its old token, devices and contact details."""
         self.forget(seat)
         token = new_token()
         self.set_link(seat, token)

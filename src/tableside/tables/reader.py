@@ -87,7 +87,10 @@ class SeatReader:
         return SeatReader(self._storage, self._table, SPECTATOR, "", self._thread)
 
     def in_thread(self, named: str | None) -> "SeatReader":
-        """Return a reader of the thread with this id or title, or of all threads for None. Raises `NotFound`."""
+        """Return a reader of the thread with this id or title, or of all threads for None or "".
+
+        Raises `NotFound` if this seat can read no such thread, or if the title fits several.
+        """
         try:
             thread = threads.find(self._table, self.seat, named) if named else None
         except Refusal as refusal:
@@ -125,8 +128,9 @@ class SeatReader:
     def thread_for(self, action: str) -> str | None:
         """Return the `thread` argument for an action that is opened from this thread, or None if it needs none.
 
-        An action that is taken in any thread gets this one. One that is taken in a scene gets a scene where the seat
-        can act, but only if the seat can read several.
+        An action that is taken in any thread gets this one. One that is taken in a scene gets this scene if the seat
+        can act in it, or else its home scene, but gets None unless the seat can read several. An unknown action gets
+        None.
         """
         handler = dispatch.find_handler(self._table, action)
         if not handler or handler.place != "scene":
@@ -144,7 +148,7 @@ class SeatReader:
         return self._table.meta.names()
 
     def seats_with_devices(self) -> int:
-        """Return how many people at the table could be online, including the GM."""
+        """Return how many seats could be online, including the GM's. Players who have no device are not counted."""
         return sum(not member.no_device for member in self._table.meta.seated())
 
     def seat_faces(self) -> dict[str, Face]:
@@ -152,7 +156,10 @@ class SeatReader:
         return {member.id: member.face for member in self._table.meta.members}
 
     def faces(self, thread: str) -> Mapping[str, Face]:
-        """Return the current face of each character in a thread, by name."""
+        """Return the current face of every hero, and of the unhidden NPCs in a thread, by name.
+
+        It does not check that this seat can read the thread, so pass only one that it can.
+        """
         return self._table.snapshot.faces(thread, lambda: self._table.state.world)
 
     def handles(self) -> set[str]:
@@ -160,7 +167,7 @@ class SeatReader:
         return self._table.meta.handled_by(self.seat)
 
     def action(self, id: str) -> ActionSpec | None:
-        """Return the game action or table action with this id, or None."""
+        """Return the game action or table action with this id, whether or not this seat may take it, or None."""
         handler = dispatch.find_handler(self._table, id)
         return handler.action if handler else None
 
@@ -182,7 +189,11 @@ class SeatReader:
         return view.actions_for(self._table, self.seat, self.thread_id)
 
     def view_key(self) -> bytes:
-        """Return a cache key for the view. See `Snapshot.view_key`. It must not leave the server."""
+        """Return a cache key for the view, apart from its `seq`, undo, rerolls and actions.
+
+        It is the same for every seat and thread, so add those to it. It depends on secrets, and must not leave the
+        server.
+        """
         return self._table.snapshot.view_key(self._table.state.world)
 
     def takebacks(self) -> Takebacks:
@@ -213,11 +224,18 @@ class SeatReader:
         return words.stats_of(self._table, found if found and world.plays(self.seat, found) else None)
 
     def preview(self, action: str, args: Args, mode: Mode = "preview") -> Preview:
-        """Return an action's form, filled in as far as `args` go."""
+        """Return an action's form, filled in as far as `args` go. Problems with the arguments are listed in the result.
+
+        Raises `Refusal` if this seat cannot take the action at all. This reader's thread is not used, so put any
+        `thread` in `args`.
+        """
         return dispatch.preview(self._table, self.seat, action, args, mode)
 
     def answers(self, args: Args, form: Preview) -> list[Answer]:
-        """Return a preview of each answer to the question in `form`, or none unless it is a simple choice."""
+        """Return a preview of each answer to the question in `form`, or none unless it is a simple choice.
+
+        `args` are those that `form` was previewed with. There are also none once they include the choice.
+        """
         return answers(self._table, self.seat, args, form)
 
     def log(self, after: int = 0, limit: int = 100) -> list[Entry]:
@@ -244,7 +262,10 @@ class SeatReader:
         return log.initial_cards(self._table, self.seat, self._own_thread().id, last_read)
 
     def changed_since(self, after: int, revision: int | None = None) -> CardPage:
-        """Return the cards that are new or changed since the entry `after`, or have reactions since `revision`."""
+        """Return the cards that are new or changed since the entry `after`, or have reactions since `revision`.
+
+        If there are too many, the page's `more` says where to go on.
+        """
         return log.changed_since(self._table, self.seat, self.thread_id, after, revision)
 
     def entry(self, seq: int) -> Entry | None:
@@ -252,7 +273,7 @@ class SeatReader:
         return next(iter(seen_by(self._table.entries([seq]), self.seat)), None)
 
     def card_of(self, seq: int) -> Card | None:
-        """Return the card that holds an entry, or None if this seat cannot see it."""
+        """Return the card that holds an entry in any thread, or None if the story does not show it to this seat."""
         return log.card_of(self._table, self.seat, seq)
 
     def cards_around(self, seq: int) -> list[Card]:
@@ -264,7 +285,7 @@ class SeatReader:
         return search_cards(self._table, self.seat, self.thread_id, query, before)
 
     def search_entries(self, query: str, before: int | None = None) -> list[Entry]:
-        """Search as `search` does, but return entries instead of cards."""
+        """Search as `search` does, but return one page of entries. Pass the last one's number as `before` for more."""
         return search_entries(self._table, self.seat, self.thread_id, query, before)[: log.PAGE_SIZE]
 
     def chapters(self) -> list[Entry]:
@@ -303,11 +324,17 @@ class SeatReader:
         return log.cause_of(self._table, self.seat, action) if action else []
 
     def unread(self) -> dict[str, Unread]:
-        """Return the unread count of each other thread that has unread cards, by thread id."""
+        """Return the unread counts of the open and recently finished threads other than this one, by thread id.
+
+        Threads with nothing unread are left out, and a spectator has none.
+        """
         return unread.counts(self._table, self.seat, self.thread_id or "") if self.seat.id else {}
 
     def mark_read(self, seq: int | None = None) -> None:
-        """Record that this seat has read up to the entry `seq`, or to the end. Nothing is stored for a spectator."""
+        """Store that this seat has read this thread up to the entry `seq`, or to the end.
+
+        A reader of all threads marks only the home scene. The mark never moves back, and a spectator has none.
+        """
         thread, seq = self._own_thread().id, self.seq if seq is None else seq
         if self.seat.id and (document := unread.bookmark(self._table, self.seat, thread, seq)):
             self._storage.write_documents(self.table_id, dict([document]))
@@ -382,7 +409,10 @@ class SeatReader:
         return imports(self._table, self.seat)
 
     def fight(self) -> FightSetup:
-        """Return the fight in this reader's scene, set up for a forecast. GM only."""
+        """Return the fight in this reader's scene, set up for a forecast. GM only.
+
+        If this reader's thread is not an open scene, the GM's home scene is used.
+        """
         self.check_gm()
         scene = view.scene_for(self._table, self.seat, self.thread_id)
         context = self._table.context(self.seat, self.game.load(self._table.stored_state))

@@ -194,7 +194,7 @@ class Tables:
     def invited_to(self, id: str, invite: str) -> tuple[str, Welcome | None]:
         """Return a table's name, and its welcome page if it has one.
 
-        Raises `NotYours` unless `invite` is its current invitation.
+        Raises `NotYours` unless `invite` is its current invitation, or `NotFound` if there is no such table.
         """
         table = self._storage.read(id)
         seat_actions.check_invitation(table, invite)
@@ -207,6 +207,7 @@ class Tables:
     def join(self, id: str, invite: str, name: str, request_id: str = "") -> Seated:
         """Give a new seat to someone who has the invitation.
 
+        Raises `Refusal` if the invitation is wrong, the name is invalid or taken, or the table is full or archived.
         Sending the same name again with the same secret `request_id` returns the same seat and token, for as long as
         that token opens the seat.
         """
@@ -238,13 +239,16 @@ class Tables:
 
     @contextmanager
     def reading(self, id: str) -> Iterator[Callable[[str], SeatReader]]:
-        """Yield a function like `seat`, which takes only a token. Its readers share their work, on one thread."""
+        """Yield a function like `seat`, which takes only a token and reads the revision from when the block began.
+
+        Its readers share their work, so use them only inside the block and on one thread.
+        """
         table = self._storage.read(id)
         with table.state.world.read_only():
             yield lambda token: SeatReader(self._storage, table, table.snapshot.seat_for(token), token)
 
     def seats_opened(self, id: str, tokens: Iterable[str]) -> dict[str, Seat]:
-        """Return the seat that each token opens, by token. Invalid tokens are left out."""
+        """Return the seat that each valid token opens, by token. The spectators' token gives `SPECTATOR`."""
         snapshot, opened = self._storage.read(id).snapshot, {}
         for token in tokens:
             with suppress(NoSeat):
@@ -252,7 +256,10 @@ class Tables:
         return opened
 
     def seats_to_borrow(self, id: str, tokens: Iterable[str]) -> dict[str, Seat]:
-        """Return a token for each player who has no device, if one of `tokens` is the GM's. See `borrowed_token`."""
+        """Return each player who has no device, keyed by a `borrowed_token` that opens their seat.
+
+        It is empty unless one of `tokens` is the GM's. The keys contain that token, so they must never be shown.
+        """
         own = next((token for token, seat in self.seats_opened(id, tokens).items() if seat.gm), None)
         players = self._storage.read(id).snapshot.meta.without_devices()
         return {borrowed_token(own, one.id): one for one in players} if own else {}
@@ -260,8 +267,9 @@ class Tables:
     def submit(self, id: str, token: str, request_id: str, action: str, args: Args) -> Receipt:
         """Run a command, and return its receipt. Repeating a request id returns the first receipt and changes nothing.
 
-        A repeated receipt includes a new link's token for only ten minutes. During that time, even the token that was
-        replaced can repeat the request.
+        Reusing an id for a different command raises `TooLate`. A command that is anonymous or makes no entry stores no
+        id, and so runs again. A repeated receipt includes a new link's token for only ten minutes. During that time,
+        even the token that was replaced can repeat the request.
         """
         if not (0 < len(request_id) <= 100 and is_storable(request_id) and may_use_request_id(token, request_id)):
             raise Refusal("A request id is text of 1 to 100 characters.", "request_id")
@@ -332,7 +340,10 @@ class Tables:
         return seat
 
     def answer_email(self, id: str, code: str, wanted: bool) -> None:
-        """Confirm the email address that was sent `code` if emails are `wanted`, or else remove it."""
+        """Confirm the email address that was sent `code` if emails are `wanted`, or else remove it.
+
+        With an unknown code, confirming raises `NotFound` and removing does nothing.
+        """
         # Check before taking the table's lock, so that nobody without a code can make the table wait.
         if contact_actions.seat_with_code(self._storage.read(id), code, wanted):
             self._storage.write(id, lambda table: contact_actions.answer_email(table, code, wanted))
@@ -344,7 +355,10 @@ class Tables:
     def import_table(
         self, file: IO[bytes], progress: Progress = lambda done, total: None, *, request_id: str = ""
     ) -> CreatedTable:
-        """Store an exported table under a new id. The same file with the same secret `request_id` is stored once."""
+        """Store an exported table under a new id, and return that with a new GM's token and invitation.
+
+        The players need new links. The same file with the same secret `request_id` is stored once.
+        """
         token = retries.first_token(request_id, "import", _checksum(file) if request_id else "")
         with needing_scratch_space():
             return self._create_once(
@@ -366,12 +380,16 @@ class Tables:
         return admin.summaries(self._storage)
 
     def invitation(self, id: str) -> admin.Invitation:
-        """Return a table's invitation, for the host. Raises `NotFound`."""
+        """Return a table's invitation. The caller must check that the host is asking. Raises `NotFound`."""
         meta = self._storage.read(id).meta
         return admin.Invitation(id, meta.name, meta.private.invite)
 
     def recover(self, id: str) -> str:
-        """Issue and return a new token for a table's GM, at the host's request. The old one stops working."""
+        """Issue and return a new token for a table's GM. The caller must check that the host is asking.
+
+        The old token and the GM's linked devices stop working, and the GM's contact details are deleted. If there were
+        any such devices, the invitation and the spectators' link are replaced too.
+        """
         return self._storage.write(id, admin.recover)
 
 

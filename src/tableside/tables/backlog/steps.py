@@ -28,7 +28,11 @@ def finish(storage: "Storage", id: str) -> None:
 
 
 def take_step(table: TableDraft) -> None:
-    """Do as much of a table's backlog as fits in a short transaction."""
+    """Do the next small part of a table's backlog, and record that the work has moved on.
+
+    It shares some entries if any thread is being shared. Otherwise it deletes some rows of a removed or abandoned
+    import. An import that is still being written is left alone.
+    """
     backlog = table.meta.private.backlog
     backlog.note_progress(table.now)
     if backlog.sharing:
@@ -38,13 +42,16 @@ def take_step(table: TableDraft) -> None:
 
 
 def list_documents(table: TableDraft, hidden: HiddenImport, keys: Iterable[str]) -> None:
-    """Record which documents belong to a hidden import, so that they are deleted with it."""
+    """Record which documents belong to a hidden import, so that they are deleted with it.
+
+    `keys` replace any earlier list, and an empty list deletes the record.
+    """
     listed = DocumentKeys(list(keys))
     table.set_document(hidden.documents_key, _DOCUMENT_KEYS.dump(listed) if listed.keys else None)
 
 
 def _share_some(table: TableDraft) -> None:
-    """Give the next entries their new readers. This goes on through several threads if they are short."""
+    """Give the next entries their new readers, and take each thread that is done off the backlog."""
     queue, room, size = table.meta.private.backlog.sharing, ENTRIES_IN_A_STEP, 0
     while queue and room > 0:
         sharing = queue[0]

@@ -18,7 +18,7 @@ class Sharing(Struct):
     before: int
 
     def apply_to(self, entry: Entry) -> bool:
-        """Add the new readers to an entry if it is one of those, and return whether that changed it."""
+        """Add the new readers to an entry of this thread that is still to do, and return whether that changed it."""
         is_changed = entry.thread == self.thread and entry.seq < self.before and not entry.readers.covers(self.audience)
         if is_changed:
             entry.readers |= self.audience

@@ -69,7 +69,7 @@ class Command:
         self.meta_before: str | None = None
 
     def make_anonymous(self) -> None:
-        """Forget who sent the command, so that it is logged as the table's own doing."""
+        """Forget who sent the command, so that its own entry is logged as the table's. Echoes are not changed."""
         self.seat = TABLE
         self.entry.seat, self.entry.by = TABLE.id, TABLE.name
 
@@ -103,7 +103,7 @@ class Command:
             self.table.append(echo)
 
     def speak_as(self, character: Character | None) -> None:
-        """Put a character's name and face on the command's entry. If `character` is None, do nothing."""
+        """Make a character the command's speaker, with their name and face on its entry. None changes nothing."""
         if character:
             self.speaker = character
             self.entry.voice, self.entry.face = character.name, self.table.state.world.face_of(character)
@@ -144,7 +144,8 @@ class TableForm(SeatForm):
     ) -> Thread:
         """Declare the field `thread`, and return the chosen one of `among`. The command is logged in that thread.
 
-        `default` is a thread's id. If `sent` is given, it is read in place of the `thread` argument.
+        `default` is a thread's id. If `sent` is given, it is read in place of the `thread` argument. Raises `Refusal`
+        at once if the argument names a thread that is unknown or closed to the sender.
         """
         given = self._argument("thread", sent)
         named = None if given in (None, "") else threads.find_open(self.table, self.seat, given).id
@@ -164,7 +165,8 @@ class TableForm(SeatForm):
     def save(self, button: str = "Save") -> Command:
         """End a form that only edits the table's metadata, and return the `Command`, as `done` does.
 
-        If the metadata ends up unchanged, the log says that nothing has changed.
+        Make the edit after this returns. If the metadata ends up unchanged, the entry's lines are replaced by one that
+        tells the sender so.
         """
         self.button = button
         command = self.done()

@@ -32,7 +32,7 @@ def find_handler(table: TableDraft, id: str) -> Handler | None:
 
 
 def changes_links(entry: Entry) -> bool:
-    """Whether an entry's command may have stopped someone's link from working."""
+    """Whether an entry's action is one of those that can stop a link or a linked device from working."""
     return entry.action in TABLE_ACTIONS and TABLE_ACTIONS[entry.action].changes_links
 
 
@@ -70,10 +70,11 @@ def run(command: Command, args: Args) -> None:
 
 
 def finish(command: Command, request_id: str | None = None, digest: str | None = None) -> None:
-    """Log a command that has run, stop waiting for its sender's reply, and queue notifications of its post.
+    """Log a command that has run, and queue the notifications for its mentions, digests and awaited replies.
 
-    It also resets the sender's count of missed deadlines, and takes any page off the screen if a public scene has
-    opened.
+    If it counts as a reply, the table stops waiting for that. None of this happens unless `command.is_logged`. Either
+    way, it resets the table's or the private thread's count of deadlines missed in a row, and takes the picture off the
+    TV view if a public scene has opened.
     """
     if command.table.meta.on_screen and _opens_a_public_scene(command):
         command.table.meta.on_screen = ""
@@ -103,14 +104,18 @@ def _opens_a_public_scene(command: Command) -> bool:
 
 
 def preview(table: TableDraft, seat: Seat, id: str, args: Args, mode: Mode) -> Preview:
-    """Return an action's form, filled in as far as `args` go. Raises `Refusal` if the seat cannot take it at all."""
+    """Return an action's form, filled in as far as `args` go. Problems with the arguments are listed in the result.
+
+    Raises `Refusal` if the action is unknown, is not for this seat, or is not allowed at an archived table. A game's
+    action also raises it for a scene where the seat cannot act, and an answer for a question that is not open.
+    """
     return _handler_for(table, seat, id).preview(table, seat, without(args, *AGREEMENT_ARGS), mode)
 
 
 def listed_actions(table: TableDraft, seat: Seat) -> list[ActionListing]:
     """List every action that a seat may take, in the page's order, each with the reason if it is unavailable.
 
-    The game's actions are checked in the scene that the world holds.
+    A spectator gets none. The game's actions are checked in the scene that the world holds.
     """
     found, context = [], table.context(seat)
     for handler in (*rules_handlers(table).values(), *_TABLE_HANDLERS.values()) if seat.id else ():

@@ -29,7 +29,10 @@ class Handler(ABC):
         return self.action.place
 
     def is_reply(self, entry: Entry) -> bool:
-        """Whether the command that made an entry counts as a reply to a post that waits on its sender."""
+        """Whether the command that made an entry counts as a reply to a post that waits on its sender.
+
+        By default, that is so if the action is a message or counts as play. The entry is not looked at.
+        """
         return self.action.is_message or self.action.is_play
 
     @abstractmethod
@@ -54,7 +57,10 @@ class TableHandler(Handler):
         self.action = action
 
     def send(self, command: Command, args: Args) -> None:
-        """Run the action's form. If it is an edit that has changed nothing, say only that."""
+        """Run the action with `args`, which changes the table and fills in the command's entry. Raises `Refusal`.
+
+        If it ended with `form.save` and left the metadata unchanged, its lines are replaced by one that says so.
+        """
         table = command.table
         try:
             send(TableForm(table, command.seat, args, "send", command), self.action.run, self.action.rule)
@@ -66,7 +72,10 @@ class TableHandler(Handler):
             command.say_unchanged()
 
     def preview(self, table: TableDraft, seat: Seat, args: Args, mode: Mode) -> Preview:
-        """Fill in the action's form without sending it. For a message, add its thread and its readers."""
+        """Fill in the action's form without sending it. For a message, add its thread and its readers.
+
+        For any other action, the placeholders of private text that the seat may read are replaced by that text.
+        """
         form, action = TableForm(table, seat, args, mode), self.action
         fill(form, action.run)
         shown = describe(form, action.name, action.help, action.rule, [])
@@ -83,7 +92,7 @@ class TableHandler(Handler):
 
 
 def place_in_thread(shown: Preview, table: TableDraft, seat: Seat, thread_id: str) -> None:
-    """Add to a preview which thread the action will be logged in, and who will read it.
+    """Set a preview's thread, and narrow its `readers` to that thread's, or to the GM if it is secret.
 
     The thread's title is added only for a talk thread, or if the seat can read several scenes.
     """

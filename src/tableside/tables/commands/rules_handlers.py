@@ -63,7 +63,11 @@ class RulesHandler(Handler):
     def _preview_rules(self, context: SeatContext[Any], args: Args, mode: Mode) -> Preview: ...
 
     def send(self, command: Command, args: Args) -> None:
-        """Run the game's rules in the command's scene, post the sender's `words`, and record the result for undo."""
+        """Run the game's rules in the command's scene, post the sender's `words`, and record the result for undo.
+
+        It fills in the command's entry and echoes, and updates the state, people's records and the reroll windows. An
+        edit that changes nothing only says so. Raises `Refusal`.
+        """
         table, entry = command.table, command.entry
         words = send(BaseForm({"words": args["words"]}, "send"), _words_form, "") if "words" in args else ""
         args = without(args, "words")
@@ -87,7 +91,10 @@ class RulesHandler(Handler):
         _record(command, play, rerun, stage)
 
     def preview(self, table: TableDraft, seat: Seat, args: Args, mode: Mode) -> Preview:
-        """Return the form as it is in the command's scene, with a field for the sender's words unless it is minor."""
+        """Return the form as it is in the command's scene, with its thread and readers. Raises `Refusal`.
+
+        It ends with a field for the sender's words, unless the action is minor and `args` have no words.
+        """
         context, rules_args = table.context(seat), without(args, "words")
         world = context.world
         with world.read_only(), world.in_scene(world.thread_id):
@@ -132,6 +139,7 @@ class ActionHandler(RulesHandler):
         return shown
 
     def listed(self, table: TableDraft, context: SeatContext[Any]) -> ActionListing:
+        """Return the action's listing for the context's scene, with the reason if it is unavailable there."""
         return views.listed_action(context, self.action)
 
 
@@ -141,7 +149,11 @@ class AnswerHandler(RulesHandler):
     action = ActionSpec(id=ANSWER, name="Answer", help="Answer a question.", searchable=False, page_follows="home")
 
     def run(self, play: Play[Any], args: Args) -> None:
-        """Answer the question that `args` name, or take its default if they ask for that."""
+        """Answer the question that `args` name, or take its default if they ask for that. Raises `Refusal`.
+
+        The action then runs on until it ends or asks again. A player's character who was asked becomes the speaker,
+        unless the rules have set one.
+        """
         waiting, ask = runner.find_question(play.context, _question_id(args))
         asked = _character_asked(play.context, ask)
         if _wants_default(args):
@@ -190,7 +202,8 @@ def _handlers_for(game: AnyGame, reserved_ids: frozenset[str]) -> dict[str, Rule
 def _record(command: Command, play: Play[Any], rerun: Rerun, stage: StageWatch) -> None:
     """Store the new state, log the rules' lines, put the change on the undo stack, and open its reroll window.
 
-    An edit that has changed nothing only says so. Raises `Refusal` if a player's command makes the state too large.
+    It also updates the records of NPCs who came or went, and strikes through the rolls that the play replaced. An edit
+    that has changed nothing only says so. Raises `Refusal` if a player's command makes the state too large.
     """
     table, entry, before = command.table, command.entry, command.table.stored_state
     table.set_state(table.state)

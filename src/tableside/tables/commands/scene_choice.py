@@ -22,7 +22,7 @@ def switch_to_commands_scene(
     """Switch the world to the scene for an action. Raises `Refusal` if the seat cannot act there.
 
     That is the `thread` argument if there is one. Otherwise it is the scene of a character whom the arguments name, or
-    else the seat's home scene. An action for the whole table always runs in a public scene.
+    else the seat's home scene. An action for the whole table moves on from a private scene to the first public one.
     """
     world = context.world
     world.switch_scene(_scene_from_thread_arg(table, context, args) or _scene_from_other_args(context, action, args))
@@ -46,7 +46,10 @@ def _is_for_a_shared_sheet(context: SeatContext[Any], args: Args) -> bool:
 
 
 def _scene_from_thread_arg(table: TableDraft, context: SeatContext[Any], args: Args) -> str | None:
-    """Return the id of the scene that the `thread` argument names, or None. Raises `Refusal` for a talk thread."""
+    """Return the id of the scene that the `thread` argument names, or None if that argument is empty.
+
+    Raises `Refusal` for a talk thread, and for a thread that is unknown or closed to the seat.
+    """
     if (given := args.get("thread")) in (None, ""):
         return None
     thread = threads.find_open(table, context.seat, given)

@@ -14,7 +14,10 @@ _SMALL_STATE = 50_000
 
 
 def check_growth(table: TableDraft, before: str) -> None:
-    """Raise `Refusal` if a command has pushed a list in the state further past its limit. `before` is the old state."""
+    """Raise `Refusal` if a command has pushed a list in the state further past its limit. `before` is the old state.
+
+    Call it after `set_state`. Nothing is checked if the stored state is small, or is no longer than it was.
+    """
     if len(table.stored_state) <= max(len(before), _SMALL_STATE) or not (excess := _excess(table.state)):
         return
     if excess > _excess(table.game.load(before)):

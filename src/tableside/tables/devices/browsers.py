@@ -34,9 +34,10 @@ class Browsers:
         return web_push.public_half(self.private_push_key)
 
     def keep_subscribed(self, id: str, token: str, address: PushAddress, *, has_closed_notifications: bool) -> None:
-        """Send `push_subscribe` for a browser, and record whether it has just closed this table's notifications.
+        """Subscribe a browser to its seat's push notifications, unless it is subscribed already. Raises `Refusal`.
 
-        A page asks for this whenever it is opened, so nothing is written unless something has changed.
+        With `has_closed_notifications`, also record that it shows none of this table's notifications, so that no push
+        is sent just to replace them. Nothing is written unless something has changed.
         """
         table = self._storage.read(id)
         if not subscriptions.is_stored(table.meta, table.snapshot.seat_id_for(token), address, hashed(token)):
@@ -57,7 +58,10 @@ class Browsers:
         self._storage.write(id, lambda table: quiet_actions.note_device_zone(table, token, zone))
 
     def unlink(self, id: str, tokens: Iterable[str], device: str) -> None:
-        """Send `unlink_device` for each seat that these tokens open, if it has that device. Raises `NoSeat`."""
+        """Send `unlink_device` for each seat that these tokens open, if it has the device with this id.
+
+        Each is a command of its own. A token that does not work raises `NoSeat`, and the earlier removals stand.
+        """
         for token in tokens:
             table = self._storage.read(id)
             if any(one.id == device for one in devices_of(table, table.snapshot.seat_for(token))):

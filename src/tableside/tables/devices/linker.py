@@ -58,9 +58,10 @@ class DeviceLinker:
         raise TooLate("That request id has already made a code.", "request_id")
 
     def offer(self, request_id: str, table_id: str, tokens: Iterable[str]) -> None:
-        """Add the seats that these tokens open to the code that `request_id` made. Raises `NoSeat` if they open none.
+        """Add the seats that these tokens open at a table to the code that `request_id` made.
 
-        A seat is given only if the token that offered it still works when it is collected.
+        Raises `NoSeat` if they open none, and `NotYours` if the code is unknown, used or expired. A seat is given only
+        if the token that offered it still works when it is collected.
         """
         valid = self._storage.read(table_id).meta.private.seats_by_token_hash()
         if not (token_hashes := [one for one in map(hashed, tokens) if one in valid]):
@@ -83,11 +84,18 @@ class DeviceLinker:
         return code.device_name if code and code.used_by else None
 
     def look(self, typed: str) -> list[OfferedTable]:
-        """Return the tables that a code gives, by name, without using it. Raises `Refusal` if it would not work."""
+        """Return the tables where a code still gives a seat, sorted by name, without using the code.
+
+        Raises `Refusal` if it is wrong, used or expired, or no longer gives any seat.
+        """
         return self._tables_of(self._usable(typed))
 
     def use(self, typed: str, request_id: str, device_id: str, device_name: str) -> list[OfferedTable]:
-        """Use up a code, and return its tables. Only this request id can collect them, or use the code again."""
+        """Use up a code, and return its tables as `look` does. Raises `Refusal`.
+
+        This links nothing yet. Call `collect` for each table with the same secret `request_id`, which is the only one
+        that can collect them or use the code again.
+        """
         name = validate_field("name", device_name, lambda form: form.text("name", "This device’s name"))
         used_by = _hash_of(request_id)
         code = self._usable(typed, used_by)._replace(used_by=used_by, device_id=device_id, device_name=name)
@@ -157,7 +165,7 @@ class DeviceLinker:
         return code
 
     def _tables_of(self, code: CodeRow) -> list[OfferedTable]:
-        """Return the tables where a code still gives a seat, by name. Raises `TooLate` if there are none."""
+        """Return the tables where a code still gives a seat, sorted by name. Raises `TooLate` if there are none."""
         found = []
         for offer in device_codes.offers(self._database, code.id).values():
             try:
@@ -185,7 +193,10 @@ def _seats_offered(table: TableDraft, offer: OfferRow) -> dict[str, str]:
 
 
 def add_device(table: TableDraft, seat: str, device: LinkedDevice) -> None:
-    """Let a device's token open a seat. Raises `Refusal` if the seat has too many devices."""
+    """Add a linked device to a seat, unless its token opens that seat already.
+
+    Raises `Refusal` if the seat has too many devices.
+    """
     if table.meta.private.opens_seat(device.token_hash, seat):
         return
     devices = table.meta.private.devices.setdefault(seat, [])

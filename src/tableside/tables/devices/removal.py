@@ -17,7 +17,7 @@ from tableside.tables.seats.types import GM, Address, LinkedDevice
 
 
 def check_may_make_links(table: TableDraft, token_hash: str) -> None:
-    """Raise `NotYours` unless this is the token of the GM's own link.
+    """Raise `NotYours` unless this is the hash of the token in the GM's own link, and not of a linked device's.
 
     A link that a linked device made would outlast that device, and a new link for the GM would lock its owner out.
     """
@@ -29,7 +29,10 @@ def check_may_make_links(table: TableDraft, token_hash: str) -> None:
 
 
 def note_entered(table: TableDraft, seat: str, token_hash: str, address: Address) -> None:
-    """Record which token has just set one of a seat's addresses, so that only removing that device deletes it."""
+    """Record which of a seat's devices has just set an address, so that removing that device deletes the address.
+
+    Every other device loses its claim. If `token_hash` is no device's, as for the seat's link, none has one.
+    """
     for device in table.meta.private.devices.get(seat, ()):
         device.entered = [one for one in device.entered if one != address]
         if device.token_hash == token_hash:
@@ -63,7 +66,11 @@ def remove_devices(table: TableDraft, seat: str, token_hashes: Collection[str]) 
 
 
 def remove_all_devices(table: TableDraft, seat: str) -> list[Line]:
-    """Like `remove_devices`, for all the devices of a seat that is getting a new link. Return the lines to log."""
+    """Remove all of a seat's devices and the addresses that they entered, and return the lines for the caller to log.
+
+    If the GM had any devices, this also replaces the invitation and any spectators' link, and returns a line that says
+    so. Otherwise it returns no lines.
+    """
     every = [one.token_hash for one in table.meta.private.devices.get(seat, ())]
     if _end_devices(table, seat, every) and seat == GM:
         return [Line(text=f"Your linked devices were removed. {_replace_shared_keys(table)}", to=GM_ONLY)]
@@ -98,6 +105,7 @@ def _end_devices(table: TableDraft, seat: str, token_hashes: Collection[str]) ->
 
 
 def _delete_address(table: TableDraft, seat: str, address: Address) -> None:
+    """Delete a seat's Discord ID, or its email address and queued emails, or the table's webhook and channel."""
     private = table.meta.private
     if address == "webhook":
         remove_webhook(table)

@@ -8,7 +8,10 @@ from tableside.tables.persistence.draft import TableDraft
 
 
 def set_mirroring(table: TableDraft, is_on: bool) -> None:
-    """Copy the story to the table's webhook from the next entry on, or stop. If it is on already, it carries on."""
+    """Copy the story to the table's webhook from the next entry on, or stop. If it is on already, it carries on.
+
+    This only records the choice, and does not check that there is a webhook. The Discord front end does the copying.
+    """
     private = table.meta.private
     if is_on != (private.mirrors_after is not None):
         private.mirrors_after = table.seq if is_on else None
@@ -16,7 +19,7 @@ def set_mirroring(table: TableDraft, is_on: bool) -> None:
 
 
 def remove_webhook(table: TableDraft) -> None:
-    """Forget the table's webhook and its channel, so that nothing more goes to Discord."""
+    """Forget the table's webhook and its channel, stop copying the story, and drop the queued Discord notifications."""
     table.meta.private.webhook = table.meta.private.channel = None
     set_mirroring(table, False)
     outbox.reset_recipient(table, "")

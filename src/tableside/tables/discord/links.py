@@ -61,7 +61,11 @@ class DiscordLinks:
         return {table.id: min(table.seat_ids, key=lambda id: int(id[1:])) for table in self._linker.look(code)}
 
     def link_seat(self, id: str, code: str, user: DiscordUser) -> None:
-        """Use up a code, and link a user to the seat that it gives at a table. Raises `Refusal`."""
+        """Use up a code, and link a user to the seat that it gives at a table. Raises `Refusal`.
+
+        The user's id becomes the seat's Discord ID for notifications. The seat's earlier user is unlinked, and so is
+        this user's earlier seat at the table. The code's other tables and seats are not linked.
+        """
         seat = self.offered_by(code).get(id)
         if seat is None:
             raise NotYours(f"That code is for another table. {GET_A_CODE}", "code")
@@ -69,7 +73,7 @@ class DiscordLinks:
         self._storage.write(id, lambda table: self._link(table, seat, user))
 
     def link_channel(self, id: str, user: int, channel: int, name: str, webhook: str) -> None:
-        """Link a table to a channel for its GM, and copy the story through `webhook`. Raises `NotYours`.
+        """Link a table to a channel, and copy the story through `webhook`. Raises `NotYours` unless `user` is the GM.
 
         The channel's Join button then uses the present invitation. A new channel is announced in the log, and the story
         carries on from where it had got to in any earlier one.
@@ -95,7 +99,10 @@ class DiscordLinks:
         self._storage.write(id, work)
 
     def replace_webhook(self, id: str, channel: int, webhook: str) -> None:
-        """Store a new webhook for a table's channel, unless the table has been linked to another meanwhile."""
+        """Store a new webhook for a table's channel. Do nothing if the table is no longer linked to that channel.
+
+        Discord's queued notifications and last failure are cleared, and the current waits are queued again.
+        """
 
         def work(table: TableDraft) -> None:
             if (private := table.meta.private).channel and private.channel.id == channel:
@@ -105,7 +112,11 @@ class DiscordLinks:
         self._storage.write(id, work)
 
     def join(self, id: str, user: DiscordUser, name: str) -> None:
-        """Give a new seat to a user who has pressed Join, unless they have one already. Raises `Refusal`."""
+        """Give a new seat to a user who has pressed Join, and link them to it. Do nothing if they have a seat already.
+
+        Raises `Refusal` if the name is invalid or taken, the table is full or archived, or the invitation has been
+        replaced since the channel was linked.
+        """
 
         def work(table: TableDraft) -> None:
             private = table.meta.private
@@ -122,7 +133,9 @@ class DiscordLinks:
     def _link(self, table: TableDraft, seat: str, user: DiscordUser) -> None:
         """Link a user to a seat, and make their id its Discord ID for notifications.
 
-        This unlinks the seat's earlier user, and this user's earlier seat at the table.
+        This unlinks the seat's earlier user, and this user's earlier seat at the table. Unlinking from the GM's seat
+        also replaces the invitation, as `remove_devices` does. Raises `Refusal` if the seat is removed or has too many
+        devices.
         """
         private, token_hash = table.meta.private, hashed(new_token())
         if (account := accounts_of(private).get(user.id)) and account.seat == seat:

@@ -66,10 +66,14 @@ class DiscordReader:
         self.accounts = accounts_of(private) if private.channel else {}
 
     def reader_for(self, account: Account) -> SeatReader:
+        """Return a reader for an account's seat. Raises `NoSeat` if the account is not linked at this revision."""
         return SeatReader(self._storage, self._table, self._table.snapshot.seat_for(account.token), account.token)
 
     def public_log(self, after: int, limit: int) -> dict[int, Entry]:
-        """Return a page of the public log by number. It is read only once, however many feeds need it."""
+        """Return up to `limit` entries after the number `after`, as a spectator sees them, keyed by number.
+
+        The last page is cached and shared, so do not change it.
+        """
         if self._page is None or self._page[0] != (after, limit):
             self._page = (after, limit), {entry.seq: entry for entry in self.public.log(after, limit)}
         return self._page[1]
@@ -103,7 +107,7 @@ class DiscordReader:
         return quiet_until(self._table.meta, account.seat, moment.timestamp() if moment else self.now)
 
     def records(self, keys: Collection[str]) -> dict[str, str]:
-        """Return the JSON of those of the front end's own records that exist, by key."""
+        """Return the JSON of those of the front end's own records that exist, by key. It reads their latest values."""
         found = self._table.rows.documents([f"discord {key}" for key in keys]) if keys else {}
         return {key.removeprefix("discord "): body for key, body in found.items()}
 

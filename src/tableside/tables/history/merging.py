@@ -47,7 +47,8 @@ def merge(table: TableDraft, old: AnyState, new: AnyState, later: AnyState, *, a
 def run_consequences(command: Command, merged: Merged) -> Play[Any]:
     """Run a merge's consequences on the table's state, and return the `Play` that holds their log lines.
 
-    Make the merged state the table's state first.
+    Make the merged state the table's state first. This may roll dice, and it stores the resulting state. The caller
+    logs the lines, with `log_play`.
     """
     table = command.table
     play = Play(table.context(runner.TABLE), DiceRoller(command.dice, table.meta.last_roll))

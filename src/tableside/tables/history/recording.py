@@ -31,6 +31,8 @@ def record_change(
 
     `audience` is the readers of its thread who know of it, as `log_play` returns. A player can undo their own change if
     it is `harmless`. `people` has the ids of the people's records that it changed.
+
+    If the stack is then too long, an old change is dropped from it.
     """
     table, entry, meta = command.table, command.entry, command.table.meta
     told_elsewhere = (threads.readers_now(table, echo.thread) for echo in command.echoes if echo.audience().is_public)
@@ -87,7 +89,8 @@ def _can_be_undone_by_its_player(meta: TableMeta, change: Change) -> bool:
 def log_play(command: Command, play: Play[Any]) -> Audience:
     """Copy a play's lines into the command's entry for each thread, and return who knows of the command.
 
-    A public line in another scene closes that scene's reroll window.
+    That audience is the sender and everyone who may read one of the lines, among their threads' readers. Other threads
+    get an echo, and a public line there closes that scene's reroll windows.
     """
     for thread, lines in play.told.items():
         if lines:
@@ -99,7 +102,10 @@ def log_play(command: Command, play: Play[Any]) -> Audience:
 
 
 def strike_rolls(command: Command, numbers: list[int]) -> None:
-    """Strike through the rolls with these numbers on the command's card. Undoing the command restores them."""
+    """Strike through the rolls with these numbers in the earlier entries of the command's card.
+
+    Undoing the command restores them.
+    """
     table, entry = command.table, command.entry
     for earlier in read_entries(table.rows.on_cards({entry.card})):
         if lines := [line for line in earlier.lines if line.roll and line.roll.number in numbers]:

@@ -37,7 +37,7 @@ class Rerollable(Struct):
 
     @property
     def audience(self) -> Audience:
-        """Return which of the scene's readers saw the roll."""
+        """Return which of the scene's readers saw the roll. For a secret roll, that is only the GM."""
         return GM_ONLY if self.throw.secret else self.window.audience
 
     @property
@@ -185,7 +185,10 @@ def _has_changes_outside(table: TableDraft, window: RerollWindow) -> bool:
 
 
 def _state_after(command: Command, window: RerollWindow) -> AnyState:
-    """Return the state that a reroll window's own commands lead to, with their original dice."""
+    """Return the state that a reroll window's own commands lead to, with their original dice.
+
+    Raises `TooLate` if they cannot be repeated.
+    """
     state = state_before(command.table, window.commands[0].seq)
     for rerun in window.commands:
         repeat(command, state, rerun)
@@ -196,8 +199,8 @@ def _update_log(command: Command, rerun: Rerun, numbers: set[int], told: Mapping
     """Update a rerolled command's log entries to match its new run, whose lines for each thread are in `told`.
 
     `numbers` are the command's old roll numbers. A roll that is no longer made is struck through, with the lines that
-    follow it. The lines under a roll that stands are compared too, because its result can change: the second of two
-    wounds may now fell someone.
+    follow it, and so is any line under another roll that has changed. The new lines go into the reroll's own entries,
+    which are added to `rerun.retold`. A new public line in another scene closes that scene's reroll windows.
     """
     table, own = command.table, command.entry.thread
     kept = numbers & {one.number for one in rerun.throws}

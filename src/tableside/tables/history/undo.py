@@ -32,7 +32,7 @@ _MAX_ENTRIES_CHECKED = 100
 
 
 def latest_change(table: TableDraft, seat: Seat) -> Change | None:
-    """Return the latest change that a seat knows of, or None."""
+    """Return the latest change on the undo stack that a seat knows of, or None. The seat may not be able to undo it."""
     return next(known_changes(table.meta, seat), None)
 
 
@@ -82,9 +82,10 @@ def undo(form: TableForm) -> None:
 
 
 def _restore(command: Command, change: Change) -> None:
-    """Put the game back as it was before a change, and strike through its entries.
+    """Put the game back as it was before a change, strike through its entries, and log that it is undone.
 
     Later changes, which the sender does not know of, are kept, and the state is updated to fit the present content.
+    Raises `TooLate` if they cannot be. The change stays on the undo stack, for the caller to remove.
     """
     table, meta = command.table, command.table.meta
     merged = _merge_with_later_changes(table, change)
@@ -108,6 +109,7 @@ def _merge_with_later_changes(table: TableDraft, change: Change) -> Merged | Non
     """Return the present state with a change taken out, and rewrite each stored later state without it too.
 
     The caller stores the returned state. Returns None if it is the latest change, so that there is nothing to merge.
+    Raises `TooLate` if the later changes depend on it.
     """
     later = [one for one in table.meta.changes if one.seq > change.seq]
     if not (later or change.followed_by):
@@ -166,7 +168,10 @@ def _strike_undone(command: Command, change: Change) -> None:
 
 
 def _hide_from_players(opening: Entry) -> None:
-    """Make the entry that opened a prepared scene GM-only, with its title, its foes and its read-aloud text."""
+    """Make the entry that opened a prepared scene GM-only, with its title, its foes and its read-aloud text.
+
+    Its readers see only a new line, "A scene was opened." The caller must amend the entry.
+    """
     for line in opening.lines:
         line.to = GM_ONLY
     opening.lines.insert(0, Line(text="A scene was opened."))
@@ -177,7 +182,8 @@ def _hide_from_players(opening: Entry) -> None:
 def _strike(command: Command, undone: Entry, keeps_content: bool) -> None:
     """Strike through an undone entry's lines, and restore the lines that it had struck through.
 
-    With `keeps_content`, lines that report a change to a pack are left alone.
+    The undo's entry in that thread is created if need be, and lists the entries that were touched. With
+    `keeps_content`, lines that report a change to a pack are left alone.
     """
     told = command.entry_in(undone.thread)
     for entry in [undone, *command.table.entries(undone.touches)]:
@@ -193,7 +199,7 @@ def _strike(command: Command, undone: Entry, keeps_content: bool) -> None:
 
 
 def _hide_thread_if_unused(table: TableDraft, opening: Change) -> None:
-    """Hide a thread after its creation is undone. Keep it if anyone has posted or rolled in it."""
+    """Hide a thread after its creation is undone, unless it has a post, a free roll or very many entries."""
     first = read_entries(table.rows.after(opening.seq, _MAX_ENTRIES_CHECKED + 1, EntryFilter(thread=opening.thread)))
     if len(first) <= _MAX_ENTRIES_CHECKED and not any(entry.post or entry.action == "roll" for entry in first):
         threads.load_for_update(table, opening.thread).undone = True

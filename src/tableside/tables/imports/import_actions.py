@@ -35,7 +35,7 @@ def _threads_of(table: TableDraft, record: Import) -> list[Thread]:
 
 
 def _posts_to_open(table: TableDraft, opened: list[Thread]) -> list[tuple[Import, int]]:
-    """Return each import, with how many of its posts are in these threads and were not marked as private."""
+    """Return every import of the table, with how many of its entries are in these threads and are not private."""
     seqs = {seq for thread in opened for seq in table.rows.seqs_in(thread.id)}
     return [(one, len(seqs.intersection(one.seqs).difference(one.private_posts))) for one in records.load_all(table)]
 
@@ -114,7 +114,11 @@ def _describe_removal(form: TableForm, record: Import, removal: Removal) -> None
 
 
 def _empty_thread(table: TableDraft, thread: Thread, removed: HiddenImport, seq: int) -> None:
-    """Update a thread whose imported posts the entry `seq` removes. It goes too, unless it has other posts or rolls."""
+    """Update a thread whose imported posts the entry `seq` removes.
+
+    A thread with no other entries is deleted. One with other entries is hidden, unless they include a post or a free
+    roll, in which case it stays.
+    """
     rows, after, is_used = table.rows.hiding(removed.rows), 0, False
     while not is_used and (batch := read_entries(rows.after(after, _BATCH, EntryFilter(thread=thread.id)))):
         is_used, after = any(entry.post or entry.action == "roll" for entry in batch), batch[-1].seq

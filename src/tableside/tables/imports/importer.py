@@ -54,7 +54,11 @@ class Importer:
     def run(
         self, id: str, token: str, file: IO[bytes], name: str, options: Options, progress: Progress = ignore_progress
     ) -> Imported:
-        """Import all that is new in a file, for the GM alone to read. If this raises, none of it is imported."""
+        """Import all that is new in a file, for the GM alone to read. If this raises, none of it is imported.
+
+        A note that has changed updates its page, if that is unedited and secret. The posts' authors are added to
+        People. If nothing is new, nothing is stored and the counts are zero. This blocks until the import is done.
+        """
         self.check_allowed(id, token)
         if not is_storable(options.title):
             raise Refusal("That title has a character that cannot be stored.", "title")

@@ -47,9 +47,10 @@ class PictureSpool:
             yield id, words, msgspec.msgpack.decode(self._file.read(length), type=Converted)
 
     def fill(self, upload: Upload, plan: Plan, prefix: str, check: Callable[[int], None], progress: Progress) -> None:
-        """Convert a plan's pictures, and give them ids that start with `prefix`. One that cannot be read is left out.
+        """Convert a plan's pictures into the spool, and give them ids that start with `prefix`.
 
-        `check` is called with their total size after each, and can raise `Refusal`.
+        One that cannot be read is skipped, and added to `plan.left_out`. `check` is called with their total size after
+        each, and can raise `Refusal`.
         """
         pictures, by_checksum = plan.pictures(), dict[bytes, str]()
         for done, (path, descriptions) in enumerate(sorted(pictures.items())):

@@ -129,7 +129,7 @@ def fingerprint(note: Note, page_id: str) -> ImportedPage:
 
 
 def can_be_added_to(thread: Thread) -> bool:
-    """Whether new posts can join an imported thread, and be as secret as any import."""
+    """Whether new posts can join an imported thread. It must be closed, not hidden, and never read by a player."""
     return thread.readers == GM_ONLY and not (thread.former or thread.undone) and bool(thread.finished)
 
 
@@ -144,9 +144,10 @@ def why_not_updated(page: WikiPage) -> str | None:
 
 
 def _plan_notes(table: TableDraft, notes: list[Note], earlier: list[Import], plan: Plan) -> None:
-    """Add the new and the changed notes to the plan.
+    """Sort notes into the plan's `notes`, `updates` and `left_out`, and give each its page's id in `page_ids`.
 
-    A note is not new if a page that still exists came from its text or its path.
+    A note is not new if a page that still exists came from its path or its text. It is then left out if it is
+    unchanged, if its page is edited or shown to players, or if the import has too many updates.
     """
     existing = {page.id: page for page in pages.load_all(table) if not page.is_deleted} if notes and earlier else {}
     imported = [page for one in earlier for page in one.pages if page.id in existing]
@@ -184,7 +185,7 @@ def _earlier_posts(table: TableDraft, earlier: list[Import]) -> dict[str, Earlie
 
 
 def _plan_threads(table: TableDraft, found: list[OldThread], earlier: list[Import], plan: Plan) -> None:
-    """Add the new posts to the plan.
+    """Add the new posts to the plan, and list those that were imported before in `plan.left_out`.
 
     They join their channel's thread if it is still the GM's alone and they all come after its last post. Otherwise they
     start a new thread, since an import is secret and a thread is read in order.

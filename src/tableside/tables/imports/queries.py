@@ -90,7 +90,7 @@ class ImportView(Struct, kw_only=True):
 
 
 def preview_of(plan: Plan) -> ImportPreview:
-    """Describe a plan."""
+    """Return what the GM is shown before an import. It lists only the start of the first hundred private posts."""
     private = islice((post for thread in plan.threads for post in thread.posts if post.is_private), _PRIVATE_POSTS)
     return ImportPreview(
         private_posts=[PrivatePost(post.author, post.at, post.text[:_PRIVATE_LENGTH]) for post in private],
@@ -118,7 +118,7 @@ def _thread_preview(thread: PlannedThread) -> ThreadPreview:
 
 
 def imports(table: TableDraft, gm: Seat) -> list[ImportView]:
-    """Return a table's imports, newest first."""
+    """Return a table's imports, newest first. It does not check that `gm` is the GM's seat, so the caller must."""
     every = records.load_all(table)[::-1]
     existing = {page.id for page in pages.readable_by(table, gm)} if every else set()
     known = {thread.id: thread for thread in threads.known_to(table, gm, whole=True)}

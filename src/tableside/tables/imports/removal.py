@@ -30,7 +30,11 @@ class Removal:
     kept_pictures: list[str] = field(default_factory=list)
 
     def remove_pages(self, table: TableDraft) -> list[str]:
-        """Make the changes to the pages, and return the keys of the versions that the backlog must delete."""
+        """Make the changes to the pages, and return the keys of the versions that the backlog must delete.
+
+        The `erased` pages are unlisted, the `edited` ones are marked as deleted, and the `reverted` ones go back a
+        version and become secret. Pictures are left alone.
+        """
         keys = []
         for page in [*self.erased, *self.reverted, *self.updated_since]:
             keys += [pages.version_key(page.id, save.seq) for save in page.saves if save.import_id == self.import_id]

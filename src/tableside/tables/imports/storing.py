@@ -82,7 +82,10 @@ class ImportWriter:
         return record
 
     def _begin(self, id: str, name: str, table: TableDraft) -> Import:
-        """Set aside the numbers of the entries, hide them, and return the import's record."""
+        """Set aside the numbers of the entries, hide them, and return the import's record, which is not stored yet.
+
+        Any other import that is being written at the table is abandoned. Raises `Refusal` if the plan no longer holds.
+        """
         self._check_still_possible(table)
         plan, first = self._plan, table.seq + 1
         parts = []
@@ -116,7 +119,10 @@ class ImportWriter:
             raise TooLate(_INTERRUPTED)
 
     def _write_rows(self, record: Import, progress: Progress) -> None:
-        """Write the images, the pages' versions and the entries, none of which can be seen yet."""
+        """Write the images, the new pages' versions and the entries in many commits. None of them can be seen yet.
+
+        The pages themselves, and the new versions of existing pages, are kept in memory for `_end`.
+        """
         plan, table = self._plan, self._storage.read(self._table_id)
         made_from = partial(
             pages_from_notes, table, page_ids=plan.page_ids, image_ids=self._pictures.ids, import_id=record.id
@@ -166,6 +172,7 @@ class ImportWriter:
                 written.setdefault(post.key, seq)
 
     def _entry(self, old: OldPost, seq: int, thread: str, reply_to: int) -> Entry:
+        """Return the entry for an old post, which only the GM can read. `reply_to` is an entry's number, or 0."""
         ids, to = self._pictures.ids, GM_ONLY if old.is_private else EVERYONE
         shown = list(dict.fromkeys(ids[one.path] for one in old.pictures if one.path in ids))
         return Entry(
@@ -184,7 +191,10 @@ class ImportWriter:
         )
 
     def _end(self, record: Import, table: TableDraft) -> None:
-        """Add the pages and the threads, and stop hiding the other rows."""
+        """Make an import visible: store its pages, threads, speakers and record, and log it for the GM.
+
+        Raises `Refusal` if it has been abandoned, or the plan no longer holds.
+        """
         hidden = _still_being_written(table, record.id)
         self._check_still_possible(table)
         table.meta.private.backlog.imports.remove(hidden)
@@ -237,6 +247,7 @@ def _still_being_written(table: TableDraft, id: str) -> HiddenImport:
 
 
 def _abandon(id: str, table: TableDraft) -> None:
+    """Mark an import for the backlog to delete. Raises `TooLate` unless it is still being written."""
     _still_being_written(table, id).is_being_written = False
 
 
@@ -253,12 +264,14 @@ def _in_parts(things: Iterable[T], add: Callable[[Changes, T], int]) -> Iterator
 
 
 def _add_image(now: float, part: Changes, image: tuple[str, str, Converted]) -> int:
+    """Add an image to a part as the GM's, and return its size."""
     id, words, converted = image
     part.images.append(images.as_rows(id, GM, now, converted, words))
     return sum(map(len, converted.files))
 
 
 def _add_entry(part: Changes, entry: Entry) -> int:
+    """Add an entry and its backlinks to a part, and return its estimated size."""
     row = part.added[entry.seq] = entry_row(entry)
     part.backlinks |= backlinks.of_entry(entry)
     return len(row.body) + _OVERHEAD

@@ -55,7 +55,10 @@ class InboxReader:
         return found
 
     def devices(self, keys: Mapping[str, str]) -> list[DeviceRow]:
-        """Return the devices that are linked to any of these seats, newest first."""
+        """Return the devices that are linked to any of these seats, newest first.
+
+        `keys` has an inbox key for each table's id. A table that is locked, deleted or unreadable is skipped.
+        """
         found: dict[str, DeviceRow] = {}
         tables = self._read_each(keys, lambda table, seat: (table.meta.name, devices_of(table, seat))).rows
         linked = [(device, name) for name, devices in tables for device in devices]
@@ -77,7 +80,10 @@ class InboxReader:
         return row
 
     def _read_each(self, keys: Mapping[str, str], read: Callable[[TableDraft, Seat], T]) -> Found[T]:
-        """Call `read` for each table that its key opens. A table that fails does not stop the others."""
+        """Call `read` for each table that its key opens, and list the others as locked or unreadable.
+
+        A table that fails is logged once, and does not stop the others. Only `Unavailable` is raised.
+        """
         found: Found[T] = Found([], [], [])
         for id, key in keys.items():
             try:

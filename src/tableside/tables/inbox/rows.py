@@ -85,7 +85,11 @@ def _item_order(item: InboxItem) -> tuple[int, float, float]:
 
 
 def _items(table: TableDraft, seat: Seat, marks: dict[str, int]) -> Iterator[InboxItem]:
-    """Yield everything that needs a seat. A post that both mentions it and waits on it is listed once."""
+    """Yield any safety pause for the GM, and then a seat's waits, unread mentions and unread threads.
+
+    The GM also gets the waits of players who have no device. A post that both mentions the seat and waits on it is
+    listed once.
+    """
 
     def link(**query: str) -> str:
         return f"/t/{table.id}?{urlencode(query | {'seat': seat.id})}"

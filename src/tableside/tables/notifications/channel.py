@@ -80,7 +80,10 @@ class Channel(ABC):
 
     @abstractmethod
     def recipients(self, table: TableDraft, seat: str, is_public: bool) -> list[tuple[str, str]]:
-        """Return where an item for a seat goes, as the `seat` and `subscription` of each `Notification`."""
+        """Return where an item for a seat goes, as the `seat` and `subscription` of each `Notification`.
+
+        It is empty if this channel does not reach the seat. `is_public` says whether everyone may know of the item.
+        """
 
     @abstractmethod
     def address(self, table: TableDraft, notification: Notification) -> str:
@@ -109,7 +112,8 @@ class Channel(ABC):
 def retry_after(response: httpx.Response, also_asked: float = 0) -> float | None:
     """Return the seconds that a response's Retry-After header asks for, or `also_asked` if that is more.
 
-    The header is a number or a date (RFC 9110). Returns None if no wait was asked for.
+    The header is a number or a date (RFC 9110). The result is between one second and one day, or None if no wait was
+    asked for.
     """
     header, asked = response.headers.get("retry-after", ""), 0.0
     with suppress(ValueError, OverflowError):

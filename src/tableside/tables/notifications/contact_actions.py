@@ -141,8 +141,8 @@ def seat_with_code(table: TableDraft, code: str, wanted: bool) -> str | None:
 def answer_email(table: TableDraft, code: str, wanted: bool) -> None:
     """Confirm the address that was sent `code` if emails are `wanted`, or else remove it.
 
-    Either resets the seat's queued emails, and repeating either is harmless. Confirming with an unknown code raises
-    `NotFound`.
+    Either resets the seat's queued emails, and repeating either is harmless. With an unknown code, confirming raises
+    `NotFound` and removing does nothing.
     """
     if seat := seat_with_code(table, code, wanted):
         contact = table.meta.private.contacts[seat]

@@ -17,7 +17,10 @@ _SECONDS = {"hour": 3600, "day": 86_400}
 
 
 def schedule(table: TableDraft, entry: Entry) -> None:
-    """Schedule a digest for each reader of a new post who wants digests and has none scheduled."""
+    """Schedule a digest for each reader of a new post who wants digests and has none scheduled, except its author.
+
+    An entry that has no post schedules nothing.
+    """
     if entry.post is None:
         return
     for id, contact in table.meta.private.contacts.items():

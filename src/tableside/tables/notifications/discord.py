@@ -36,13 +36,19 @@ class Discord(Channel):
     service = "Discord"
 
     def recipients(self, table: TableDraft, seat: str, is_public: bool) -> list[tuple[str, str]]:
+        """Return the table's webhook as the one recipient, if the item is public or the seat asks for private pings.
+
+        That recipient is `("", "")`. The list is empty if the table has no webhook.
+        """
         private = table.meta.private
         return [("", "")] if private.webhook and (is_public or pings_in_private(table, seat)) else []
 
     def address(self, table: TableDraft, notification: Notification) -> str:
+        """Return the table's webhook, whatever the notification, or "" if it has none."""
         return table.meta.private.webhook or ""
 
     def compose(self, table: TableDraft, blank: Message) -> Message | None:
+        """Return the message with its text and pings from `discord_text`, or None if no item still applies."""
         text, pings = discord_text(table, blank.notification.items, blank.table_link)
         return msgspec.structs.replace(blank, text=text, pings=pings) if text else None
 
@@ -60,6 +66,7 @@ class Discord(Channel):
         return Delivery("never" if failure.is_gone else "later", failure.reason, failure.retry_after)
 
     def remove_address(self, table: TableDraft, notification: Notification) -> None:
+        """Forget the table's webhook. Any linked channel stays, and so does the choice to copy the story."""
         table.meta.private.webhook = None
 
 
@@ -76,7 +83,7 @@ class Failure(NamedTuple):
 
 
 def failure_of(response: httpx.Response) -> Failure:
-    """Read an error response from Discord."""
+    """Read an error response from Discord. A 401 or 404 means that the webhook is gone, unless a thread is at fault."""
     try:
         error = msgspec.json.decode(response.content, type=_Error)
     except ValueError:

@@ -44,22 +44,27 @@ class Email(Channel):
     service = "Email"
 
     def recipients(self, table: TableDraft, seat: str, is_public: bool) -> list[tuple[str, str]]:
+        """Return the seat as the one recipient if its address is confirmed. Private items are emailed too."""
         return [(seat, "")] if _contact(table, seat).confirmed else []
 
     def address(self, table: TableDraft, notification: Notification) -> str:
+        """Return the seat's email address, or "" unless it is confirmed."""
         contact = _contact(table, notification.seat)
         return contact.email if contact.confirmed else ""
 
     def compose(self, table: TableDraft, blank: Message) -> Message | None:
+        """Return the email with its subject, text and links for unsubscribing, or None if no item still applies."""
         subject, text = email_text(table, blank.notification.items, blank.table_link)
         answer_link, unsubscribe = _links(table, blank)
         body = f"{text}\nTo stop these emails: {answer_link}\n"
         return replace(blank, subject=subject, text=body, unsubscribe=unsubscribe) if text else None
 
     def deliver(self, message: Message, connections: Connections) -> Delivery:
+        """Send the email, blocking until it is done. It fails for good only if the server does not know the address."""
         return _send(message, urlsplit(connections.smtp), connections.mail_from, connections.timeout)
 
     def remove_address(self, table: TableDraft, notification: Notification) -> None:
+        """Forget the seat's email address, and that it was confirmed."""
         contact = _contact(table, notification.seat)
         contact.email, contact.confirmed = "", False
 
@@ -74,10 +79,12 @@ class Confirmation(Email):
     max_tries = 80
 
     def address(self, table: TableDraft, notification: Notification) -> str:
+        """Return the seat's email address only while it is unconfirmed, and otherwise ""."""
         contact = _contact(table, notification.seat)
         return "" if contact.confirmed else contact.email
 
     def compose(self, table: TableDraft, blank: Message) -> Message | None:
+        """Return the email that asks for confirmation. Its wording is fixed, and it is never None."""
         # Anyone can ask for this to be sent anywhere, so it carries none of their words.
         answer_link, unsubscribe = _links(table, blank)
         text = (

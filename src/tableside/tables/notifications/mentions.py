@@ -42,7 +42,8 @@ def mentioned_in(table: TableDraft, text: str, totals: Sequence[str]) -> list[st
 def notify(table: TableDraft, entry: Entry) -> None:
     """Record a mention for each seat that an entry's post names, if it can read the post and has not been told yet.
 
-    It also queues a notification, unless the seat is away or the post already waits on its reply.
+    The post's author is skipped, and a hidden post mentions nobody. It also queues a notification, unless the seat is
+    away or the post already waits on its reply.
     """
     post = entry.post
     if not (post and post.mentions) or post.hidden:

@@ -25,8 +25,8 @@ def add(
 ) -> None:
     """Queue an item for each seat, on every channel that reaches it, or only on `channels` if any are given.
 
-    `kind` and `key` say what the `Item` is about, and `is_public` whether everyone may know of it. Nothing is queued
-    if the table is archived.
+    `kind` and `key` say what the `Item` is about, and `is_public` whether everyone may know of it. A channel is skipped
+    if it does not carry that kind, and in live play only push is used. Nothing is queued if the table is archived.
     """
     meta = table.meta
     for channel in () if meta.archived or not seats else channels or CHANNELS.values():
@@ -52,6 +52,7 @@ def catch_up_after_live_play(table: TableDraft) -> None:
 
 
 def _queue_current_waits(table: TableDraft, channels: Iterable[Channel] = ()) -> None:
+    """Queue a "new" item for the seats of every current wait, on `channels` if any are given, or else on all."""
     for key, wait in table.meta.waits.items():
         add(table, "new", wait.seats, key, wait.is_public, channels)
 
@@ -99,8 +100,10 @@ def _without_outdated(table: TableDraft, items: list[Item]) -> list[Item]:
 def take_due(table: TableDraft, site: str, room: dict[str, int]) -> list[Message]:
     """Return a message for each due notification, and lease it so that no other process sends it too.
 
-    `room` is how many more messages each service can take, and is counted down. A notification is postponed if it is
-    held back or has no room, and is dropped if it has nothing left to say. `site` is the server's base URL.
+    `room` is how many more messages each service can take, and is counted down. A notification is postponed if its
+    seats are in quiet time, its channel holds it back, or it has no room. It is dropped if it has nothing left to say.
+    Report each message's result with `record_delivery`, or it is sent again when the lease ends. `site` is the server's
+    base URL.
     """
     outbox, messages = table.meta.private.outbox, []
     for notification in [notification for notification in outbox if notification.due <= table.now]:
@@ -177,7 +180,7 @@ def record_delivery(table: TableDraft, message: Message, delivery: Delivery) -> 
 
 
 def _retry(table: TableDraft, notification: Notification, delivery: Delivery) -> None:
-    """Schedule a failed notification's next try, or give it up if its channel has a limit and it has reached that."""
+    """Store why a notification failed, and schedule its next try, or drop it after its channel's `max_tries`."""
     private, max_tries = table.meta.private, CHANNELS[notification.channel].max_tries
     notification.tries += 1
     notification.due = table.now + (delivery.retry_after or min(LONGEST_RETRY, 30 * 2 ** min(notification.tries, 10)))

@@ -41,10 +41,11 @@ class Push(Channel):
     works_in_live_play = True
 
     def recipients(self, table: TableDraft, seat: str, is_public: bool) -> list[tuple[str, str]]:
+        """Return the seat's id with the id of each of its subscriptions. Private items are pushed too."""
         return [(seat, id) for id, one in table.meta.private.subscriptions.items() if one.seat == seat]
 
     def address(self, table: TableDraft, notification: Notification) -> str:
-        """Return the endpoint. It is checked again, since the server's owner may have taken its host off the list."""
+        """Return the subscription's endpoint, or "" if it is gone or its push service is no longer allowed."""
         subscription = table.meta.private.subscriptions.get(notification.subscription)
         endpoint = subscription.address.endpoint if subscription else ""
         return endpoint if web_push.is_allowed(endpoint, table.server.push_hosts) else ""
@@ -57,7 +58,11 @@ class Push(Channel):
         return table.now + LOOK_AGAIN if any(table.server.is_looking(table.id, seat) for seat in seats) else None
 
     def compose(self, table: TableDraft, blank: Message) -> Message | None:
-        """List what is new, then what the device still shows, and then whatever else is waiting on the seat."""
+        """Return a push that lists what is new, then what the device still shows, and then the seat's other waits.
+
+        If nothing is new, it returns a silent push when something that the device shows has been settled, and otherwise
+        None.
+        """
         seat, queued = blank.notification.seat, blank.notification.items
         subscription = table.meta.private.subscriptions[blank.notification.subscription]
         waits: list[Item] = [("new", seat, key) for key, wait in table.meta.waits.items() if seat in wait.seats]
@@ -80,6 +85,7 @@ class Push(Channel):
         )
 
     def deliver(self, message: Message, connections: Connections) -> Delivery:
+        """Encrypt and send a `PushMessage` from `compose`. It fails for good only if the subscription has ended."""
         assert isinstance(message, PushMessage)
         return web_push.send(
             payload_of(message),
@@ -91,10 +97,12 @@ class Push(Channel):
         )
 
     def note_sent(self, table: TableDraft, message: Message) -> None:
+        """Record which items the device now shows, so that a later push can list them again or withdraw them."""
         assert isinstance(message, PushMessage)
         table.meta.private.subscriptions[message.notification.subscription].shown = message.shown
 
     def remove_address(self, table: TableDraft, notification: Notification) -> None:
+        """Delete the notification's subscription, which must exist."""
         del table.meta.private.subscriptions[notification.subscription]
 
 

@@ -68,9 +68,9 @@ class Scheduler:
     def run_due(self, site: str, room: dict[str, int], timeout: float | None = None) -> list[Message]:
         """Act on every deadline that has passed, and return the due messages that each service has `room` for.
 
-        It also queues due digests, deletes abandoned imports and finishes stalled backlogs. `site` is the server's base
-        URL, for links. If a table takes longer than `timeout` seconds, its work continues and a later call returns its
-        messages.
+        The messages are leased but not sent, so deliver each and `report` the result. It also queues due digests,
+        deletes abandoned imports and finishes stalled backlogs. `site` is the server's base URL, for links. If a table
+        takes longer than `timeout` seconds, its work continues and a later call returns its messages.
         """
         messages = [one for id, work in list(self._at_work.items()) if work.done() for one in self._collect(id)]
         for id, revision in self._storage.due():
@@ -88,7 +88,8 @@ class Scheduler:
     def _start(self, id: str, revision: int, site: str, room: Counter[str]) -> Future[list[Message] | None]:
         """Start acting on a table's deadlines and digests, and return a future of the messages that are due there.
 
-        If `revision` marks an abandoned import, the table is deleted instead.
+        A backlog that has stalled is finished too. If `revision` marks an abandoned import or an unfinished deletion,
+        the table is purged instead, and the future's result is None.
         """
         if revision <= IMPORTING:
             return self._threads.submit(self._storage.purge_table, id, revision)

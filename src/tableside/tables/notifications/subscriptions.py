@@ -61,7 +61,10 @@ def note_closed(table: TableDraft, device: str) -> None:
 
 
 def tell_author(table: TableDraft, kind: str, author: str, seq: int) -> None:
-    """Tell a post's author that a reply has come or lapsed in the entry `seq`, unless they are away or opted out."""
+    """Queue a push that tells a post's author of a "reply" or a "lapse" in the entry `seq`.
+
+    Nothing is queued if they are away or have opted out. No other channel carries these kinds.
+    """
     member = table.meta.member(author)
     if member and not member.away and table.meta.private.contacts.get(author, Contact()).hears_of_replies:
         outbox.add(table, kind, [author], str(seq), is_public=False)
@@ -70,7 +73,8 @@ def tell_author(table: TableDraft, kind: str, author: str, seq: int) -> None:
 def update(table: TableDraft) -> None:
     """Drop the subscriptions whose tokens have stopped working, and queue a push for each outdated notification.
 
-    Every commit does this, so nothing that ends a token or settles a wait has to know about push.
+    A push that has lost its subscription is dropped too, and so is the failure of one that is no longer queued. Every
+    commit does this, so nothing that ends a token or settles a wait has to know about push.
     """
     private = table.meta.private
     if not (private.subscriptions or private.outbox or private.failures):

@@ -89,6 +89,7 @@ def _unread_entries(table: TableDraft, seat: Seat, kind: str, seq: int) -> list[
 
 
 def _subject(table: TableDraft, news: list[_News]) -> str:
+    """Return the table's name with the words for the most pressing kind of news, such as "Ashes: waiting on you"."""
     kinds = {one.kind for one in news}
     return f"{table.meta.name}: {next((words for kind, words in _SUBJECTS.items() if kind in kinds), '')}"
 
@@ -114,7 +115,7 @@ def push_text(table: TableDraft, seat: str, new: list[Item], earlier: list[Item]
     """Return a push notification that lists whichever items still apply, with the `new` ones first.
 
     A device keeps one notification for each seat, so this takes the place of the one that listed `earlier`. It opens
-    the first thing that it lists.
+    the first thing that it lists. If no item applies, it says that nothing is waiting, and has no `items`.
     """
     ranks = list(_SUBJECTS)
     news = _current_news(table, [*new, *earlier], only_public=False)
@@ -201,9 +202,11 @@ def is_discord_id(text: str) -> bool:
 
 
 def discord_text(table: TableDraft, items: list[Item], link: str) -> tuple[str, list[str]]:
-    """Return a Discord message and the user ids that it pings. The message is "" if no public item still applies.
+    """Return a Discord message and the user ids that it pings. The message is "" if no item is left to announce.
 
     Others may read the channel, so it names only the seats and the kind of notification, as in "Waiting on Ann."
+    Private items are left out, except the waits of a seat that has asked for those. So are the new waits of those who
+    play in Discord, since the bot announces them.
     """
     meta, pings = table.meta, []
     openings = {

@@ -57,7 +57,10 @@ def read_people(
     most: int | None = None,
     why_not: Callable[[Known], str | None] | None = None,
 ) -> list[Known]:
-    """Ask for some people in the field `people`, and return them. `default` has the ids that start ticked."""
+    """Ask for some NPCs from People in the field `people`, by id or name, and return them. Heroes are not offered.
+
+    `default` has the ids that start ticked, and `why_not` returns the reason if someone cannot be chosen.
+    """
     given = list(default) if form.args.get("people") is None else form.args["people"]
     people, ids = _people_to_list(form, given if isinstance(given, list) else [])
     if least and not people and form.is_shown:
@@ -67,7 +70,10 @@ def read_people(
 
 
 def _read_person(form: TableForm, name: str, *, off_stage: bool, default: str | None = None) -> Known:
-    """Ask for one person in the field `name`, and return them. With `off_stage`, they must not be in a scene."""
+    """Ask for one NPC in the field `name`, and return them. With `off_stage`, they must not be in a scene.
+
+    When the form is only being probed, this ends it at once, so that listing the action reads no records.
+    """
 
     def why_not(person: Known) -> str | None:
         return f"{person.name} is in a scene. Use their sheet instead." if off_stage and person.character else None
@@ -92,7 +98,10 @@ def _check_name_is_free(form: TableForm, name: str, own: Known | None = None) ->
 
 
 def _save(command: Command, person: Person | None, title: str, news: str) -> None:
-    """Store a person's record and the state, tell only the GM, and put the change on the undo stack."""
+    """Store a person's record and the state, tell only the GM, and put the change on the undo stack.
+
+    `title` names the change for undo, and `news` is the log's line. With no `person`, only the state is stored.
+    """
     table, before = command.table, command.table.stored_state
     table.set_state(table.state)
     if person:

@@ -37,14 +37,18 @@ def why_cannot_come(table: TableDraft, person: Known, thread: str) -> str | None
 
 
 def bring(table: TableDraft, play: Play[Any], people: Sequence[Known], visibility: Visibility | None) -> None:
-    """Bring people into the play's present scene. Raises `Refusal`. `visibility` is as in `cast.bring_on`."""
+    """Bring people into the play's present scene. Raises `Refusal`. `visibility` is as in `cast.bring_on`.
+
+    Someone who has no sheet gets a plain one. The caller must still store the state.
+    """
     cast.bring_on(play, [_ready_to_come(table, play, person) for person in people], visibility)
 
 
 def bring_into_view(table: TableDraft, play: Play[Any], people: Sequence[Known]) -> list[Character]:
     """Bring people into a scene that is opening, unless they are there already, and return all their characters.
 
-    Those who were hidden are shown. Raises `Refusal`.
+    Those who were hidden are shown, and those who have no sheet get a plain one. The result starts with those who were
+    there already, so its order can differ from that of `people`. Raises `Refusal`.
     """
     world, rules = play.world, play.context.game.cast_rules
     there, coming = list[Character](), list[Character | Departure]()
@@ -58,7 +62,11 @@ def bring_into_view(table: TableDraft, play: Play[Any], people: Sequence[Known])
 
 
 def _ready_to_come(table: TableDraft, play: Play[Any], person: Known) -> Character | Departure:
-    """Return a person's character if they are on stage, or else their departure, or else a plain new character."""
+    """Return a person's character if they are on stage, or else their departure, or else a plain new character.
+
+    Someone whom this command has just sent off stage gives their departure. A new character is not in the world yet.
+    Raises `Refusal` if the game has no plain sheet, or if an imported sheet is damaged.
+    """
     world, game = play.world, play.context.game
     if person.character:
         # The same command may just have left them behind in the scene before.

@@ -23,7 +23,11 @@ def set_look(profile: Profile, look: Look) -> None:
 
 
 def edit_look(profile: Profile, new: Look) -> None:
-    """Apply the GM's edit of a person. Whoever knew the old name, face or description now knows the new one."""
+    """Apply the GM's edit of a person. Whoever knew the old name, face or description now knows the new one.
+
+    The edit reaches only the sightings and voices that had the old value. If the description is private text, that text
+    is edited and stays private. The caller stores the record.
+    """
     old = profile.look
     if private := next((one for one in profile.private_text if one.placeholder == old.about), None):
         private.text = private.text if new.about == old.about else new.about
@@ -43,7 +47,11 @@ def edit_look(profile: Profile, new: Look) -> None:
 
 
 def add_sighting(profile: Profile, new: Sighting) -> None:
-    """Record how an audience last saw a person, in place of any earlier sightings that this makes needless."""
+    """Record how an audience last saw a person, in place of any earlier sightings that this makes needless.
+
+    It sets `new.former_names` to the other names that the same audience knew. A public sighting replaces all earlier
+    ones, and also becomes the look of each of the person's voices.
+    """
 
     def is_alike(old: Sighting) -> bool:
         # A private thread may be shared later, so what was seen in one is never mixed with what was seen in another.
@@ -62,7 +70,10 @@ def add_sighting(profile: Profile, new: Sighting) -> None:
 
 
 def share_thread(table: "TableDraft", thread: str, audience: Audience) -> None:
-    """Let `audience` know the people who were seen in a private thread, and the text that was written on them there."""
+    """Let `audience` know the people who were seen in a private thread, and the text that was written on them there.
+
+    Those who were hidden there stay unknown. This reads every record, and stores those that change.
+    """
     for person in records.load_all(table):
         before = PERSON.dump(person)
         for profile in person.profiles:

@@ -95,7 +95,10 @@ def npcs_called(table: "TableDraft", seat: Seat, names: Sequence[str]) -> tuple[
 
 
 def with_portrait(table: "TableDraft", seat: Seat, ids: Iterable[str], image: str) -> Iterator[str]:
-    """Yield the names of the people, among the records with these ids, whom a seat knows to have this portrait."""
+    """Yield the names of the people, among the records with these ids, whom a seat knows to have this portrait.
+
+    A portrait that the seat saw on their posts counts too, and a name can come more than once.
+    """
     people = [person for person in records.by_ids(table, ids) if not person.now.is_removed]
     for one in _among(table, seat, people) if people else ():
         looks = [one.look, *(voice.look for voice in one.voices)]
@@ -103,7 +106,10 @@ def with_portrait(table: "TableDraft", seat: Seat, ids: Iterable[str], image: st
 
 
 def _among(table: "TableDraft", seat: Seat, people: list[Person]) -> list[Known]:
-    """Return the characters on stage that a seat knows of, followed by those of `people` whom it has met elsewhere."""
+    """Return the characters on stage that a seat knows of, followed by those of `people` whom it has met elsewhere.
+
+    Anyone off stage who is only the name of someone else is left out, as in `_without_doubles`.
+    """
     context = table.context(seat)
     on_stage = [_on_stage(context, one) for one in context.world.everyone() if context.may_know(one)]
     linked = {one.character.person: one for one in on_stage if one.character}
@@ -194,6 +200,7 @@ def latest_posts(
 
 
 def _is_in(voice: Voice, entry: Entry) -> bool:
+    """Whether an entry was posted under exactly this voice's name, while the name was this voice's."""
     return entry.voice == voice.name and voice.covers(entry.seq)
 
 

@@ -104,7 +104,10 @@ class PeopleReader:
         return list(dict.fromkeys(one.name for one in known.everyone(self._table, self._seat)))
 
     def person(self, named: str) -> PersonView:
-        """Return the person or hero with this id or name. Raises `NotFound`."""
+        """Return the person or hero with this id, or this present or former name. Among namesakes, one on stage wins.
+
+        Raises `NotFound` if the seat knows nobody like that, or `Refusal` if their imported sheet is damaged.
+        """
         found = known.find(self._table, self._seat, [named]).get(named) if is_storable(named) else None
         if not found:
             raise NotFound("You have not met anyone by that name.")
@@ -119,7 +122,10 @@ class PeopleReader:
         return self._summaries(found[:1])[0] if found else None
 
     def speaker(self, name: str) -> Speaker:
-        """Return the latest post and the page that this seat can read under a name. Raises `NotFound` if invalid."""
+        """Return the face and place of the latest post under a name that this seat can read, and the name's pages.
+
+        These are empty for a name that nobody has used. Raises `NotFound` only for a blank or unstorable name.
+        """
         if not (name.strip() and is_storable(name)):
             raise NotFound("You have not met anyone by that name.")
         heard = known.latest_posts(self._table, self._seat, [Voice(name=name, look=Look.plain(name))])
@@ -137,11 +143,13 @@ class PeopleReader:
         return speakers.present_face(self._table, entry)
 
     def _notes(self, person: Known) -> str:
+        """Return the GM's notes on a person. For a player, this is always ""."""
         if not self._seat.gm:
             return ""
         return person.character.notes if person.character else person.record.now.notes if person.record else ""
 
     def _words(self, person: Known) -> str:
+        """Return the text that a search matches: the names that the seat knows, the description and `_notes`."""
         return "\n".join([person.name, *person.former_names, person.look.about, self._notes(person)])
 
     def _summaries(self, people: list[Known]) -> list[PersonSummary]:
@@ -164,7 +172,10 @@ class PeopleReader:
         ]
 
     def _last_seen(self, person: Known, posts: list[Entry]) -> LastSeen | None:
-        """Return a person's scene if the seat can see them now, or else the latest of its sighting and these posts."""
+        """Return a person's scene if the seat can see them now, or else the latest of its sighting and these posts.
+
+        It is None for a hero in a scene that the seat cannot read, and for someone whom it has neither seen nor heard.
+        """
         table, world = self._table, self._table.state.world
         if person.character:
             if not table.context(self._seat).may_know(thread := world.scene_of(person.character)):

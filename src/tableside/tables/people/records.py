@@ -43,14 +43,17 @@ def by_ids(table: "TableDraft", ids: Iterable[str]) -> list[Person]:
 
 
 def indexed_under(table: "TableDraft", names_or_ids: Iterable[str]) -> list[Person]:
-    """Return the people who may have, or may once have had, one of these names or the ids that seats are given."""
+    """Return the people who may have, or may once have had, one of these names or the ids that seats are given.
+
+    The index is only a hint, so check each result. Removed people are left out.
+    """
     targets = {backlinks.person_target(id) for one in names_or_ids for id in (one, id_for_name(one))}
     ids = [id for some, _ in backlinks.sources(table, targets) for id in some] if targets else []
     return [person for person in by_ids(table, ids) if not person.now.is_removed]
 
 
 def called(table: "TableDraft", name: str) -> list[Person]:
-    """Return the people whom the GM now knows by this name."""
+    """Return the records of the people whom the GM now knows by this name, ignoring case and removed people."""
     return [person for person in indexed_under(table, [name]) if fold(person.now.look.name) == fold(name)]
 
 
@@ -62,7 +65,11 @@ def new_person(table: "TableDraft", look: Look) -> Person:
 
 
 def revise(table: "TableDraft", person: Person) -> Profile:
-    """Return a person's profile for the running command to change. The one before it is kept for undo."""
+    """Return a person's profile for the running command to change. The one before it is kept for undo.
+
+    The first call in a command adds a copy to `person.profiles`, with `imported_in` cleared, so that removing an import
+    no longer removes them. Call `store` afterwards, and list the record in the change's `people`.
+    """
     if person.now.seq <= table.seq:
         _, copy = PERSON.round_trip(Person(person.id, [person.now]))
         copy.now.seq, copy.now.imported_in = table.seq + 1, []

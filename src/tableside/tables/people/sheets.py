@@ -48,7 +48,11 @@ def departure_of(game: AnyGame, world: World[Any], person: Person) -> Departure 
 
 
 def give_sheet(person: Person, character: Character) -> None:
-    """Make a new character the sheet of someone who had none. They take that person's description, notes and face."""
+    """Link a new character to a person who had no sheet, and copy that person's description, notes and face onto it.
+
+    Only `character` is changed. It keeps its own description or face if the person has none, and its own notes follow
+    theirs. A description that was written in private is not copied.
+    """
     profile, look = person.now, person.now.look
     character.person = person.id
     # A description that was written in private must not become everyone's.
@@ -66,9 +70,10 @@ def off_stage(table: "TableDraft", people: Iterable[Person]) -> list[Person]:
 
 
 def follow_content(table: "TableDraft", before: Library, renamed: Renaming | None) -> list[str]:
-    """Update the off-stage sheets to match packs that have just changed from `before`, and return the people's names.
+    """Update and store the off-stage sheets to match packs that have just changed from `before`.
 
-    As on stage, undo takes back an update but not a new name. So a new name also goes onto the sheets kept for undo.
+    Returns the names of the people whose sheets changed in more than a renamed entry. As on stage, undo takes back an
+    update but not a new name. So a new name also goes onto the sheets kept for undo.
     """
     rules, people = table.game.content_rules, records.load_all(table)
 
@@ -115,6 +120,7 @@ class TableOffStage(OffStage):
         self._table = table
 
     def named(self, world: World[Any], name: str) -> list[Departure]:
+        """Return the departure of each person who has this name and a sheet, and is in none of the world's scenes."""
         on_stage = {one.person for one in world.everyone()}
         away = (person for person in records.called(self._table, name) if person.id not in on_stage)
         return [found for person in away if (found := departure_of(self._table.game, world, person))]

@@ -20,11 +20,15 @@ MAX_IMPORTED = 500
 
 
 def _present_voices(person: Person) -> list[Voice]:
+    """Return the voices that a person still speaks in, leaving out those that ended when they were renamed."""
     return [voice for voice in person.now.voices if voice.until is None]
 
 
 def _speaker_called(table: "TableDraft", name: str) -> Person:
-    """Return the person who has this name, or else a new one. Among several, the best known is chosen."""
+    """Return the person who has this name, or else a new record that is not stored yet.
+
+    Among several, one who has a voice wins, then one whom everyone has seen, and then the latest to be changed.
+    """
 
     def fame(person: Person) -> tuple[bool, bool, int]:
         is_known_to_all = any(one.audience.is_public for one in person.now.sightings)
@@ -39,7 +43,10 @@ def _speaker_called(table: "TableDraft", name: str) -> Person:
 
 
 def _add_voice(person: Person, name: str, since: int) -> None:
-    """Let a person speak under a name, from the entry `since`. Undo leaves posts alone, so it leaves this too."""
+    """Let a person speak under a name, from the entry `since`. The caller stores the record.
+
+    The voice goes on every profile that has this name, so that undo leaves it, as it leaves the posts.
+    """
     for profile in person.profiles:
         if fold(profile.look.name) == fold(name):
             profile.voices.append(Voice(name=name, look=profile.look, since=since))
@@ -70,10 +77,11 @@ def speak(table: "TableDraft", name: str) -> Voice:
 
 
 def add_speakers(table: "TableDraft", import_id: str, names: Iterable[str], since: int) -> None:
-    """Add the authors of an import's posts to People, unless they are there already or are heroes or seats.
+    """Add the authors of an import's posts to People, except those who have the name of a hero or a seat.
 
-    A player meets each of them once the player can read one of their posts. `since` is the import's first entry, so
-    an earlier post under the same name does not give a secret import away. List the most frequent authors first.
+    An author who is in People already is given the posts. Only the first `MAX_IMPORTED` count, so list the most
+    frequent first. A player meets each of them once the player can read one of their posts. `since` is the import's
+    first entry, so an earlier post under the same name does not give a secret import away.
     """
     heroes = (hero.name for hero in table.state.world.heroes_anywhere())
     taken = {"", *map(fold, [*table.meta.names().values(), *heroes])}
@@ -126,4 +134,5 @@ def recent_speakers(table: "TableDraft") -> list[Look]:
 
 
 def _by_age(voice: Voice) -> tuple[bool, int]:
+    """Return a sort key that is greatest for the newest voice that is still in use."""
     return voice.until is None, voice.since

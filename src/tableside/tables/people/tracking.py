@@ -54,8 +54,8 @@ class StageWatch:
     def finish(self, sender: Seat, departures: Sequence[Departure] = ()) -> list[str]:
         """Update the records of the NPCs who have come, gone, been renamed or passed out of someone's sight.
 
-        Returns the ids of the records that it changed, for `Change.people`. It may also link characters in the state to
-        their records.
+        Returns the ids of the records that it changed, for `Change.people`. It also changes the state, and calls
+        `set_state` again: it notes who has now met each character, and links characters to their records.
         """
         table, readers = self._table, _readers_by_thread(self._table)
         if table.stored_state == self._stored_state and readers == self._readers:
@@ -108,7 +108,12 @@ class StageWatch:
         return [person for person in people if not (person.now.sheet or person.id in on_stage)]
 
     def _record_last_sight(self, ids: list[str], departures: dict[str, Departure]) -> list[str]:
-        """Record how the NPCs with these ids looked before the command, and return the ids of their records."""
+        """Update the records of these NPCs, who have left, been renamed or passed out of sight.
+
+        Returns the ids of the changed records. An NPC in `departures` has their sheet stored, and one who was
+        deleted goes to `_record_removal`. Any other gets a sighting of how they looked before the command, unless they
+        were hidden or are a nameless foe with no record.
+        """
         table, changed = self._table, []
         earlier = table.context(TABLE, table.game.load(self._stored_state))
         for scene in earlier.world.scene_ids():
@@ -125,7 +130,7 @@ class StageWatch:
         return changed
 
     def _record_departure(self, earlier: SeatContext[Any], was: Character, departure: Departure) -> str:
-        """Store the sheet of an NPC who has gone off stage, and return the id of their record."""
+        """Store the sheet of an NPC who has gone off stage, with a last sighting, and return the id of their record."""
         person = self._revise_with_sighting(earlier, was, departure.character, departure.private_text)
         person.now.sheet = sheets.as_stored(self._table.game, departure.character, departure.left)
         records.store(self._table, person)
@@ -179,7 +184,7 @@ class StageWatch:
         return person
 
     def _record_of(self, character: Character) -> Person | None:
-        """Return a character's record, or else a record with their name that holds nothing more, or else None."""
+        """Return a character's record, or else that of a namesake with no sheet, description or notes, or else None."""
         if found := records.by_ids(self._table, [character.person]):
             return found[0]
         namesakes = self._without_sheets(records.called(self._table, character.name))

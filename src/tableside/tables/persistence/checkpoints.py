@@ -11,7 +11,11 @@ _SMALL = 400
 
 
 def pack_state(table: TableDraft) -> PackedState:
-    """Return what to store for a draft's state. If that needs a new checkpoint, add it to the draft's changes."""
+    """Return what to store for a draft's state, which is its difference from a checkpoint.
+
+    If the difference is too large, this queues a new checkpoint in the draft, and the deletion of those that are no
+    longer needed.
+    """
     text, old = table.stored_state, table.snapshot.packed
     if old.checkpoint.key:
         if text == table.snapshot.row.state:

@@ -131,7 +131,10 @@ class TableDraft:
 
     @property
     def library(self) -> Library:
-        """Return the game's built-in content with the table's packs on top."""
+        """Return the game's built-in content with the table's packs on top. It is shared, so do not change it.
+
+        It includes the packs' secret entries, whoever is reading.
+        """
         if not self.meta.packs:
             return registry.built_in_library(self.game)
         props = scenes.props_in_use(self)
@@ -163,10 +166,14 @@ class TableDraft:
 
     @property
     def own_pack(self) -> str:
-        """Return the name of the pack that the workshop edits. In a custom game, that is the pack with the rules."""
+        """Return the name of the pack that the workshop edits, which may not exist yet.
+
+        In a custom game, that is the pack with the rules.
+        """
         return self._own_pack_in(self.library)
 
     def _own_pack_in(self, library: Library) -> str:
+        """Return the name of a custom game's pack if the table has a pack named after the game, or else `OWN_PACK`."""
         name = self.game.branding(library).name if registry.is_made_of_packs(self.game) else OWN_PACK
         return name if any(pack.name == name for pack in self.meta.packs) else OWN_PACK
 
@@ -211,7 +218,7 @@ class TableDraft:
     def set_document(self, key: str, body: str | None) -> None:
         """Queue a document to be written when the draft is committed, or deleted if `body` is None.
 
-        Reads from this draft see the change at once.
+        This draft's own methods see the change at once, but queries through `rows` do not.
         """
         self.changes.documents[key] = body
         self._listings.pop(key, None)
@@ -233,7 +240,10 @@ class TableDraft:
         self.meta.private.prep_revision = self.snapshot.row.revision + 1
 
     def context(self, seat: Seat, state: AnyState | None = None) -> SeatContext[Any]:
-        """Return the `SeatContext` for a seat, on `state` if it is given, or else on the table's current state."""
+        """Return the `SeatContext` for a seat, on `state` if it is given, or else on the table's current state.
+
+        The context works on that very state, and not on a copy.
+        """
         if state or self._is_writable:
             return self._new_context(seat, state or self.state)
         if (key := (seat.id, seat.gm)) not in self._contexts:
@@ -275,7 +285,10 @@ class TableDraft:
             self.stored_state, self._state = stored, self.game.load_new(stored)
 
     def new_entry(self, seat: Seat, action: str) -> Entry:
-        """Return an empty entry with the next number, in the first public scene. Pass it to `append` to log it."""
+        """Return an empty entry with the next number, in the first public scene. Pass it to `append` to log it.
+
+        The number is not reserved, so two calls with no `append` between them give the same one.
+        """
         seq = self.seq + 1
         thread = threads.first_public(self.meta)
         return Entry(
@@ -296,7 +309,11 @@ class TableDraft:
         self.added.append(entry)
 
     def entries(self, seqs: Iterable[int]) -> list[Entry]:
-        """Return copies of the entries with these numbers, oldest first. Missing numbers are skipped."""
+        """Return copies of the entries with these numbers, oldest first. Missing numbers are skipped.
+
+        They include this draft's uncommitted changes, and all their secrets. Use `seen_by` before showing them to a
+        seat.
+        """
         held, wanted = self.changes.added | self.changes.amended, {seq for seq in seqs if 0 < seq <= self.seq}
         bodies = [held[seq].body for seq in wanted & held.keys()] + self.rows.numbered(wanted - held.keys())
         return sorted(read_entries(bodies), key=lambda entry: entry.seq)

@@ -24,7 +24,10 @@ class TableLocks:
 
     @contextmanager
     def holding(self, id: str, *, wait: bool = True) -> Iterator[None]:
-        """Hold a table's lock. If it is taken and `wait` is false, raise `TableBusy`."""
+        """Hold a table's lock. If it is taken and `wait` is false, raise `TableBusy`.
+
+        The lock is not reentrant, and does not hold back other processes.
+        """
         with self._guard:
             lock = self._locks.setdefault(id, threading.Lock())
         if not lock.acquire(blocking=wait):

@@ -35,7 +35,8 @@ class LinkRequest(msgspec.Struct):
 def issue_links(table: TableDraft, request: LinkRequest, seats: list[str], seq: int) -> dict[str, str]:
     """Give each of these seats a new token that `recall_links` can derive again, and return the tokens by seat id.
 
-    This stores each token's hash and a short-lived salt. `seq` is the number of the command's entry.
+    Their old links and linked devices stop working. This stores each token's hash and a short-lived salt. `seq` is the
+    number of the command's entry.
     """
     private, tokens = table.meta.private, {}
     for seat in seats:

@@ -83,7 +83,10 @@ class Snapshot:
         return state or self.game.load(self.row.state)
 
     def seat_id_for(self, token: str) -> str:
-        """Return the id of the seat that a token opens, or "" for a spectator. Raises `NoSeat`."""
+        """Return the id of the seat that a token opens, or "" for a spectator. Raises `NoSeat`.
+
+        The token can be a link's, a linked device's, an `InProcessToken`, or one that the GM has borrowed.
+        """
         if isinstance(token, InProcessToken) and (linked := self.meta.private.seats_by_token_hash().get(token)):
             return linked
         given = hashed(own := own_token(token))
@@ -115,16 +118,16 @@ class Snapshot:
     def faces(self, thread: str, world: Callable[[], World[Any]]) -> Mapping[str, Face]:
         """Return the current face of each character in a thread, by name. `world` gives this revision's world.
 
-        Hidden NPCs and those elsewhere are left out.
+        Every hero is included, wherever they are. NPCs are included only if they are in this scene and are not hidden.
         """
         self._faces = self._faces or _faces_by_scene(world())
         return self._faces.get(thread, self._faces[""])
 
     def view_key(self, world: World[Any]) -> bytes:
-        """Return a cache key that is equal for two revisions only if all their views are. `world` is this one's.
+        """Return a cache key that is equal for two revisions only if their views are, apart from the parts below.
 
         It leaves out `seq`, undo, rerolls and the list of actions, so most posts and plain rolls do not change it. It
-        depends on secrets, so it must not leave the server.
+        is the same for every seat, and depends on secrets, so it must not leave the server. `world` is this revision's.
         """
         if self._view_key is None:
             meta = self.meta
@@ -141,7 +144,10 @@ class Snapshot:
 
 
 def _faces_by_scene(world: World[Any]) -> dict[str, dict[str, Face]]:
-    """Return the characters' faces by name, for each scene's id. Those for any other thread are under an empty id."""
+    """Return the faces of every hero and of a scene's unhidden NPCs by name, for each scene's id.
+
+    The heroes alone are under an empty id, for any other thread.
+    """
     faces = {"": {hero.name: world.face_of(hero) for hero in world.heroes_anywhere()}}
     for scene in world.scene_ids():
         with world.in_scene(scene):

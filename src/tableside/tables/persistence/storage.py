@@ -102,7 +102,8 @@ class Storage:
         """Call `work` on a draft of a table, commit its changes, and return its result.
 
         If `work` raises, nothing is stored. It may be called again on a newer revision, so it must change nothing but
-        the draft. If `wait` is false and another command has the table, this raises `TableBusy`.
+        the draft. It must not call `write` for the same table, whose lock is held. Raises `NotFound`, or `TableBusy` if
+        `wait` is false and another command has the table.
         """
         with self._locks.holding(id, wait=wait):
             return _retried(lambda: self._change(self._latest(id), work))
@@ -118,9 +119,9 @@ class Storage:
     ) -> T:
         """Run `work` as `write` does, but at most once for each request id of the seat that `token` opens.
 
-        `work` gets the draft and the seat's id. If the request was already applied, the result comes from `recall`, or
-        from `repeat` if `recall` returns None. `recall` is also tried before a token is refused, because the request
-        may have replaced that token.
+        `work` gets the draft and the seat's id. It must store the request id with an entry, or a repeat runs it again.
+        If the request was already applied, the result comes from `recall`, or from `repeat` if `recall` returns None.
+        `recall` is also tried before `NoSeat` is raised, because the request may have replaced that token.
         """
 
         def apply(snapshot: Snapshot) -> T:
@@ -148,7 +149,10 @@ class Storage:
             raise
 
     def write_documents(self, id: str, documents: dict[str, str | None]) -> None:
-        """Store documents that no command reads, such as a bookmark. It takes no lock, and makes no new revision."""
+        """Store documents that no command reads, such as a bookmark, and delete those that are None.
+
+        It takes no lock, makes no new revision and tells no listener. Raises `NotFound`.
+        """
 
         def attempt() -> None:
             self._latest(id)
@@ -227,7 +231,8 @@ class Storage:
     def _commit(self, table: TableDraft, *, is_new: bool = False) -> None:
         """Commit a draft's changes, then cache the new snapshot and tell the listeners.
 
-        `is_new` inserts the table's row.
+        It first updates the draft's waits and notifications, with `_prepare_commit`. `is_new` inserts the table's row.
+        Raises `Conflict` if the draft is stale.
         """
         snapshot, changes = _prepare_commit(table), table.changes
         row = _as_stored(snapshot)
@@ -268,7 +273,10 @@ class Storage:
             self._latest(id).seat_id_for(token)
 
     def _latest(self, id: str) -> Snapshot:
-        """Return a table's current snapshot, from the cache if that is up to date. Raises `NotFound`."""
+        """Return a table's current snapshot, from the cache if that is up to date. Raises `NotFound`.
+
+        A table from an earlier release may first be upgraded, which writes to the database.
+        """
         snapshot = self._cache.get(id)
         if snapshot is None or not self._is_current(snapshot):
             self._cache.drop(id)

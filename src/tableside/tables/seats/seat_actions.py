@@ -44,7 +44,10 @@ def check_invitation(table: TableDraft, invite: str) -> None:
 
 
 def take_seat(table: TableDraft, name: str) -> Member:
-    """Add a seat, with no token yet, and log it. Raises `Refusal` if the table is full."""
+    """Add a seat, with no token yet, and log that it has joined. Raises `Refusal` if the table is full.
+
+    The caller must have checked the invitation and the name.
+    """
     member = _new_member(table, name)
     entry = table.new_entry(member, JOIN)
     entry.lines.append(Line(text=f"{name} joins the table."))
@@ -96,7 +99,10 @@ def add_seat(form: TableForm) -> None:
 
 
 def _store_change_of_player(command: Command, title: str, characters: list[Character]) -> None:
-    """Record who now plays `characters` as an undoable change, and close their scenes' reroll windows."""
+    """Store the state, put the change on the undo stack, and close the reroll windows in the characters' scenes.
+
+    The caller has already changed who plays `characters`.
+    """
     table, before = command.table, command.table.stored_state
     table.set_state(table.state)
     record_change(command, title, before, harmless=True)

@@ -45,6 +45,7 @@ def own_token(token: str) -> str:
 
 
 def may_use_request_id(token: str, request_id: str) -> bool:
+    """Whether a token may send this request id. Only an `InProcessToken` may use the reserved prefix."""
     return isinstance(token, InProcessToken) or not request_id.startswith(RESERVED_REQUEST)
 
 
@@ -54,6 +55,7 @@ def inbox_key(token: str) -> str:
 
 
 def inbox_key_for_hash(token_hash: str) -> str:
+    """Return what `inbox_key` gives for the token that has this hash."""
     return hashed(f"inbox {token_hash}")[:INBOX_KEY_LENGTH]
 
 

@@ -27,7 +27,8 @@ class FirstSteps(Struct, kw_only=True):
 def first_steps(table: TableDraft, seat: Seat) -> FirstSteps | None:
     """Return a new table's progress for its GM, or None once the steps are done or dismissed.
 
-    A table that has reached a second scene or session is no longer new, whatever steps it has skipped.
+    It is also None for any other seat, at an archived table, and once the party has split or the table has reached a
+    second scene or session.
     """
     meta, world = table.meta, table.state.world
     if not (seat.gm and meta.shows_first_steps) or meta.archived:

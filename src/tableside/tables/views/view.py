@@ -309,7 +309,7 @@ def _view(table: TableDraft, seat: Seat, with_actions: bool, whole: bool) -> Vie
 def _suggestions(table: TableDraft, context: SeatContext[Any], actions: list[ActionListing]) -> list[Offer]:
     """Return the first few of the game's suggested actions that the seat can take now. An onlooker gets none.
 
-    `actions` are listings that have already been worked out, which saves checking those actions again.
+    `actions` only saves checking those listings again. A suggestion that is not among them is checked here.
     """
     if context.is_onlooker():
         return []
@@ -338,7 +338,7 @@ def _failures(meta: TableMeta, seat: Seat) -> list[str]:
 
 
 def _questions(table: TableDraft, seat: Seat, waiting: list[Waiting]) -> list[Question]:
-    """Return the open questions that a seat may answer, with those that wait on it first."""
+    """Return the open questions in `waiting` that a seat may answer, with those that wait on it first."""
     context = table.context(seat)
     awaits = {one.id: one.seats for one in waiting}
     own = table.meta.handled_by(seat)
