@@ -161,6 +161,12 @@ def test_reopening_an_archive_leaves_the_deadlines_paused(paced):
     assert paced.gm.view().paused
 
 
+def test_reopening_a_table_that_is_open_does_not_pause_its_deadlines(paced):
+    said = paced.gm.do("archive", archived=False)
+    assert not paced.gm.view().paused
+    assert "You made no changes" in said
+
+
 def due_in(t):
     """The hours left for each thing that has a deadline."""
     now = t.tables._storage.clock.now

@@ -60,9 +60,9 @@ def archive(form: TableForm) -> None:
     form.fixed()
     form.title = "Archive this table" if archived else "Reopen this table"
     form.save(form.title).say("This table is archived." if archived else "This table is open again.")
-    meta.archived = archived
-    if meta.pace.kind != "none":
+    if archived != meta.archived and meta.pace.kind != "none":
         set_paused(form.table, True)
+    meta.archived = archived
 
 
 @action("Delete this table", who="gm", while_archived=True)
