@@ -153,3 +153,24 @@ def test_someone_who_was_out_of_action_cannot_step_in_on_a_late_roll():
     t.move(by="Ogre", target="Ada")
     t.pass_time("scene")
     assert "Hit." in t.ann.answer("resists", stat="Might")
+
+
+def test_a_magi_who_concedes_late_cannot_then_step_in_on_that_scenes_rolls():
+    t = table(AID, game="moonlands", move={"free": True})
+    t.gm.do("start_fight")
+    t.ben.do("concede", terms="I go.")
+    t.move()
+    t.pass_time("scene")
+    assert len(t.ben.asked()) == 1
+    t.gm.answer("conce", answer="accept")
+    assert t.ben.asked() == []
+
+
+def test_a_fellowship_hero_who_takes_an_old_blow_can_still_feast_in_the_new_scene():
+    t = table(PROTECT, game="fellowship")
+    t.move("Ow", target="Ada")
+    t.pass_time("scene")
+    t.ben.answer("step in", reaction="Protect")
+    t.answer_all()
+    assert len(t.character("Bo").marks) == 3
+    assert not t.character("Bo").has_moved

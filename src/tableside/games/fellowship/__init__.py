@@ -40,6 +40,7 @@ from tableside.games.fellowship.upgrades import FormerFellowshipMove, to_version
 from tableside.kit.game import KitGame
 from tableside.kit.homebrew import periods
 from tableside.kit.homebrew.chapters import CHAPTERS, CONTENT
+from tableside.kit.homebrew.earlier_values import note_fallen_onlookers
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.workshop import HomebrewWorkshop
 
@@ -103,8 +104,9 @@ class Fellowship(KitGame[Campaign]):
     def after_command(self, play: Play[Campaign]) -> None:
         """Apply the end of a scene or other period to each character who has now answered their last question from it.
 
-        The first call does Fellowship's own part, such as returning a Taken Out hero to play. The second does the kit's
+        Fellowship's own part comes first, such as returning a Taken Out hero to play. Then comes the kit's
         upkeep of traits, counters and clocks from packs.
         """
+        note_fallen_onlookers(play)
         scenes.reset_delayed_heroes(play)
         periods.catch_up(play)

@@ -152,6 +152,10 @@ class Hero(KitCharacter, tag="hero", kw_only=True):
     orders: StandingOrders = field(default_factory=StandingOrders)
     """How the hero takes damage without their player being asked."""
 
+    def note_damage(self, outlived: list[str]) -> None:
+        """End their chance to Feast, unless they have left the damage's scene. `outlived` is its action's."""
+        self.has_moved |= "scene" not in outlived or self.behind is not None
+
     @property
     def unmarked(self) -> list[Stat]:
         """The stats that are not marked."""

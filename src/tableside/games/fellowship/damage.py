@@ -107,8 +107,8 @@ class HarmHero(Step[Campaign], tag="fellowship.harm"):
             form.will(f"{armor_bonus.rule_source.name} stops the damage, and {hero.name} marks nothing")
             armor_bonus.terms.promise(form.world, form.promised)
             armor_bonus.terms.show(form)
-            cancel_damage(form.done(), hero, armor_bonus)
-            hero.has_moved = True
+            cancel_damage(play := form.done(), hero, armor_bonus)
+            hero.note_damage(play.action.outlived)
             return []
         if isinstance(companion := form.world.find(way), Outsider):
             stat_name = read_stat_to_mark(form, companion)
@@ -124,7 +124,7 @@ class HarmHero(Step[Campaign], tag="fellowship.harm"):
             form.will(f"{hero.name} is Taken Out, and makes no Moves until the next scene")
             warn_of_offer(form, hero)
         play = form.done()
-        hero.has_moved = True
+        hero.note_damage(play.action.outlived)
         if isinstance(companion, Outsider):
             return harm_outsider(play, companion, stat_name, hero, self.by)
         if armor:

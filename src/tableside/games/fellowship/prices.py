@@ -37,7 +37,7 @@ def mark(play: Play[Campaign], hero: Hero, stat: Stat | None, by: str | None = N
         take_out(play, hero)
     else:
         hero.marks.append(stat)
-        hero.has_moved = True
+        hero.note_damage(play.action.outlived)
         play.say(f"{hero.name} marks {play.world.stat_names()[stat]}.")
     play.first += event_steps(hero, "harmed", by)
 

@@ -52,6 +52,7 @@ from tableside.kit import turns as taking_turns
 from tableside.kit.game import KitGame
 from tableside.kit.homebrew import periods
 from tableside.kit.homebrew.chapters import CHAPTERS, CONTENT
+from tableside.kit.homebrew.earlier_values import note_fallen_onlookers
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.workshop import HomebrewWorkshop
 
@@ -123,6 +124,7 @@ class Moonlands(KitGame[Story]):
 
     def after_command(self, play: Play[Story]) -> None:
         """Apply any postponed scene endings, and move on to the next turn if this one is over."""
+        note_fallen_onlookers(play)
         stories.catch_up(play)
         taking_turns.advance(play)
         periods.catch_up(play)

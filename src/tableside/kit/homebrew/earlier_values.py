@@ -56,6 +56,14 @@ def earlier_onlookers(action: Open) -> set[str]:
     return {key.removeprefix(_LOOKS_ON) for key, can in action.earlier.items() if can and key.startswith(_LOOKS_ON)}
 
 
+def note_fallen_onlookers(play: Play[Any]) -> None:
+    """Keep anyone who is out of play from stepping in on late actions. Call it before a game brings them back."""
+    for action in (one for one in play.context.state.open if one.earlier):
+        for character in filter(None, map(play.world.find, earlier_onlookers(action))):
+            if play.world.why_out(character):
+                action.earlier[_LOOKS_ON + character.id] = 0
+
+
 def clocks_as_they_were(clocks: Sequence[Clock], library: Library, earlier: Mapping[str, int]) -> tuple[Clock, ...]:
     """Return the clocks, with a copy at its `earlier` value in place of each that has been reset or removed."""
     written = (one for one in library.all(OwnCounter) if one.of != "character" and one.name in earlier)
