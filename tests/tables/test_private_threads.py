@@ -63,6 +63,16 @@ def test_whoever_leaves_keeps_what_they_read_and_learns_no_more(t):
     assert t.ann.story().endswith("Wren is here.")
 
 
+def test_whoever_leaves_does_not_see_the_new_face_of_an_npc_who_stays(t):
+    cellar = t.ben.reader().at_home().thread_id
+    t.gm.do("likeness", character="Ghoul", emblem="anchor", thread=CELLAR)
+    assert t.ben.reader().faces(cellar)["Ghoul"].emblem == "anchor"
+    t.gm.do("move_cast", cast=["Wren"], thread="t1")
+    t.gm.do("likeness", character="Ghoul", emblem="crown", thread=CELLAR)
+    assert t.gm.reader().faces(cellar)["Ghoul"].emblem == "crown"
+    assert set(t.ben.reader().faces(cellar)) == {"Brannoch", "Wren"}
+
+
 def test_a_stand_in_reads_it_while_they_play(t):
     t.ben.do("hand_over", to="Ann")
     t.gm.do("post", text="For both", thread=CELLAR)

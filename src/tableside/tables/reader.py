@@ -156,11 +156,13 @@ class SeatReader:
         return {member.id: member.face for member in self._table.meta.members}
 
     def faces(self, thread: str) -> Mapping[str, Face]:
-        """Return the current face of every hero, and of the unhidden NPCs in a thread, by name.
+        """Return the current faces by name: every hero's, and those of a scene's unhidden NPCs.
 
-        It does not check that this seat can read the thread, so pass only one that it can.
+        A seat that does not read the scene now, as after leaving a private one, gets only the heroes'.
         """
-        return self._table.snapshot.faces(thread, lambda: self._table.state.world)
+        table = self._table
+        is_reader = any(one.id == thread and one.readers.includes(self.seat) for one in table.meta.threads)
+        return table.snapshot.faces(thread if is_reader else "", lambda: table.state.world)
 
     def handles(self) -> set[str]:
         """Return the ids of the seats that this seat acts for: its own, and for the GM, players with no device."""
