@@ -43,6 +43,7 @@ class WebhookOutlet:
         return 0
 
     async def send(self, place: int, message: Outgoing, pictures: list[Picture]) -> int:
+        """Post a message, and return its id. After a lost response, the next one says that it may be a repeat."""
         marked = f"{message.text}\n{MAY_REPEAT}"
         if self._is_in_doubt and utf16_length(marked) <= MAX_CONTENT:
             message = message._replace(text=marked)

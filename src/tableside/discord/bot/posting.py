@@ -13,7 +13,7 @@ from tableside.engine.log import Entry
 from tableside.tables import FOR_READERS, GM, Account, DiscordReader, Source, Tables
 
 # The brackets need not be closed, but if they close before the end, the rest of the message is in character.
-_OUT_OF_CHARACTER = re.compile(r"(?is)\(\((?!.*\)\)[^)])(.*?)(?:\)\))?|ooc:(.*)")
+_OUT_OF_CHARACTER = re.compile(r"(?is)\(\((?!.*\)\)[^)])(.*?)(?:\)\))?|ooc:\s*(.*)")
 
 
 class Written(NamedTuple):
