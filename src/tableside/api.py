@@ -29,14 +29,21 @@ def roll(
     faces: Iterable[int] | None = None,
     rng: Random | None = None,
 ) -> dice.Result:
-    """Roll an expression. `stats` gives each `@name` its number; `faces` or `rng` replaces the secure generator."""
+    """Roll an expression. `stats` gives each `@name` its number; `faces` or `rng` replaces the secure generator.
+
+    With `faces`, nothing is rolled: they are the dice's results, in order. Raises `DiceError` for a bad expression, or
+    for faces that do not fit it.
+    """
     if faces is None:
         return dice.roll(expression, rng.randint if rng else dice.SECURE, stats)
     return dice.roll_faces(expression, faces, stats)
 
 
 def odds(expression: str, *, stats: Mapping[str, int] | None = None) -> "Odds":
-    """Return the chance of each total. It is exact, unless that would take more than about a second."""
+    """Return the chance of each total. Raises `DiceError` for a bad expression.
+
+    The odds are exact, unless that would take more than about a second. They are then estimated from sample rolls.
+    """
     from tableside.dice.odds import odds
 
     return odds(expression, stats)
@@ -75,7 +82,11 @@ class Player:
         return [_plain(entry) for entry in self._reader().in_thread(thread).search_entries(query, before)]
 
     def catch_up(self, after: int | None = None) -> dict[str, Any]:
-        """Return the scenes, mentions and new people after the entry `after`, or since this seat stopped reading."""
+        """Return a summary of what this seat missed after the entry `after`, or since it stopped reading.
+
+        It has the story so far, the scenes, mentions, new people, sheet changes and missed deadlines. It marks nothing
+        as read.
+        """
         return _plain(self._reader().catch_up(after and max(after, 0)))
 
     def preview(self, action: str, /, **args: object) -> dict[str, Any]:
@@ -83,7 +94,10 @@ class Player:
         return _plain(self._reader().preview(action, args))
 
     def command(self, action: str, /, **args: object) -> dict[str, Any]:
-        """Take an action, and return its receipt. Raises `Refusal`."""
+        """Take an action, and return its receipt. Raises `Refusal`.
+
+        Each call has a new request id, so calling it again takes the action again.
+        """
         return _plain(self._tables.submit(self._table_id, self.token, secrets.token_hex(16), action, args))
 
     def pages(self, query: str = "") -> list[dict[str, Any]]:
@@ -91,7 +105,10 @@ class Player:
         return [_plain(page) for page in self._reader().prep.pages(query)]
 
     def page(self, page: str, version: int | None = None) -> dict[str, Any]:
-        """Return the page with this id or title, with its text, links and history. `version` selects an earlier one."""
+        """Return the page with this id or title, with its text, links and history. `version` selects an earlier one.
+
+        Raises `Refusal` if the page is missing or hidden from this seat.
+        """
         return _plain(self._reader().prep.page(page, version))
 
     def people(self, query: str = "") -> list[dict[str, Any]]:
@@ -114,7 +131,10 @@ class Player:
         return self._reader().prep.image_file(id, size)
 
     def images(self, *ids: str) -> list[dict[str, Any]]:
-        """Return the details of these pictures. With no ids, return those that this seat added, or all for the GM."""
+        """Return the details of these pictures. With no ids, return those that this seat added, or all for the GM.
+
+        Raises `Refusal` if one of the ids is missing or hidden from this seat.
+        """
         prep = self._reader().prep
         return [_plain(image) for image in (map(prep.image, ids) if ids else prep.own_images())]
 
@@ -241,6 +261,7 @@ class Table:
 
     @contextmanager
     def _closed_on_error(self) -> Iterator[None]:
+        """Close the database if the block raises, and let the exception go on."""
         try:
             yield
         except BaseException:

@@ -12,7 +12,8 @@ def main(argv: list[str] | None = None) -> int:
     """Run a command, and return its exit status.
 
     A user's mistake or a system error prints one message and returns 2. Ctrl-C returns 130, and a closed pipe returns
-    1. Any other exception is a bug, and is raised.
+    1. Any other exception is a bug, and is raised. A command line that cannot be parsed, or `--help`, raises
+    `SystemExit`.
     """
     print_in_any_encoding()
     options = parse(sys.argv[1:] if argv is None else argv)

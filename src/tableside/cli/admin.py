@@ -91,7 +91,10 @@ def export(options: Namespace) -> None:
 
 
 def import_(options: Namespace) -> None:
-    """Add a table from a file, and print its GM's link."""
+    """Add a table from a file, and print its GM's link.
+
+    It has no limit on its total size or its pictures. The database is created if it does not exist.
+    """
     with (
         Path(options.file).open("rb") as file,
         closing(Tables(_database(options))) as service,

@@ -8,7 +8,10 @@ from typing import Any
 
 
 def parse(argv: list[str]) -> Namespace:
-    """Read a command line. The result's `run` names the function to call, as `module:function`."""
+    """Read a command line. The result's `run` names the function to call, as `module:function`.
+
+    For a mistake or `--help`, argparse prints its message and raises `SystemExit`.
+    """
     # An expression or a list of faces may start with a minus sign, which argparse would take for a flag.
     if argv[:1] in (["roll"], ["odds"]):
         argv = [f" {word}" if re.match("-(?!h$|-[a-z]|-$)", word) else word for word in argv]

@@ -34,7 +34,8 @@ class _File(_Heading, forbid_unknown_fields=True):
 def character_file(context: SeatContext[Any], character: Character) -> bytes:
     """Return a character as a JSON file, without its id, player, portrait or GM's notes.
 
-    Unless the seat is the GM, the game also removes whatever is secret from players.
+    Unless the seat is the GM, the game also removes whatever is secret from players. It does not check that the seat
+    may have this character.
     """
     likeness = without_portrait(character)
     bare = replace(character, id="", seat=None, stand_in=None, notes="", likeness=likeness, person="", met=[])
@@ -51,7 +52,10 @@ def without_portrait(character: Character) -> Likeness:
 
 
 def read_character_file(context: SeatContext[Any], text: str) -> Character:
-    """Return the character in a file's text. Raises `Refusal` if it is damaged, or is for another game."""
+    """Return the character in a file's text, without adding them to the world or checking the game's rules.
+
+    Raises `Refusal` if the file is damaged, or is for another game or a newer release.
+    """
     game = context.game
     try:
         text = without_code_fence(text)

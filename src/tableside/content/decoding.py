@@ -41,7 +41,10 @@ def plain_cause(error: Exception, text: str = "") -> str:
 
 
 def _explain(message: str, value: str) -> str:
-    """Reword one of msgspec's validation messages. `value` is the phrase that names the bad value."""
+    """Reword one of msgspec's validation messages. `value` is the phrase that names the bad value.
+
+    A message that it does not recognize gets a general wording.
+    """
     if found := re.fullmatch(r"Object missing required field `(.*)`", message):
         return f"{quoted(found[1])} is missing."
     if found := re.fullmatch(r"Object contains unknown field `(.*)`", message, re.DOTALL):

@@ -39,7 +39,7 @@ def read_file(path: Path) -> str:
 def decode(data: bytes, name: str) -> str:
     """Decode UTF-8, or UTF-16 with a byte-order mark, and normalize the newlines.
 
-    Raises `BadFile` for the file `name`.
+    Raises `BadFile` for the file `name` if it is over 1 MB, is in another encoding, or has a NUL in it.
     """
     if len(data) > MAX_BYTES:
         raise BadFile(name, ["a file of this kind can be at most 1 MB."])
@@ -71,7 +71,10 @@ def without_code_fence(text: str) -> str:
 
 
 def read_toml(text: str, name: str) -> dict[str, Any]:
-    """Parse TOML, forgiving common typing slips. Raises `BadFile` for the file `name`."""
+    """Parse TOML, forgiving common typing slips. Raises `BadFile` for the file `name`.
+
+    A Markdown code fence around the text is ignored.
+    """
     try:
         return toml.parse(without_code_fence(text))
     except ValueError as error:

@@ -97,7 +97,11 @@ def read_pack(text: str, file: str, game: AnyGame, library: Library) -> Pack:
 
 @cached(LRUCache(_CACHED_CHARACTERS, attrgetter("size")), lock=threading.Lock())
 def parse_pack(text: str, game: AnyGame) -> ParsedPack:
-    """Parse as much of a pack as can be read. This is slow, so the result is cached and must not be changed."""
+    """Parse as much of a pack as can be read. This is slow, so the result is cached and must not be changed.
+
+    A faulty pack raises nothing: see the result's `unreadable` and `faults`. If none of it can be read, the pack is
+    empty and has no name.
+    """
     try:
         pack, validator = _validate(text, game)
     except BadFile as bad:
@@ -142,7 +146,10 @@ def _labels(validator: Validator, data: dict[str, Any]) -> list[Label]:
 
 
 def _upgraded(data: dict[str, Any]) -> dict[str, Any]:
-    """Upgrade a pack's data in place from its own `format`, and return it. Raises `BadFile` if it is too new."""
+    """Upgrade a pack's data in place from its own `format`, and return it. Raises `BadFile` if it is too new.
+
+    Data with no `format` counts as version 1.
+    """
     version = next((whole_number(value) for key, value in data.items() if fold(key) == "format"), None)
     try:
         PACK.upgrade(data, version or 1)

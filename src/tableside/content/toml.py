@@ -139,7 +139,10 @@ def _check_size(text: str) -> None:
 
 
 def _with_line(message: str, text: str) -> str:
-    """Reword tomllib's error message, and quote the line that it points at."""
+    """Reword tomllib's error message, and quote the line that it points at.
+
+    If it points at no line, the message says that the fault is at the end of the file.
+    """
     cause = next((plain for start, plain in _CAUSES.items() if message.startswith(start)), "This cannot be read")
     place = _PLACE.search(message)
     if place is None:

@@ -55,7 +55,10 @@ class Validator:
             raise BadFile(self.name, self.faults)
 
     def known_keys(self, table: dict[str, Any], known: list[str], place: str) -> dict[str, Any]:
-        """Return a TOML table with its keys spelt as in `known`. Record a fault for each unknown or repeated key."""
+        """Return a TOML table with its keys spelt as in `known`. Record a fault for each unknown or repeated key.
+
+        Those keys are left out of the result, though a repeated key keeps its first value.
+        """
         spellings = {fold(key): key for key in known}
         values: dict[str, Any] = {}
         for typed, value in table.items():
@@ -71,7 +74,8 @@ class Validator:
     def _convert(self, value: object, kind: inspect.Type, place: str) -> Any:
         """Convert a value from a file to the type `kind`, and return it.
 
-        If it does not fit, record a fault at `place`.
+        If it does not fit, record a fault at `place`. The result is then unusable, and need not be None, so check
+        `faults`.
         """
         match kind:
             case inspect.Metadata():
@@ -110,9 +114,9 @@ class Validator:
         raise TypeError(f"A file cannot hold {kind}.")
 
     def _number(self, value: object, kind: inspect.IntType, place: str) -> int | None:
-        """Return a value as a whole number, or None if it is not one.
+        """Return a value as a whole number. If it is not one, record a fault and return None.
 
-        That is a fault, and so is a number outside its bounds, which are -99 and 99 by default.
+        A number outside its bounds is a fault too, but is still returned. The bounds are -99 and 99 by default.
         """
         number = whole_number(value)
         least, most = -99 if kind.ge is None else kind.ge, 99 if kind.le is None else kind.le
@@ -132,7 +136,10 @@ class Validator:
         return text
 
     def _list(self, value: object, kind: inspect.ListType, place: str) -> list[Any]:
-        """Convert each item of a list. A single value counts as a list of one, and a wrong length is a fault."""
+        """Convert each item of a list. A single value counts as a list of one.
+
+        A wrong length is a fault, and gives an empty list. The default maximum is 100 items.
+        """
         items = value if isinstance(value, list) else [value]
         least, most = kind.min_length or 0, kind.max_length or 100
         if not least <= len(items) <= most:

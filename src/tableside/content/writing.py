@@ -14,7 +14,10 @@ from tableside.engine.library import Library
 
 
 def with_all_keys(thing: Any) -> Any:
-    """Return an entry as plain data, with every key that a file can have, including those at their defaults."""
+    """Return an entry as plain data, with every key that a file can have, including those at their defaults.
+
+    It also takes a list of entries. Any other value is returned unchanged.
+    """
     if isinstance(thing, msgspec.Struct):
         return {
             one.name: with_all_keys(getattr(thing, one.name)) for one in keys_of(type(thing)) if one.use != "derived"

@@ -36,7 +36,10 @@ _TOO_MANY_PIXELS = "A picture can be at most 60 megapixels, and that one unpacks
 
 
 def _convert(file: bytes) -> Converted:
-    """Decode a picture, and return it as WebP in each size that it needs, upright, in sRGB and with no metadata."""
+    """Decode a picture, and return it as WebP in each size that it needs, upright, in sRGB and with no metadata.
+
+    An animation keeps only its first frame. A file that cannot be read raises the decoder's own error.
+    """
     image = _decode(file)
     profile, turn = image.info.get("icc_profile"), _turn_upright(image)
     codes = _colour_codes(file) if image.format in ("HEIF", "AVIF") else None

@@ -62,7 +62,10 @@ def without_post_ids(text: str) -> str:
 
 
 def _tags_to_convert(text: str) -> Iterator[Found]:
-    """Yield the tags that we know and that are properly closed, outside code."""
+    """Yield the tags that we know and that are properly closed, outside code, in no particular order.
+
+    A pair with private markup inside it is left out. `[hr]`, `[br]` and a list's `[*]` need no closing tag.
+    """
     known = [tag for tag in _TAG.finditer(text) if tag["name"].lower() in _FORMATTERS and not _is_markdown(tag)]
     private = [part.start for part in private_parts(text)] if known else []
     opened = defaultdict[str, list[Found]](list)
@@ -119,10 +122,12 @@ def _with_blocks(text: str) -> str:
 
 
 def _block(text: str) -> str:
+    """Mark text as a block, which `_with_blocks` later sets apart with blank lines."""
     return f"{_BLOCK}{text}{_BLOCK}"
 
 
 def _one_line(text: str) -> str:
+    """Collapse every run of whitespace and block marks into one space."""
     return " ".join(text.replace(_BLOCK, " ").split())
 
 
@@ -141,7 +146,10 @@ def _emphasis(name: str, text: str, options: Options) -> str:
 
 
 def _link(name: str, text: str, options: Options) -> str:
-    """Return a link. A picture on another site becomes one too, since a page loads nothing from elsewhere."""
+    """Return a Markdown link for a `url`, `email` or `img` tag, or text if its address is not http, https or mailto.
+
+    A picture on another site becomes a link too, since a page loads nothing from elsewhere.
+    """
     label = _one_line(text)
     address = (options.get(name) if name != "img" else "") or label
     address = f"mailto:{address}" if name == "email" else re.sub(r"^www\.", "https://www.", address)
@@ -156,6 +164,7 @@ def _link(name: str, text: str, options: Options) -> str:
 
 
 def _quotation(name: str, text: str, options: Options) -> str:
+    """Return a `quote` tag as a Markdown quotation, headed "Ann wrote:" if the tag names an author."""
     # XenForo writes [quote="Ann, post: 12, member: 3"].
     author = re.split(r", *post:|;[0-9]", options.get("quote") or options.get("author") or options.get("name") or "")[0]
     lines = [*([f"**{author.strip()} wrote:**"] if author.strip() else []), *_with_blocks(text).strip().split("\n")]
@@ -163,6 +172,7 @@ def _quotation(name: str, text: str, options: Options) -> str:
 
 
 def _code(name: str, text: str, options: Options) -> str:
+    """Return text as inline code if it is one line, or else as a fenced block. Empty text gives ""."""
     longest = max(map(len, re.findall("`+", text)), default=0)
     if "\n" not in text:
         ticks, space = "`" * (longest + 1), " " * bool(longest)
@@ -172,6 +182,7 @@ def _code(name: str, text: str, options: Options) -> str:
 
 
 def _list(name: str, text: str, options: Options) -> str:
+    """Return a Markdown list of the items in `text`, each of which follows a `_CELL` mark. Letters become numbers."""
     before, *items = text.split(_CELL)
     is_numbered, lines = name == "ol" or options.get("list", "").lower() in ("1", "a", "i"), []
     for number, item in enumerate(items, 1):
@@ -181,17 +192,20 @@ def _list(name: str, text: str, options: Options) -> str:
 
 
 def _row(name: str, text: str, options: Options) -> str:
+    """Return one row of a Markdown table, from cells that each follow a `_CELL` mark."""
     before, *cells = (_one_line(cell) for cell in text.split(_CELL))
     return f"\n| {' | '.join([before, *cells] if before else cells)} |\n"
 
 
 def _table(name: str, text: str, options: Options) -> str:
+    """Return the rows that `_row` made as a Markdown table, with the first as its header."""
     rows = [row.strip() for row in text.split("\n") if row.strip()]
     columns = rows[0].count(" | ") + 1 if rows else 0
     return _block("\n".join([*rows[:1], "|" + " --- |" * columns, *rows[1:]])) if rows else ""
 
 
 def _heading(name: str, text: str, options: Options) -> str:
+    """Return a Markdown heading at the tag's level, from `h1` to `h6`. The tag `heading` is level 2."""
     return _block(f"{'#' * (int(name[1]) if name[1].isdigit() else 2)} {_one_line(text)}")
 
 

@@ -49,7 +49,7 @@ def why_not_plain(text: str) -> str | None:
 def check_plain_args(args: Mapping[str, object]) -> None:
     """Raise `Refusal` if any text argument of an action has private markup or a spoiler, which would hide nothing.
 
-    It skips `notes`, which only the GM reads, and the hidden `NAME_was` fields.
+    It skips `notes`, which only the GM reads, and the hidden `NAME_was` fields. Text inside a list is not checked.
     """
     for name, value in args.items():
         is_public = name != "notes" and not name.endswith("_was")

@@ -39,7 +39,8 @@ def _give_headings_roles(entry: Entry) -> None:
 def _hide_marked_text(entry: Entry) -> None:
     """Edit the private parts out of an old post, and render its HTML again if it had any, or has a spoiler.
 
-    Its writer and the GM can still read the private parts, among its earlier wordings.
+    Its writer and the GM can still read the private parts, among its earlier wordings. A post that only its writer and
+    the GM read keeps its private parts. An entry with no post is left alone.
     """
     if (post := entry.post) is None:
         return

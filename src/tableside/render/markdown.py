@@ -76,7 +76,10 @@ def inline_rolls(text: str, totals: Sequence[str] | None = None) -> list[str]:
 
 
 def links(text: str, totals: Sequence[str] | None = None) -> list[str]:
-    """Return the names that text links to in double brackets, each once. Brackets inside code are ignored."""
+    """Return the names that text links to in double brackets, each once. Brackets inside code are ignored.
+
+    `totals` is as for `inline_rolls`.
+    """
     return list(dict.fromkeys(link.name for _, link in _brackets(text, totals) if link))
 
 
@@ -133,7 +136,10 @@ def could_be_a_title(expression: str) -> bool:
 
 
 def with_links(rendered: str, draw: Callable[[str, str], str]) -> str:
-    """Replace each wiki link in our own HTML with `draw(name, label)`. The label is already HTML."""
+    """Replace each wiki link in our own HTML with `draw(name, label)`. The label is already HTML.
+
+    The name is plain text, so `draw` must escape it if it writes it out.
+    """
     return _WIKI_LINK.sub(lambda found: draw(html.unescape(found[1]), found[2]), rendered)
 
 
@@ -239,7 +245,8 @@ def _as_link(inside: str, *, needs_dice: bool = True) -> _Link | None:
 def _parsed(text: str, parts: list[Found], mentions: markdown_rules.Mentions | None) -> list[Token]:
     """Parse Markdown into tokens, with a numbered placeholder for each of `parts` and with spoilers wrapped.
 
-    If `mentions` is given, the names that are found are marked in the tokens and recorded on it.
+    If `mentions` is given, the names that are found are marked in the tokens and recorded on it. The caller replaces
+    the placeholders after rendering.
     """
     return _PARSER.parse(spoilers.with_marks(_marked(text, parts), outside_code), {"mentions": mentions})
 

@@ -38,7 +38,7 @@ class Mentions:
 
 
 def add_to(parser: MarkdownIt) -> None:
-    """Add all of this module's rules to a parser."""
+    """Add this module's rules to a parser, in place, with strikethrough and the spoilers of `spoilers.hide_marked`."""
     parser.block.ruler.at("table", _bounded_table, {"alt": ["paragraph", "reference"]})
     parser.enable("table")
     parser.inline.ruler2.enable("strikethrough")

@@ -64,7 +64,8 @@ class Markup:
     def escape_in_runs(self, text: str) -> str:
         """Escape text, and break up its long lines so that each will fit in a forum post.
 
-        A line is long if it has more characters than both `_LONGEST_RUN` and a third of the forum's limit.
+        A line is long if it has more characters than both `_LONGEST_RUN` and a third of the forum's limit. The breaks
+        are newlines.
         """
         if len(text) <= _LONGEST_RUN:
             return self.escape(text)

@@ -64,7 +64,7 @@ def bars(odds: Odds) -> list[Bar]:
 
 
 def remarks(odds: Odds) -> list[str]:
-    """Return sentences that give the mean, the chance to meet any target, and how exact the figures are."""
+    """Return sentences that give the mean, the chance to meet any target, and a warning if the odds are not exact."""
     said = [f"Average {odds.mean:,.2f}."]
     if odds.success is not None:
         said.append(f"Chance to meet the target: {percent(odds.success)}.")

@@ -22,7 +22,8 @@ _NUMBER = re.compile('(?:start|value)="([0-9]+)"')
 def excerpt(post: Post, length: int = 90) -> str:
     """Return the start of a post as one line of plain text, without its spoilers.
 
-    With only pictures, it is "A picture".
+    With only pictures, it is "A picture". It does not check whether the post is hidden or whispered, so pass it as the
+    reader sees it.
     """
     # It is not for a forum, so a mention needs no invisible character to stop it from pinging someone.
     words = " ".join(post_text(post.html, PLAIN, with_spoilers=False).replace("@\u200b", "@").split())

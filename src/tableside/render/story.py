@@ -12,7 +12,10 @@ from tableside.render.posts import post_text, spoilered_rolls
 
 
 def roll_in_words(roll: Outcome) -> str:
-    """Describe a roll in one line: its dice, its modifiers, its total and its verdict."""
+    """Describe a roll in one line: its dice, its modifiers, its total, its verdict and its notes.
+
+    It hides nothing by itself, so pass the roll as the reader sees it.
+    """
     text = f"{roll.label}: {roll.working}"
     for mod in roll.mods:
         text += f" {signed(mod.value) if mod.value else '+0'} {mod.reason}"
@@ -38,7 +41,10 @@ def rolls_in_words(entries: Iterable[Entry]) -> list[str]:
 
 
 def result_in_words(entry: Entry, most: int = 4) -> str:
-    """Say briefly what came of an entry, in up to `most` of its lines. Rolls inside a spoiler are left out."""
+    """Say briefly what came of an entry, in up to `most` of its rolls and lines of narration.
+
+    Its post, its headings, its working and any rolls inside a spoiler are left out. Struck lines are included.
+    """
     spoilered, said = spoilered_rolls(entry), []
     for line in entry.lines:
         if roll := line.roll:
@@ -54,7 +60,7 @@ def entry_text(entry: Entry, markup: Markup, table_url: str) -> str:
     """Return one entry in a forum's markup: its heading, its post and its lines.
 
     Each roll links to its place at the table, and pictures become a link too. An entry with no post and no roll has no
-    heading.
+    heading. It hides nothing by itself, so pass the entry as the reader sees it.
     """
     speaker = f"{entry.voice} ({entry.by})" if entry.voice and not entry.is_imported else entry.by
     speaker += ", answering" if entry.is_answer else ""
@@ -152,6 +158,7 @@ def split_into_posts(text: str, markup: Markup) -> list[str]:
 
 
 def utf16_length(text: str) -> int:
+    """Return a text's length in UTF-16 code units, as forums count it. An emoji is usually two."""
     return len(text.encode("utf-16-le")) // 2
 
 

@@ -43,7 +43,7 @@ def matches(backup: Path) -> bool:
 
 
 def is_backup(connection: Connection) -> bool:
-    """Whether an open SQLite file is marked as a backup.
+    """Whether an open SQLite file is marked as a backup. Any `application_id` other than zero counts.
 
     Unlike `is_present`, this is safe for a database that is in use. Reading its file would release SQLite's locks.
     """

@@ -27,7 +27,7 @@ class Unavailable(Exception):
 
     @property
     def is_disk_full(self) -> bool:
-        """Whether the disk refused the write, so that a smaller one might still succeed."""
+        """Whether the disk refused the write, so that a smaller one might still succeed. Any disk I/O error counts."""
         return any(words in str(self) for words in ("disk is full", "No space left", "disk I/O error"))
 
     @property
@@ -58,7 +58,10 @@ class Database:
         return str(self.path or self.engine.url.set(drivername="postgresql", query={}))
 
     def _open_sqlite(self, file: str) -> None:
-        """Create the engine for a SQLite file, or for memory. A new file is readable only by its owner."""
+        """Create the engine for a SQLite file, or for memory. A new file is readable only by its owner.
+
+        A missing file is created, with its folder. Raises `Unavailable` if that fails.
+        """
         arguments = {"timeout": LOCK_TIMEOUT, "check_same_thread": False, "isolation_level": None}
         if self._is_memory:
             self.engine = create_engine("sqlite://", poolclass=StaticPool, connect_args=arguments)
@@ -161,7 +164,10 @@ class Database:
             cursor.execute("COMMIT")
 
     def read_directly(self, statement: str, *values: object) -> Sequence[Any]:
-        """Run a query on the driver's own cursor, and return its rows. Write `?` for each value."""
+        """Run a query on the driver's own cursor, and return its rows. Write `?` for each value.
+
+        It runs outside any transaction, so use it only for reading. Raises `Unavailable` if the database fails.
+        """
         with self._write_lock() if self._is_memory else nullcontext(), self._own_cursor() as cursor:
             cursor.execute(statement if self.is_sqlite else statement.replace("?", "%s"), values)
             return cursor.fetchall()
@@ -210,7 +216,10 @@ class Database:
 
     @contextmanager
     def _write_lock(self) -> Iterator[None]:
-        """Hold this process's write lock. Queueing here is faster than SQLite's own lock, which sleeps and retries."""
+        """Hold this process's write lock. Queueing here is faster than SQLite's own lock, which sleeps and retries.
+
+        Raises `Unavailable` after waiting for `LOCK_TIMEOUT`. A thread that holds it can take it again.
+        """
         if not self._writer.acquire(timeout=LOCK_TIMEOUT):
             raise Unavailable("The database cannot be used: database is locked.")
         try:

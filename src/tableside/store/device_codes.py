@@ -44,7 +44,7 @@ def add(database: Database, code: CodeRow, expired_before: float) -> bool:
 
 
 def find(database: Database, **values: str) -> CodeRow | None:
-    """Return the newest code whose columns have these values, or None."""
+    """Return the newest code whose columns have these values, or None. It can be one that is used or has expired."""
     query = select(device_codes).filter_by(**values).order_by(device_codes.c.expires.desc())
     with database.connected() as connection:
         row = connection.execute(query).first()
@@ -52,7 +52,11 @@ def find(database: Database, **values: str) -> CodeRow | None:
 
 
 def use(database: Database, code: CodeRow) -> bool:
-    """Store who has used a code. Return False, and store nothing, if another request has used it first."""
+    """Store `code`, with who has used it, and return True. Repeating the same request succeeds too.
+
+    Returns False, and stores nothing, if the code is gone or another request has used it. This does not check whether
+    it has expired.
+    """
     is_free = device_codes.c.used_by.in_(["", code.used_by])
     change = device_codes.update().where(device_codes.c.id == code.id, is_free).values(code._asdict())
     with database.writing() as connection:
@@ -73,6 +77,7 @@ def offers(database: Database, code_id: str) -> dict[str, OfferRow]:
 
 
 def mark_collected(database: Database, offer: OfferRow) -> None:
+    """Record that the seats which a code gives at one table have been collected. The row is kept."""
     change = offered_seats.update().filter_by(code_id=offer.code_id, table_id=offer.table_id).values(is_collected=True)
     with database.writing() as connection:
         connection.execute(change)

@@ -29,5 +29,6 @@ def hold(database: Database, lease: Lease, now: float) -> bool:
 
 
 def find(database: Database, name: str) -> Lease | None:
+    """Return the lease with this name, or None. It may have run out, so check its `until`."""
     rows = database.read_directly("SELECT name, holder, until, note FROM leases WHERE name = ?", name)
     return next((Lease(*row) for row in rows), None)

@@ -25,7 +25,8 @@ def migrate(database: Database, backups: Path) -> Path | None:
     """Upgrade a database to the newest schema. Return the path of the backup made first, or None if none was needed.
 
     A SQLite backup goes beside its file, and a PostgreSQL one in the folder `backups`. A SQLite file is also put in WAL
-    mode. Raises `Unavailable`, and changes no data, if the upgrade fails or the file is a damaged backup.
+    mode. Raises `Unavailable`, and changes no data, if the upgrade fails or the file is a damaged backup. A sound
+    backup that is opened as the database loses its checksum.
     """
     revision, head = revision_of(database), ScriptDirectory.from_config(_config()).get_current_head()
     saved = None
@@ -94,8 +95,9 @@ def back_up(database: Database, file: Path) -> None:
 
 
 def copy(source: Database, target: Database) -> None:
-    """Give `target` the schema of `source`, and copy every row but its id and device codes, in one transaction.
+    """Give `target` the schema of `source`, and then copy its rows in one transaction.
 
+    The database's id, device codes, presence and leases are left out. The source's server keys replace the target's.
     Raises `Unavailable` if `source` is not a Tableside database, or if `target` is already in use.
     """
     revision = revision_of(source)

@@ -59,6 +59,7 @@ def decompress(frame: bytes, base: bytes) -> bytes:
 
 
 def _dictionary(base: bytes) -> zstandard.ZstdCompressionDict | None:
+    """Return `base` as a raw Zstandard dictionary, or None if it is empty."""
     return zstandard.ZstdCompressionDict(base, dict_type=zstandard.DICT_TYPE_RAWCONTENT) if base else None
 
 

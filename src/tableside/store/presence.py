@@ -25,7 +25,10 @@ class PresenceRow(NamedTuple):
 
 
 def exchange(database: Database, news: Collection[PresenceRow], now: float) -> list[PresenceRow]:
-    """Store some rows, delete the expired ones, and return the rest. It writes only if there is something to do."""
+    """Store `news`, delete the expired rows, and return all the others, from every table and process.
+
+    It writes only if there is something to store or delete.
+    """
     if news:
         with database.writing() as connection:
             # In order, so that two processes cannot deadlock.

@@ -211,7 +211,10 @@ def sizes(connection: Connection) -> Counter[str]:
 
 
 def tables_due(database: Database, now: float) -> list[tuple[str, int]]:
-    """Return the id and revision of each table that has background work due, longest overdue first."""
+    """Return the id and revision of each table that has background work due, longest overdue first.
+
+    That includes abandoned imports and deleted tables, which are due to be purged.
+    """
     return list(database.read_directly("SELECT id, revision FROM tables WHERE due <= ? ORDER BY due", now))
 
 
@@ -224,12 +227,12 @@ def tables_with_document(database: Database, key: str) -> dict[str, int]:
 
 
 def revision_of(database: Database, id: str) -> int | None:
-    """Return a table's revision, or None if it has no row."""
+    """Return a table's revision, or None if it has no row. It is `IMPORTING` or `DELETED` if nobody can open it."""
     return next((row[0] for row in database.read_directly("SELECT revision FROM tables WHERE id = ?", id)), None)
 
 
 def heads(database: Database, ids: Sequence[str]) -> dict[str, Head]:
-    """Return each table's latest entry number and revision, by id. Deleted tables are left out."""
+    """Return each table's latest entry number and revision, by id. Tables that cannot be opened are left out."""
     found: dict[str, Head] = {}
     for batch in (ids[at : at + 900] for at in range(0, len(ids), 900)):
         query = f"SELECT id, seq, revision FROM tables WHERE revision > ? AND id IN ({', '.join('?' * len(batch))})"
@@ -241,7 +244,8 @@ class Rows:
     """Reads one table's rows, each query on a connection from `connect`.
 
     The log is read up to the entry `last`, so that it agrees with a row that was read earlier. Entries are given as
-    their stored bodies. `hidden` rows are left out, since they are still being written or are being deleted.
+    their stored bodies. `hidden` rows are left out, since they are still being written or are being deleted. Nothing is
+    redacted: a filter leaves out whole entries, and `Entry.seen_by` hides the secrets within one.
     """
 
     def __init__(
@@ -257,7 +261,7 @@ class Rows:
         self.hidden = hidden
 
     def hiding(self, more: HiddenRows) -> "Rows":
-        """Return a reader that leaves out some more rows."""
+        """Return a new reader that also leaves out the rows in `more`."""
         return Rows(self.connect, self.id, self.last, [*self.hidden, more])
 
     def up_to(self, seq: int) -> "Rows":
@@ -344,7 +348,7 @@ class Rows:
         return self._bodies(_NUMBERED, seqs=list(seqs)) if seqs else []
 
     def on_cards(self, cards: Collection[int]) -> list[str]:
-        """Return the entries that belong to these cards, in no particular order."""
+        """Return the entries that belong to these cards, in no particular order. `hidden` is not applied."""
         return [body for seq, body in self._fetch(_ON_CARDS, cards=list(cards)) if seq <= self.last] if cards else []
 
     def lore(self) -> list[str]:
@@ -377,12 +381,11 @@ class Rows:
         query = self._without_hidden_images(_IMAGES if seat is None else _IMAGES.where(images.c.seat == seat))
         return [ImageRow(*row) for row in self._fetch(query.order_by(images.c.added.desc(), images.c.id).limit(limit))]
 
-    def image_bytes(self) -> int:
-        """Return the total size of the table's images, in bytes."""
-        return int(self._fetch(select(func.sum(images.c.bytes)).where(images.c.table_id == _ID))[0][0] or 0)
-
     def image_file(self, id: str, size: str) -> bytes | None:
-        """Return an image's file in one size, or in the largest that it has. Return None if the image is missing."""
+        """Return an image's file in one size, or in the largest that it has. Return None if the image is missing.
+
+        `size` is "small", "medium" or "large". `hidden` is not applied, so look the image up with `images` first.
+        """
         return next((row[0] for row in self._fetch(_IMAGE_FILE[size], image=id)), None)
 
     def image_files(self, id: str) -> ImageFiles:
@@ -391,16 +394,25 @@ class Rows:
         return ImageFiles(*self._fetch(query, image=id)[0])
 
     def sources(self, targets: Collection[str], limit: int, offset: int = 0) -> list[str]:
-        """Return one page of the sources of backlinks to `targets`, in descending order. A source can repeat."""
+        """Return one page of the sources of backlinks to `targets`, in descending order. A source can repeat.
+
+        A backlink can be out of date, and `hidden` and `last` are not applied.
+        """
         return [row[0] for row in self._fetch(_SOURCES, targets=list(targets), limit=limit, offset=offset)]
 
     def backlinks_to(self, targets: Collection[str]) -> list[tuple[str, str]]:
-        """Return the target and the source of every backlink to `targets`."""
+        """Return the target and the source of every backlink to `targets`.
+
+        A backlink can be out of date, and `hidden` and `last` are not applied.
+        """
         query = select(backlinks.c.target, backlinks.c.source).where(backlinks.c.table_id == _ID)
         return [(target, source) for target, source in self._fetch(query.where(backlinks.c.target.in_(targets)))]
 
     def latest_sources(self, targets: Collection[str], entry_filter: EntryFilter) -> dict[str, list[int]]:
-        """Return, for each target, the number of the latest entry in each thread that has a backlink to it."""
+        """Return, for each target, the number of the latest entry in each thread that has a backlink to it.
+
+        Only entries that pass `entry_filter` count, and a target with none is left out.
+        """
         query = _narrowed(_LATEST_SOURCES, entry_filter.seat is not None, entry_filter.thread is not None)
         query = self._without_hidden_entries(query)
         found: dict[str, list[int]] = {}

@@ -92,7 +92,11 @@ class Writer:
         return [None if is_current else Conflict() for is_current in are_current]
 
     def purge(self, table_id: str) -> None:
-        """Delete all the rows of a table that nobody can open, in short transactions that block no other table."""
+        """Delete all the rows of a table that nobody can open, in short transactions that block no other table.
+
+        It does not check that the table is closed, so the caller must. It sleeps between transactions, so it can be
+        slow.
+        """
         mark = self._mark
         for name, (key, count) in _PURGED_AT_ONCE.items():
             some = f"SELECT {key} FROM {name} WHERE table_id = {mark} LIMIT {count}"
@@ -160,7 +164,7 @@ class Writer:
                 self._write_images(cursor, one)
 
     def _drop_entries(self, cursor: DBAPICursor, changes: Changes) -> None:
-        """Delete some of a table's entries, and their backlinks, in few statements."""
+        """Delete the entries in `changes.dropped`, and the backlinks in `changes.dropped_backlinks`."""
         mark, id = self._mark, changes.table_id
         seqs = ", ".join([mark] * len(changes.dropped))
         cursor.execute(f"DELETE FROM entries WHERE table_id = {mark} AND seq IN ({seqs})", [id, *changes.dropped])

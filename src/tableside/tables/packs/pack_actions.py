@@ -38,7 +38,10 @@ HOW_TO_RESTORE = "You can restore it later from “Earlier versions of packs” 
 
 
 def add_to_own_pack(table: TableDraft, entries: list[Content]) -> None:
-    """Add entries to the table's own pack. Raises `BadFile` if they are invalid."""
+    """Add entries to the table's own pack, in place of any there with the same kind and name, and store it.
+
+    Raises `BadFile` if they are invalid. The sheets are not updated: `apply_content_change` does that.
+    """
     why = f"saving {listed_briefly([entry.name for entry in entries])}"
     set_own_entries(table, Library([*own_entries(table), *entries]).written, why)
 
@@ -65,9 +68,9 @@ def warn_of_losses(form: TableForm, after: Library) -> None:
 def apply_content_change(command: Command, before: Library, *, follow: bool, renamed: Renaming | None = None) -> None:
     """Update the game after its packs have changed from `before`, and record that as an undoable change.
 
-    Characters gain whatever the content now gives to everyone. With `follow`, what they already have is updated too,
-    on stage and off.
-    `renamed` is an entry's change of name, which is remembered so that undo can apply it to older states.
+    Characters gain whatever the content now gives to everyone. With `follow`, what they already have is updated too, on
+    stage and off. `renamed` is an entry's change of name, which is remembered so that undo can apply it to older
+    states. Nothing is recorded if no sheet changes.
     """
 
     def change(play: Play[Any]) -> None:
@@ -187,7 +190,10 @@ def _finish_pack_change(
 
 
 def _warn_of_adding(form: TableForm, pack: Pack, after: Library, replacing: str) -> None:
-    """Add the new pack's own warnings to the form, and warn of anything that adding it would replace or remove."""
+    """Add the new pack's first few warnings to the form, and warn of anything that adding it would replace or remove.
+
+    `after` is the library with the pack in it, and `replacing` is the name of the pack whose place it takes.
+    """
     table = form.table
     for warning in warnings_of(pack, after)[:MAX_WARNINGS]:
         form.warn(warning)

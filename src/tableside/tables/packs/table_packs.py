@@ -70,7 +70,10 @@ class TablePacks:
         return TablePacks(self._table, {one: text for one, text in self.texts.items() if fold(one) != fold(name)})
 
     def with_pack(self, name: str, text: str, replacing: str = "") -> "TablePacks":
-        """Return a copy with a pack added, in place of the one named `replacing` or else at the end."""
+        """Return a copy with a pack added, in place of the one named `replacing` or else at the end.
+
+        Any other pack with exactly this name is overwritten. Nothing is checked or stored.
+        """
         pairs = [(name, text) if fold(one) == fold(replacing) else (one, old) for one, old in self.texts.items()]
         return TablePacks(self._table, dict(pairs) | {name: text})
 
@@ -105,7 +108,8 @@ class TablePacks:
         """Store `after` as the table's packs. Call `check_change_to` first.
 
         Replaced and removed packs go into the history, labelled with `why`. `renamed` is a pack's old and new name, and
-        its earlier versions, pages and prepared scenes take the new one.
+        its earlier versions, pages and prepared scenes take the new one. The sheets are not updated, so call
+        `apply_content_change` afterwards.
         """
         table = self._table
         stored = {self.texts[one.name]: one.digest for one in table.meta.packs}
@@ -140,13 +144,12 @@ def library_without_own(table: TableDraft) -> Library:
 def set_own_entries(
     table: TableDraft, entries: list[Content], why: str, fit: Callable[[Scene], Scene] = lambda scene: scene
 ) -> None:
-    """Replace the entries of the table's own pack, and pass each of its scenes through `fit`.
+    """Replace the entries of the table's own pack, pass each of its scenes through `fit`, and store it.
 
     The pack moves to the end of the list unless only secrets have changed, and is removed if it is now empty. Its old
-    version goes into the history, labelled with `why`.
-
-    If the entries include a custom game's rules, the pack takes that game's name. Raises `BadFile`
-    if they are invalid.
+    version goes into the history, labelled with `why`. If the entries include a custom game's rules, the pack takes
+    that game's name. Raises `BadFile` if another pack has that name, or if the change gives any pack a new fault. The
+    sheets are not updated: `apply_content_change` does that.
     """
     packs = TablePacks(table)
     old = packs.name_of(table.own_pack) or table.own_pack
@@ -183,7 +186,7 @@ def _origin_comment(table: TableDraft) -> str:
 
 
 def as_download(table: TableDraft, name: str, text: str) -> str:
-    """Return a pack's text for download. The table's own pack gets a comment that says which table it is from."""
+    """Return a pack's text for download. A pack called `OWN_PACK` gets a comment that names this table."""
     return (
         f"{without_origin_comment(text).rstrip()}\n\n{_origin_comment(table)}\n"
         if fold(name) == fold(OWN_PACK)

@@ -163,7 +163,7 @@ def _renamed_in(scene: S, entry: Content, name: str) -> S:
 def _save(table: TableDraft, entries: list[Content], gone: Content | None, name: str, why: str) -> None:
     """Store the table's own entries. In prepared scenes, rename `gone` to `name`, or remove it if `name` is empty.
 
-    `why` labels the pack's old version in its history.
+    `why` labels the pack's old version in its history. The sheets are not updated.
     """
     if not (gone and gone.prepared_as):
         set_own_entries(table, entries, why)

@@ -49,7 +49,10 @@ def sync_with_pack(command: Command, pack: Pack, before: Pack) -> list[str]:
 
 
 def rename_pack(table: TableDraft, old: str, new: str) -> None:
-    """Update the pages and scenes that came from the pack `old` to say that they came from `new`."""
+    """Update the pages and scenes that came from the pack `old` to say that they came from `new`.
+
+    The pack itself is not renamed.
+    """
     for page in (one for one in pages.load_all(table) if one.pack == old):
         page.pack = new
         pages.store(table, page)
@@ -59,6 +62,7 @@ def rename_pack(table: TableDraft, old: str, new: str) -> None:
 
 
 def _names(entries: Iterable[Content]) -> set[str]:
+    """Return the entries' normalized names."""
     return {fold(entry.name) for entry in entries}
 
 
@@ -66,6 +70,7 @@ def _copy_page(command: Command, pack: Pack, entry: Page, page: WikiPage | None)
     """Copy a pack's page to the table, as a new version of `page`, or as a new page if that is None.
 
     No version is added if nothing in it has changed. The page is GM-only if the entry is secret, and otherwise public.
+    Its readers are replaced, and it is stored.
     """
     table, readers = command.table, GM_ONLY if entry.secret else EVERYONE
     old = pages.version_of(table, page) if page else Version(entry.name)

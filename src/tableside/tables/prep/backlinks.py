@@ -99,7 +99,11 @@ def of_entry(entry: Entry) -> set[Backlink]:
 
 
 def sources(table: "TableDraft", targets: Collection[str]) -> Iterator[tuple[list[str], list[Entry]]]:
-    """Yield the places that may contain any of `targets`, in batches of (page and scene ids, entries newest first)."""
+    """Yield the places that may contain any of `targets`, in batches of (ids, entries newest first).
+
+    The ids are those of pages, prepared scenes and people. Nothing is filtered by seat, so the caller must check who
+    may see each place, and that it still contains the target.
+    """
     seen, offset = set[str](), 0
     batch = [source for target, source in table.changes.backlinks if target in targets]
     while True:

@@ -85,7 +85,10 @@ def _remove_from_story(table: TableDraft, gm: Seat, id: str) -> None:
 
 
 def _remove_from_display(table: TableDraft, id: str) -> None:
-    """Remove an image from the screen, scenes and portraits, since browsers would keep showing their cached copy."""
+    """Remove an image from the TV view, the open scenes and every portrait, and store the state.
+
+    Browsers would otherwise keep showing their cached copy. This is not recorded for undo.
+    """
     meta, state = table.meta, table.state
     meta.on_screen = "" if meta.on_screen == id else meta.on_screen
     for scene in (world.scene for world in [state.world, *state.elsewhere]):

@@ -18,7 +18,10 @@ DEFAULT_QUOTA = 500 * MEGABYTE
 
 
 def find(table: "TableDraft", ids: Collection[str]) -> dict[str, ImageRow]:
-    """Return the rows of these images, by id, leaving out missing ones. This does not check who may see them."""
+    """Return the rows of these images, by id, leaving out missing ones. This does not check who may see them.
+
+    Images that the current command has added count too.
+    """
     rows = [
         *table.rows.images([id for id in ids if id.isascii() and id.isalnum()]),
         *(row for row, _ in table.changes.images),

@@ -55,7 +55,8 @@ def links_in(
 
     A new link is tied to a character only if everyone in `thread` knows of them. With no thread, everyone at the table
     must. `totals` are the results of a post's inline rolls, which are needed to tell its rolls from its links.
-    `tied_to` gives the ids of the pages that an imported note's links mean, by key.
+    `tied_to` gives the ids of the pages that an imported note's links mean, by key. Links past `limits.LINKS` are
+    dropped without an error.
     """
     if not (new := _in_context(text, totals)):
         return {}

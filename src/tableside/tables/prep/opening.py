@@ -42,7 +42,7 @@ def _scene_args(form: TableForm, scene: PreparedScene) -> Args:
 
 
 def _check_content(form: TableForm, scene: PreparedScene) -> None:
-    """Refuse the form if the scene's foes or map are no longer in the table's library."""
+    """Refuse the form if the scene's map or starting foes are not in the library. Waiting foes are not checked."""
     for reason in filter(None, (prepared.why_unknown(form.library, name) for name in scene.foes)):
         form.refuse(reason, "scene")
     if scene.map and fold(scene.map) not in form.library.props("map"):
@@ -50,7 +50,10 @@ def _check_content(form: TableForm, scene: PreparedScene) -> None:
 
 
 def _find_people(form: TableForm, scene: PreparedScene, thread: str) -> list[Known]:
-    """Return the people whom a prepared scene names, to be brought to `thread`. Warn of any who no longer exist."""
+    """Return the people whom a prepared scene names, to be brought to `thread`. Warn of any who no longer exist.
+
+    It is a problem if one of them cannot come. Pass "" for a thread that does not exist yet.
+    """
     people, missing = known.npcs_called(form.table, form.seat, scene.people)
     if missing:
         form.warn(f"These are no longer in People, so they are left out: {listed(missing)}.")
@@ -122,7 +125,8 @@ def _place_npcs(table: TableDraft, play: Play[Any], scene: PreparedScene, people
 def _open_here(form: TableForm, scene: PreparedScene) -> Command:
     """Finish the form, open a prepared scene in place of a thread's current scene, and return the `Command`.
 
-    The form asks for the thread, and for who and what stays behind. Those are removed before the new foes are added.
+    The form asks for the thread, the old scene's summary, which open questions to settle, and who and what stays
+    behind. All that is done before the new NPCs are added, as one undoable change. The caller posts the scene's text.
     """
     world, args = form.table.state.world, _scene_args(form, scene)
     thread = form.pick_thread(thread_actions.open_scenes(form), world.first_public_scene(), label="Thread")
@@ -155,7 +159,8 @@ def _open_here(form: TableForm, scene: PreparedScene) -> Command:
 def _open_beside(form: TableForm, scene: PreparedScene) -> Command:
     """Finish the form, open a prepared scene in a new thread, and return the `Command`.
 
-    The form asks for the thread's title, whether it is private, and which characters move there.
+    The form asks for the thread's title, whether it is private, which open questions to settle, and which characters
+    move there. It is refused if too many threads are open. The caller posts the scene's text.
     """
     thread_actions.check_thread_limit(form)
     form.ignore_args("thread")

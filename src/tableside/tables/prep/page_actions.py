@@ -24,7 +24,10 @@ from tableside.tables.threads import threads
 
 
 def read_page(form: TableForm) -> WikiPage:
-    """Return the page that the hidden field `page` names. Refuse the form if there is none."""
+    """Return the page that the hidden field `page` names. Refuse the form if there is none.
+
+    It is also refused if several pages match, or if the sender cannot read the page.
+    """
     return _read_optional_page(form) or form.refuse("Open the page first, and use the button under it.", "page")
 
 
@@ -51,9 +54,10 @@ def _only_match(form: TableForm, found: list[WikiPage], field: str) -> WikiPage:
 
 
 def _namesakes(form: TableForm, title: str, page: WikiPage | None) -> list[WikiPage]:
-    """Return the pages with this title in the folder that is being written to, and add a note about any elsewhere.
+    """Return the pages that the sender can read with this title, in the folder that is being written to.
 
-    For a program that sends only a title, every folder counts.
+    `page` is the one being edited, and can be among them. If a new page has namesakes only in other folders, a note is
+    added to the form. For a program that sends only a title, every folder counts.
     """
     every, sent = pages.titled(form.table, form.seat, title) if title else [], form.args.get("folder")
     if not (page or isinstance(sent, str) or "version" in form.args):
@@ -70,7 +74,8 @@ def _read_title(form: TableForm, page: WikiPage | None) -> tuple[str, WikiPage |
 
     Renaming `page` to the title of another in its folder is a problem. Among pages with that title, one with the
     requested secrecy is preferred. If there is none, a writer who began from a blank form gets a new page, and anyone
-    else is warned that the existing page's secrecy will change.
+    else is warned that the existing page's secrecy will change. A title with [, ] or | in it is a problem too, and the
+    form is refused if several pages fit equally well.
     """
     if page:
         began = _save_numbered(form, page, whole_number(form.args.get("version")))
@@ -117,7 +122,8 @@ def _read_base(form: TableForm, page: WikiPage | None) -> Version:
 def _read_part(form: TableForm, prefix: str, label: str, base: Prose, now: Prose) -> Prose:
     """Ask for a page's public or secret part, and return it merged with `now`, which may have changed since `base`.
 
-    The part has text and pictures. `prefix` starts their field names: "" for the public part, or "gm_".
+    The part has text and pictures. `prefix` starts their field names: "" for the public part, or "gm_". Changed text
+    has its links and rolls checked, but not its privacy markup.
     """
     text = read_markdown_edit(form, f"{prefix}text", label, now.text, base=base.text)
     if text != now.text:
@@ -133,7 +139,11 @@ def _read_folder(form: TableForm, base: str, now: str) -> str:
 
 
 def _read_names(form: TableForm, name: str, label: str, base: list[str], now: list[str], help: str) -> list[str]:
-    """Ask for the page's aliases or tags, and return them merged with `now`, which may have changed since `base`."""
+    """Ask for the page's aliases or tags, and return them merged with `now`, which may have changed since `base`.
+
+    `name` is "aliases" or "tags". A tag loses its leading #. It is a problem if an alias has [, ] or | in it, or if the
+    merged list is too long.
+    """
     sent = form.names(name, label, base, most=limits.ALIASES_OR_TAGS)
     form.layout.stored()
     form.layout.help(f"{help} Write one on each line.")
@@ -170,7 +180,8 @@ def _read_secrecy(form: TableForm, page: WikiPage | None) -> Audience:
 def announce(form: TableForm, command: Command, line: Line) -> None:
     """Log a line about pages: in the sender's thread if all the line's readers can read that, or else in a public one.
 
-    A line that is only for the GM stays out of the story.
+    The command's whole entry moves with it. A line for `GM_ONLY` is shown to the sender and the GM, and keeps the entry
+    out of the story.
     """
     if line.to == GM_ONLY:
         command.say_to_sender(line.text)
@@ -279,9 +290,11 @@ def write_page(form: TableForm) -> None:
 
 
 def read_readers(form: TableForm, chosen: Sequence[WikiPage]) -> tuple[Audience, Audience]:
-    """Ask who can read some pages. Return the readers, and those who gain a page.
+    """Ask who can read some pages. Return the readers, and the audience to tell of it. Nothing is changed yet.
 
-    It warns of anyone who will lose a page, and of links to pages that stay secret.
+    That audience is `EVERYONE` if the pages will be public, even if they already were. Otherwise it is the players who
+    were not yet named as readers of them all, which can be `GM_ONLY`. The form warns of anyone who will lose a page,
+    and of links to pages that stay secret.
     """
     players, readers = form.meta.seated()[1:], EVERYONE
     before = {page.readers for page in chosen}
@@ -301,7 +314,10 @@ def read_readers(form: TableForm, chosen: Sequence[WikiPage]) -> tuple[Audience,
 
 
 def change_readers(table: TableDraft, chosen: Sequence[WikiPage], readers: Audience) -> None:
-    """Replace the readers of some pages, and store them. They stop following their packs."""
+    """Replace the readers of some pages, and store them. They stop following their packs.
+
+    If someone loses a page, the cards that handed it out are redrawn. Nothing is logged.
+    """
     redraw_handouts(table, *(page.id for page in chosen if not readers.covers(page.readers)))
     for page in chosen:
         pages.set_readers(page, readers)

@@ -77,7 +77,8 @@ def completions(typed: str, readable: Sequence[PageSummary], people: Iterable[st
 def link_to(page: PageSummary, others: Iterable[PageSummary], label: str = "") -> str:
     """Return the markup that links to a page. It names the folder too if one of `others` has the same title.
 
-    Players will read the link, so for a public page only public namesakes count.
+    Players will read the link, so for a public page only public namesakes count. `label` is the text to show, and
+    defaults to the title.
     """
     rivals = (one for one in others if one.id != page.id and (page.secret or not one.secret))
     needs_folder = any(fold(one.title) == fold(page.title) for one in rivals) and markdown.can_link_to(_path(page))
@@ -85,10 +86,12 @@ def link_to(page: PageSummary, others: Iterable[PageSummary], label: str = "") -
 
 
 def _path(page: PageSummary) -> str:
+    """Return a page's folder and title, such as "People/Marta"."""
     return path_of(page.folder, page.title)
 
 
 def _starts_with(wanted: str, name: str) -> bool:
+    """Whether `name` starts with `wanted`, which must already be normalized with `searchable`."""
     return searchable(name).startswith(wanted)
 
 

@@ -160,7 +160,7 @@ def links_of_page(table: TableDraft, seat: Seat, id: str, *, in_secret_part: boo
 
 
 def _linked_from(table: TableDraft, seat: Seat, page: WikiPage) -> Iterator[PageMention]:
-    """Yield the pages and posts that a seat can see and that link to `page`."""
+    """Yield the other pages and the posts that a seat can see, and whose links lead that seat to `page`."""
     for ids, entries in backlinks.sources(table, backlinks.link_targets([page.id, *page.names()])):
         for other in sorted(pages.by_ids(table, seat, ids), key=lambda one: searchable(one.title)):
             parts = pages.version_of(table, other).seen_by(seat)
@@ -188,7 +188,10 @@ def sections(table: TableDraft, seat: Seat, id: str) -> dict[str, list[str]]:
 
 
 def _generated_page(table: TableDraft, seat: Seat, id: str) -> PageView | None:
-    """Return the lore page or the GM's notes page, or None if this seat has no such page."""
+    """Return the lore page if `id` is `LORE`, or else the GM's notes page. Its text can be empty.
+
+    Returns None if the game has no lore page, or if a player asks for the notes.
+    """
     if not (title := table.game.lore_title if id == LORE else NOTES_TITLE if seat.gm else ""):
         return None
     parts = ([f"## {heading}", *texts] if heading else texts for heading, texts in sections(table, seat, id).items())

@@ -96,7 +96,10 @@ class WikiPage(Struct, kw_only=True, omit_defaults=True):
     tags: Names = []
 
     def saves_seen_by(self, seat: Seat) -> list[Save]:
-        """Return the saves that a reader of the page may see, oldest first. There is always at least one."""
+        """Return the saves that a reader of the page may see, oldest first, or just the latest if there are none.
+
+        It does not check that the seat can read the page.
+        """
         return [save for save in self.saves if save.readers.includes(seat)] or self.saves[-1:]
 
     def names(self) -> set[str]:
@@ -116,7 +119,11 @@ class WikiPage(Struct, kw_only=True, omit_defaults=True):
     def record(
         self, version: Version, seq: int, at: datetime, seat: str, *, is_secret: bool = False, import_id: str = ""
     ) -> None:
-        """Add a save to the page's history, and make its version the latest."""
+        """Add a save to the page's history, and make its version the latest.
+
+        This changes only the object. `add_version` also stores the version. With `is_secret`, only the GM sees the
+        save.
+        """
         self.follow(version)
         readers = GM_ONLY if is_secret else self.readers
         save = Save(seq=seq, at=at, seat=seat, title=self.title, readers=readers, is_secret=is_secret)
@@ -165,11 +172,12 @@ def load_all(table: "TableDraft") -> list[WikiPage]:
 
 
 def readable_by(table: "TableDraft", seat: Seat) -> list[WikiPage]:
-    """Return the pages that a seat can read."""
+    """Return the pages that a seat can read. Deleted pages are left out, even for the GM."""
     return [page for page in load_all(table) if _is_read_by(page, seat)]
 
 
 def _is_read_by(page: WikiPage, seat: Seat) -> bool:
+    """Whether a seat is among a page's readers. Nobody reads a deleted page, not even the GM."""
     return not page.is_deleted and page.readers.includes(seat)
 
 
@@ -199,7 +207,10 @@ def by_ids(table: "TableDraft", seat: Seat, ids: Iterable[str]) -> list[WikiPage
 
 
 def ever_titled(table: "TableDraft", seat: Seat, names: Iterable[str]) -> list[WikiPage]:
-    """Return the pages that a seat can read and that the index lists under any of these titles or aliases."""
+    """Return the pages that a seat can read and that have, or once had, any of these titles or aliases.
+
+    The name may date from when the page was secret, so check it against `saves_seen_by` before showing a match.
+    """
     found = backlinks.sources(table, backlinks.title_targets(names))
     return [page for ids, _ in found for page in by_ids(table, seat, ids)]
 
@@ -210,10 +221,11 @@ def titled(table: "TableDraft", seat: Seat, title: str) -> list[WikiPage]:
 
 
 def about(table: "TableDraft", seat: Seat, names: Sequence[str]) -> list[tuple[WikiPage, str]]:
-    """Return the pages that a seat can read and that have one of these titles or aliases, each with who gave it that.
+    """Return the pages that a seat can read and that now have one of these titles or aliases, best match first.
 
-    Those that the GM named come first, so no player can displace them. Then an earlier name wins over a later one, a
-    title over an alias, a public page over a private one, and an older page over a newer one.
+    Each comes with the id of the seat that gave it that name. Those that the GM named come first, so no player can
+    displace them. Then an earlier name wins over a later one, a title over an alias, a public page over a private one,
+    and an older page over a newer one.
     """
     ranked = []
     for page in ever_titled(table, seat, names):
@@ -240,13 +252,16 @@ def called(table: "TableDraft", seat: Seat, name: str) -> list[WikiPage]:
 
 
 def version_of(table: "TableDraft", page: WikiPage, seq: int | None = None) -> Version:
-    """Return a page's version `seq`, or else its latest. The version is blank if the page was just deleted."""
+    """Return a page's version `seq`, or else its latest. It includes the secret part, and no access is checked.
+
+    If that version is not stored, as when the page was just erased, it returns a blank one with the page's title.
+    """
     stored = table.document(version_key(page.id, seq or page.saves[-1].seq))
     return VERSION.load(stored) if stored else Version(page.title)
 
 
 def latest_versions(table: "TableDraft", some: Sequence[WikiPage]) -> list[Version]:
-    """Return the latest version of each page, in one query."""
+    """Return the latest version of each page, in order and in one query. Each is as `version_of` returns it."""
     keys = [version_key(page.id, page.saves[-1].seq) for page in some]
     stored = table.documents(keys)
     return [
@@ -256,7 +271,7 @@ def latest_versions(table: "TableDraft", some: Sequence[WikiPage]) -> list[Versi
 
 
 def new_page(table: "TableDraft", seat: Seat, title: str, readers: Audience) -> WikiPage:
-    """Return a new page that is not stored yet.
+    """Return a new page that has no version and is not stored. Call `add_version`, and then `store`.
 
     A public page's id reveals nothing about secret pages, and a secret page's id reveals nothing about its title.
     """
@@ -290,14 +305,14 @@ def backlinks_of(page: WikiPage, latest: Version) -> set[backlinks.Backlink]:
 
 
 def set_readers(page: WikiPage, readers: Audience) -> None:
-    """Set who can read a page. New readers see its current version, but no earlier ones."""
+    """Replace a page's readers. New readers see its current version, but no earlier ones. Call `store` afterwards."""
     page.readers = readers
     latest = next((save for save in reversed(page.saves) if not save.is_secret), page.saves[0])
     latest.readers |= readers
 
 
 def store(table: "TableDraft", page: WikiPage) -> None:
-    """Store a page, but not its versions, and make open browsers refresh."""
+    """Store a page, but not its versions. Update the list of deleted pages, and make open browsers refresh."""
     table.set_document(page_key(page.id), PAGE.round_trip(page)[0])
     _list_as_deleted(table, page, page.is_deleted)
     table.mark_prep_changed()

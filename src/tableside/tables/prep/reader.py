@@ -75,7 +75,10 @@ class PreparedView(Struct, kw_only=True):
 
 
 class PrepReader:
-    """Reads images, pages and prepared scenes for a `SeatReader`. Anything hidden from the seat raises `NotFound`."""
+    """Reads images, pages and prepared scenes for a `SeatReader`.
+
+    Anything hidden from the seat is treated as missing. A method that says "GM only" raises `NotYours` for anyone else.
+    """
 
     def __init__(self, table: TableDraft, seat: Seat) -> None:
         self._table = table
@@ -131,7 +134,10 @@ class PrepReader:
         return page_lists.link_to(page, [page_queries.summary(self._table, one, self._seat) for one in namesakes])
 
     def sections(self, id: str) -> dict[str, list[str]]:
-        """Return the plain-text paragraphs of a generated page, keyed by heading."""
+        """Return the plain-text paragraphs of a generated page, keyed by heading.
+
+        `id` is `LORE`, or else it means the GM's notes, which are empty for a player.
+        """
         return page_queries.sections(self._table, self._seat, id)
 
     def follow(self, some: Links) -> dict[str, Destination]:
@@ -150,7 +156,10 @@ class PrepReader:
         return links.resolve(self._table, self._seat, {name: link}, source.removesuffix(SECRET_PART)).get(name)
 
     def is_linked_in_public(self, name: str, source: str) -> bool:
-        """Whether even a spectator can see this link, so that a public page of that name would reveal nothing."""
+        """Whether even a spectator can see this link, so that a public page of that name would reveal nothing.
+
+        `source` is as for `destination`, but only a page's public part is looked at.
+        """
         return name in PrepReader(self._table, SPECTATOR)._links_of(source.removesuffix(SECRET_PART))
 
     def _links_of(self, source: str) -> Links:

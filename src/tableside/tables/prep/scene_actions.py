@@ -22,7 +22,10 @@ GROUP = "Prepared scenes"
 
 
 def read_prepared(form: TableForm) -> PreparedScene:
-    """Ask for a prepared scene, and return it. The default is the first that has not been opened."""
+    """Ask for a prepared scene, and return it. The default is the first that has not been opened.
+
+    Deleted scenes are not offered, and the form is refused if there are no others.
+    """
     titles, opened = scenes.titles(form.table), form.table.state.world.prepared_and_opened
     id = form.pick(
         "scene",
@@ -54,7 +57,10 @@ def _read_props(form: TableForm, name: str, label: str, prop: Prop, stored: list
 
 
 def _read_people(form: TableForm, stored: list[str]) -> list[str]:
-    """Ask for the people who are in a scene, and return their names. `stored` has the names that it had before."""
+    """Ask for the people who are in a scene, and return their names. `stored` has the names that it had before.
+
+    Stored names that are no longer in People are left out, with a warning.
+    """
     now, missing = npcs_called(form.table, form.seat, stored)
     if missing:
         form.warn(f"These are no longer in People, so they are left out: {listed(missing)}.")

@@ -94,7 +94,7 @@ def deleted_titles(table: "TableDraft") -> dict[str, str]:
 
 
 def props_in_use(table: "TableDraft") -> frozenset[str]:
-    """Return the names of the foes and the loot in all the prepared scenes."""
+    """Return the names of the foes and the loot in all the prepared scenes, including the deleted ones."""
     return frozenset(chain.from_iterable(_load_titles(table).props.values()))
 
 

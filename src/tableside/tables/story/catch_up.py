@@ -98,7 +98,11 @@ class Absence:
         return False
 
     def summary(self) -> CatchUp:
-        """Return the summary. It has each scene that began or ended during the absence."""
+        """Return all that the seat has missed, as a `CatchUp`. This marks nothing as read.
+
+        It has the story so far, each scene that began or ended during the absence, the posts that mention or wait on
+        the seat, the people that it has newly met, the changes to its sheets, and its missed deadlines.
+        """
         table, seat = self._table, self._seat
         scenes = summaries.scenes(table, seat)
         with table.state.world.read_only():
@@ -116,6 +120,7 @@ class Absence:
             )
 
     def _missed_deadlines(self) -> list[MissedDeadline]:
+        """Return the deadlines that the seat missed during the absence and that were not undone, newest first."""
         return [one for one in missed_by(self._table, self._seat, self._after) if one.seq > self._since(one.thread)]
 
     def _posts(self) -> list[PostForSeat]:
@@ -157,6 +162,9 @@ class Absence:
         return [found[seq] for seq in sorted(found, reverse=True)[:MAX_MENTIONS]]
 
     def _readable_posts(self, seqs: set[int]) -> list[Entry]:
-        """Return those of these entries that are other people's posts, as the seat sees them, newest first."""
+        """Return those of these entries that are other people's posts, as the seat sees them, newest first.
+
+        Hidden and imported posts are left out.
+        """
         posts = (one for one in reversed(self._table.entries(seqs)) if unread.is_post_for(one, self._seat))
         return seen_by(posts, self._seat)

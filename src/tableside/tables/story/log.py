@@ -86,7 +86,7 @@ def _whole_cards(table: TableDraft, seat: Seat, entries: Iterable[Entry]) -> lis
 def cards(table: TableDraft, seat: Seat, entries: list[Entry]) -> list[Card]:
     """Return the cards that contain these entries, as a seat sees them, in story order.
 
-    Each card is whole, so it can hold other entries too.
+    Each card is whole, so it can hold other entries too. Quiet entries are on no card.
     """
     seqs = {entry.seq for entry in entries}
     found = _whole_cards(table, seat, entries)
@@ -146,7 +146,8 @@ def changed_since(
 ) -> CardPage:
     """Return the cards that are new or changed since the entry `after`, or have reactions since `revision`.
 
-    At most `MAX_LIMIT` new entries are read. If there may be others, the page's `more` says where to go on.
+    At most `MAX_LIMIT` new entries are read. If there may be others, the page's `more` says where to go on. An entry
+    that was marked with `mark_for_redraw` counts as one with a new reaction.
     """
     entries = log(table, seat, thread, after, MAX_LIMIT)
     reacted = (seq for seq, then in table.meta.private.reacted.items() if revision is not None and then > revision)
@@ -160,12 +161,18 @@ def changed_since(
 
 
 def card_of(table: TableDraft, seat: Seat, seq: int) -> Card | None:
-    """Return the card that holds an entry, or None if the seat cannot see it."""
+    """Return the card that holds an entry, or None if the entry is missing or hidden from the seat.
+
+    No card holds a quiet entry.
+    """
     return next(iter(cards(table, seat, seen_by(table.entries([seq]), seat))), None)
 
 
 def cause_of(table: TableDraft, seat: Seat, action: Open) -> list[Card]:
-    """Return the card on which an open action began. If it has no words, the post just before it comes first."""
+    """Return the card on which an open action began, in a list. The list is empty if the seat cannot see that card.
+
+    If the card has no post, the sender's latest in-character post from the few entries before it comes first, if any.
+    """
     if (card := card_of(table, seat, action.began_at)) is None:
         return []
     first = card.entries[0]
@@ -185,7 +192,7 @@ def cards_around(table: TableDraft, seat: Seat, thread: str, seq: int) -> list[C
 
 
 def lore(table: TableDraft, seat: Seat) -> dict[str, list[tuple[int, Line]]]:
-    """Return the lore lines that are not struck through, by topic, each with its entry's number."""
+    """Return the lore lines that a seat can see, by topic, each with its entry's number. Struck lines are left out."""
     topics: dict[str, list[tuple[int, Line]]] = {}
     for entry in seen_by(read_entries(table.rows.lore()), seat):
         for line in entry.lines:
@@ -195,5 +202,5 @@ def lore(table: TableDraft, seat: Seat) -> dict[str, list[tuple[int, Line]]]:
 
 
 def chapters(table: TableDraft, seat: Seat) -> list[Entry]:
-    """Return the entries that start a scene or a session, oldest first."""
+    """Return the entries that a seat can see and that start a scene or a session, in every thread, oldest first."""
     return [entry for entry in seen_by(read_entries(table.rows.chapters()), seat) if entry.chapter_title]

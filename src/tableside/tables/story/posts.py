@@ -89,7 +89,10 @@ def _check_hidden_text(form: TableForm, text: str, audience: Audience) -> None:
 
 
 def _read_whisper(form: TableForm, thread: Thread) -> Audience:
-    """Ask whom to whisper to, and return the post's audience. That is `EVERYONE` if it is not a whisper."""
+    """Ask whom to whisper to, and return the post's audience. That is `EVERYONE` if it is not a whisper.
+
+    A whisper always includes its sender, and can go only to readers of `thread`. An empty `to` list is a problem.
+    """
 
     def why_not(seat: Member) -> str | None:
         return None if thread.readers.includes(seat) else f"{seat.name} cannot read this thread."
@@ -101,7 +104,10 @@ def _read_whisper(form: TableForm, thread: Thread) -> Audience:
 
 
 def _read_awaited(form: TableForm, readers: Audience) -> list[str]:
-    """Ask whose replies the post waits for, and return their seat ids."""
+    """Ask whose replies the post waits for, and return their seat ids.
+
+    The sender cannot choose themselves, or anyone outside `readers`.
+    """
 
     def why_not(seat: Member) -> str | None:
         if seat is form.seat:
@@ -180,9 +186,9 @@ def _read_post(form: TableForm) -> tuple[Entry, Post]:
 
 
 def _read_own_post(form: TableForm, *, gm_too: bool) -> tuple[Entry, Post]:
-    """Return the post that the form names, with its entry. Raises `NotYours` unless it is the sender's.
+    """Return the entry and post that the hidden field `seq` names. Raises `NotYours` unless it is the sender's.
 
-    With `gm_too`, the GM may name anyone's post.
+    With `gm_too`, the GM may name anyone's post. The form is refused if the sender cannot see the post.
     """
     entry, post = _read_post(form)
     if entry.seat != form.seat.id and not (gm_too and form.seat.gm):
@@ -191,7 +197,10 @@ def _read_own_post(form: TableForm, *, gm_too: bool) -> tuple[Entry, Post]:
 
 
 def _log_amendment(command: Command, entry: Entry, post: Post, what: str) -> None:
-    """Store a changed post, and log a quiet line such as "Ann edited a post" for its readers."""
+    """Store a changed post, and log a quiet line such as "Ann edited a post" for its readers.
+
+    The command's entry moves to the post's thread, and makes open pages redraw the post.
+    """
     command.table.amend(entry)
     command.entry.touches, command.entry.quiet = [entry.seq], True
     command.entry.thread, command.entry.readers = entry.thread, entry.readers

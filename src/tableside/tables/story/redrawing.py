@@ -12,14 +12,20 @@ _REMEMBERED = 50
 
 
 def mark_for_redraw(table: TableDraft, entry: Entry) -> None:
-    """Make open browsers redraw an entry, although no new entry reports the change."""
+    """Make open browsers redraw an entry, although no new entry reports the change.
+
+    This does not store the entry, which `table.amend` does. Only the last `_REMEMBERED` marks are kept.
+    """
     private = table.meta.private
     latest = [(seq, revision) for seq, revision in private.reacted.items() if seq != entry.seq]
     private.reacted = dict([*latest, (entry.seq, table.snapshot.row.revision + 1)][-_REMEMBERED:])
 
 
 def entries_about(table: TableDraft, page_ids: Collection[str]) -> Iterator[Entry]:
-    """Yield the log entries that say that any of these pages was written, changed or shown."""
+    """Yield the log entries that say that any of these pages was written, changed or shown.
+
+    They are not filtered by seat or sorted. This searches the whole log.
+    """
     before = table.seq + 1
     while batch := read_entries(table.rows.containing([" a page"], SEARCHABLE, before, MAX_LIMIT, EntryFilter())):
         before = batch[-1].seq

@@ -26,7 +26,9 @@ def search_entries(
 ) -> list[Entry]:
     """Return the entries whose visible text contains every word and "quoted phrase" of `query`, newest first.
 
-    A term such as #12 matches that roll. The search stops soon after it has found more than `PAGE_SIZE` entries.
+    A term such as #12 matches that roll. The search stops soon after it has found more than `PAGE_SIZE` entries. So it
+    can return more than a page. Only entries numbered below `before` count, quiet ones never match, and an empty query
+    finds nothing.
     """
     terms = _terms(query)
     rolls = {int(term[1:]) for term in terms if _ROLL_NUMBER.fullmatch(term)}
@@ -54,7 +56,10 @@ def search_cards(table: TableDraft, seat: Seat, thread: str | None, query: str, 
 
 
 def matches_query(text: str, query: str) -> bool:
-    """Whether `text` contains every word and "quoted phrase" of `query`."""
+    """Whether `text` contains every word and "quoted phrase" of `query`.
+
+    Case and Markdown's emphasis are ignored. An empty query matches any text.
+    """
     return _contains_all(searchable(text), [_without_markup(term) or term for term in _terms(query)])
 
 

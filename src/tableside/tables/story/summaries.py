@@ -56,10 +56,12 @@ def scenes(table: TableDraft, seat: Seat) -> list[SceneSummary]:
 
 
 def _begun_by(entry: Entry, title: str) -> SceneSummary:
+    """Return the record of a scene that starts at `entry`, with no summary yet."""
     return SceneSummary(seq=entry.seq, thread=entry.thread, title=title, at=entry.at)
 
 
 def _add_summary(scene: SceneSummary | None, entry: Entry) -> None:
+    """Copy an entry's summary onto a scene, in place of any earlier one. It does nothing if either is missing."""
     if scene and entry.summary:
         scene.summary, scene.summary_seq = entry.summary.text, entry.seq
 

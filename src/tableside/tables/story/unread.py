@@ -95,7 +95,10 @@ def read_marks(table: TableDraft, seat: Seat) -> dict[str, int]:
 
 
 def mentioning(table: TableDraft, seat: Seat, marks: dict[str, int]) -> list[Entry]:
-    """Return the latest few posts that mention a seat, and that come after its `read_marks`."""
+    """Return the latest few posts that mention a seat, and that come after its `read_marks`.
+
+    Its own posts are left out, and so are hidden ones and those that it cannot read.
+    """
     seqs = [one.seq for one in table.meta.private.mentions.get(seat.id, ()) if one.seq > marks[one.thread]]
     return [entry for entry in table.entries(seqs) if is_post_for(entry, seat)]
 
@@ -113,12 +116,18 @@ def posts(table: TableDraft, seat: Seat, after: int) -> list[Entry]:
 
 
 def among(table: TableDraft, seat: Seat, seqs: Iterable[int]) -> list[Entry]:
-    """Return the entries among `seqs` that are other people's posts, which a seat can read but has not."""
+    """Return the entries among `seqs` that are other people's posts, which a seat can read but has not.
+
+    Hidden and imported posts are left out.
+    """
     return not_yet_read(table, seat, [entry for entry in table.entries(seqs) if is_post_for(entry, seat)])
 
 
 def not_yet_read(table: TableDraft, seat: Seat, entries: list[Entry]) -> list[Entry]:
-    """Return those of these entries that come after the seat's bookmark in their thread."""
+    """Return those of these entries that come after the seat's bookmark in their thread.
+
+    With no bookmark, those after it joined count. This does not check that the seat can see them.
+    """
     marks = _last_read(table, seat, {entry.thread for entry in entries})
     return [entry for entry in entries if entry.seq > marks[entry.thread]]
 
@@ -130,7 +139,7 @@ def is_post_for(entry: Entry, seat: Seat) -> bool:
 
 
 def is_public(entry: Entry) -> bool:
-    """Whether everyone can read an entry's post."""
+    """Whether an entry has a post that is neither a whisper nor in a private thread. A hidden post still counts."""
     return entry.post is not None and (entry.post.to & entry.readers).is_public
 
 
@@ -146,13 +155,15 @@ def _facts_by_name(table: TableDraft, seat: Seat, thread: str) -> dict[str, dict
 
 
 def _merged(sheets: dict[str, dict[str, str]]) -> dict[str, str]:
+    """Merge several sheets' facts into one dictionary, by label."""
     return {label: value for facts in sheets.values() for label, value in facts.items()}
 
 
 def bookmark(table: TableDraft, seat: Seat, thread: str, seq: int) -> tuple[str, str] | None:
-    """Return the key and body of a bookmark at the entry `seq`, or None if the seat has already read that far.
+    """Return the key and body of a bookmark at the entry `seq`, for the caller to store as a document.
 
-    The stored sheet facts are updated only once the seat has read to the end.
+    Returns None if the seat has already read that far. The sheet facts in it are updated only once the seat has read to
+    the end of the log.
     """
     stored = table.document(_bookmark_key(seat, thread))
     old = BOOKMARK.load(stored) if stored else Bookmark(0, {})

@@ -61,7 +61,8 @@ def read_voice(form: TableForm, character: Character | None) -> str:
 def speak_under(command: Command, thread: Thread, name: str) -> None:
     """Show a command's entry as spoken by `name`, who is added to People if they are not there yet.
 
-    If the sender can post as a character with that name, the entry is that character's instead.
+    If the sender can post as a character with that name, the entry is that character's instead. Only the GM may do
+    this, which `read_voice` checks.
     """
     for character in characters_for(command.table, command.seat, thread):
         if fold(character.name) == fold(name):

@@ -32,7 +32,10 @@ def stats_of(table: TableDraft, character: Character | None) -> dict[str, int]:
 
 
 def read_words(form: BaseForm, name: str, label: str, *, required: bool, default: str = "") -> str:
-    """Ask for Markdown that anyone may see, check its privacy markup and its inline rolls, and return it."""
+    """Ask for Markdown that anyone may see, check its privacy markup and its inline rolls, and return it.
+
+    Pasted BBCode is converted. Whatever the checks find is added to the form as a problem.
+    """
     text = read_markdown(form, name, label, required=required, default=default)
     check_public(form, name, text)
     check_brackets(form, name, text)
@@ -63,7 +66,10 @@ def read_markdown_edit(
 
 
 def _converted(form: BaseForm, name: str, typed: str, most: int) -> str:
-    """Return text with its BBCode converted. Add a problem if that makes it too long."""
+    """Return text with its BBCode converted, or as it was typed if that would leave it blank or too long.
+
+    Making it longer than `most` also adds a problem to the field `name`.
+    """
     text = from_bbcode(typed)
     if len(text) > max(most, len(typed)):
         too_long = f"With its BBCode converted, this is {len(text):,} characters long. The limit is {most:,}."
@@ -89,9 +95,10 @@ def check_brackets(form: BaseForm, name: str, text: str, *, is_rolled: bool = Tr
 
 
 def write_post(command: Command, text: str, field: str, to: Audience, speaker: Character | None) -> Post:
-    """Put a post for the audience `to` on a command's entry, make its inline rolls, and return the post.
+    """Put a post for the audience `to` on a command's entry, with its links, mentions and inline rolls, and return it.
 
-    `speaker` supplies the stats for `@name` in those rolls. A bad roll raises `Refusal` for the form field `field`.
+    The dice are rolled now, and `speaker` supplies the stats for `@name` in them. A bad roll raises `Refusal` for the
+    form field `field`. Nothing else in the text is checked, so check it while reading the form.
     """
     totals, thrown = [], 0
     for expression in markdown.inline_rolls(text):

@@ -31,7 +31,7 @@ def by_scene(world: Any, characters: Sequence[Character]) -> dict[str, list[Char
 
 
 def announce_arrival(play: Play[Any], characters: Sequence[Character]) -> None:
-    """Log that these characters are now in this scene. Fallen NPCs are not mentioned."""
+    """Log that these characters are now in this scene. NPCs who are out of play, as the fallen are, are left out."""
     tell_of(play, [one for one in characters if one.hero or not play.world.why_out(one)], "is here", "are here")
 
 
@@ -95,7 +95,10 @@ def settle_before_leaving(play: Play[Any], settled: Sequence[Open], cast: Sequen
 
 
 def start_scene(play: Play[Any], thread: Thread, cast: Sequence[Character], baggage: list[Any]) -> None:
-    """Give a thread a new scene, and move `cast` into it."""
+    """Give a thread a new scene, and move `cast` into it.
+
+    The thread's title is logged as a heading, and the new scene becomes the world's current one.
+    """
     splitting.add_scene(play.context, thread.id, thread.title, is_private=thread.readers.is_private)
     play.world.switch_scene(thread.id)
     play.say(thread.title, heading=True, role="scene")

@@ -43,7 +43,7 @@ def open_scenes(form: TableForm) -> list[Thread]:
 
 
 def read_title(form: TableForm, own: Thread | None = None, default: str = "") -> str:
-    """Ask for a thread's title, which no other open thread may have, and return it.
+    """Ask for a thread's title, and return it. It is a problem if another open thread has that title.
 
     `own` is the thread that is being renamed, if any, and its title then takes the place of `default`.
     """
@@ -108,7 +108,10 @@ def read_baggage(form: TableForm, cast: Sequence[Character]) -> list[Any]:
 
 
 def warn_of_showing(form: TableForm, coming: Sequence[Character], readers: Audience) -> None:
-    """Name the NPCs who would come out of a private scene and be seen by someone new among `readers`."""
+    """Add a warning that names those of `coming` whom someone among `readers` would see for the first time.
+
+    Those are characters from a private scene. Hidden ones are left out.
+    """
     context = form.table.context(form.seat)
     if names := [one.name for one in coming if not (one.is_hidden or context.audience_of(one).covers(readers))]:
         form.warn(f"Players who were not in the private scene will now see {listed(names)}.")

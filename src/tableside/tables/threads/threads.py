@@ -92,7 +92,10 @@ def title_for(table: "TableDraft", thread: Thread, seat: Seat) -> str:
 
 
 def rename(table: "TableDraft", thread: Thread, title: str) -> None:
-    """Give a thread a new title, which only its present readers learn."""
+    """Give a thread a new title, which only its present readers learn.
+
+    This changes only the object, so get a finished thread from `load_for_update`.
+    """
     if title != (old := title_of(table, thread)):
         thread.former_titles = dict.fromkeys(thread.former, old) | thread.former_titles
         thread.title = title
@@ -107,9 +110,10 @@ def _scene_title(table: "TableDraft", thread: Thread) -> str:
 
 
 def find(table: "TableDraft", seat: Seat, given: object) -> Thread:
-    """Return the thread with this id or title, preferring an open one.
+    """Return the thread with this id or title, preferring an open one. An open thread's current scene title works too.
 
-    Raises `Refusal` if several match or none does. A thread that is hidden from the seat is treated as missing.
+    Raises `Refusal` if several match or none does. A thread that is hidden from the seat is treated as missing. The
+    result can be closed, or one that the seat has left: `find_open` refuses those.
     """
     typed = str(given)
     recent = known_to(table, seat, whole=False)
@@ -171,7 +175,11 @@ def players_of(cast: Iterable[Character]) -> set[str]:
 
 
 def set_readers(table: "TableDraft", thread: Thread, seats: set[str]) -> None:
-    """Set a private thread's readers. Seats that are removed can still read its earlier entries."""
+    """Set a private thread's readers. Seats that are removed can still read its earlier entries.
+
+    The GM always reads it, and is left out of the list. Calling this on a public thread makes it private. It changes
+    only the object, so get a finished thread from `load_for_update`.
+    """
     seats = seats - {GM}
     gone = dict.fromkeys((seat for seat in thread.readers.seats if seat not in seats), table.seq + 1)
     thread.former = {seat: seq for seat, seq in thread.former.items() if seat not in seats} | gone
@@ -198,7 +206,11 @@ def load_for_update(table: "TableDraft", id: str) -> Thread:
 
 
 def store(table: "TableDraft", thread: Thread) -> None:
-    """Store a new or changed thread where it is. Unlike `load_for_update`, this moves no thread, so it suits many."""
+    """Store a new or changed thread as a document, unless that object is in `TableMeta`, which is stored anyway.
+
+    It never adds a thread to `TableMeta`, so a new thread must already be finished. Unlike `load_for_update`, it moves
+    no other thread, so it can be called for many.
+    """
     if not any(one is thread for one in table.meta.threads):
         table.set_document(document_key(thread.id), THREAD.dump(thread))
 

@@ -48,7 +48,10 @@ Progress = Callable[[int, int], None]
 
 
 def export(table: TableDraft, file: IO[bytes], progress: Progress = lambda done, total: None) -> None:
-    """Write a table to a file. Open it with `Storage.read_in_transaction`, or play could change it midway."""
+    """Write a whole table to a file, with all its secrets but without its tokens and contacts. No access is checked.
+
+    Get `table` from `Storage.read_in_transaction`, or play could change it midway.
+    """
     packer = Packer()
     with gzip.GzipFile(filename="", fileobj=file, mode="wb", compresslevel=6, mtime=0) as output:
         for record in _records(table, progress):

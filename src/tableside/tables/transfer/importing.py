@@ -62,7 +62,8 @@ def import_table(
     """Store an exported table under a new id. Its seats are all there, but only the GM's has a link, which is `token`.
 
     `is_limited` applies the size limits for a server where anyone may import. Raises `Refusal`, and stores nothing, if
-    the file is damaged, too large or from a newer release.
+    the file is damaged, too large or from a newer release. Its deadlines start paused. Its pictures must fit in
+    `image_quota` bytes, whatever `is_limited` is.
     """
     with TemporaryFile() as spool, TemporaryFile() as image_spool, TemporaryFile() as history_spool:
         reader, kept = _Reader(file, storage.clock(), is_limited), Changes("")
@@ -159,6 +160,8 @@ def _fault_in_threads(meta: TableMeta, finished: list[Thread], state: AnyState, 
 
 
 class _Reader(RecordReader):
+    """Reads and checks a whole export. `now` is the time of the import."""
+
     def __init__(self, file: IO[bytes], now: float, is_limited: bool) -> None:
         super().__init__(file, is_limited=is_limited)
         self.now = now
@@ -227,9 +230,10 @@ class _Reader(RecordReader):
             kept.documents[HISTORY_KEY] = HISTORY.dump(History(versions))
 
     def _meta(self, heading: Heading) -> TableMeta:
-        """Return the export's validated metadata, with new keys and with its deadlines paused.
+        """Return the export's validated metadata, with no links or contacts yet, and with its deadlines paused.
 
-        Every seat counts as having read the whole log. Raises `Refusal` if the seats or packs are invalid.
+        Every seat counts as having read the whole log. Raises `Refusal` if the seats or packs are invalid, or if it has
+        no log.
         """
         meta = TABLE_META.load(msgspec.json.encode(heading.desk))
         meta.private, meta.imported_at = ServerData(), self.now

@@ -20,7 +20,10 @@ class Packer:
         self._previous = b""
 
     def pack(self, record: bytes) -> bytes:
-        """Compress a record into a Zstandard frame, using the previous record as the dictionary."""
+        """Compress a record into a Zstandard frame, using the previous record as the dictionary.
+
+        This record is then the dictionary for the next, so the frames must be unpacked in the same order.
+        """
         frame, self._previous = compress(record, self._previous), record
         return frame
 

@@ -81,7 +81,7 @@ class RecordReader:
         return record
 
     def finish(self) -> None:
-        """Refuse the file if there is more in it."""
+        """Raise `Refusal` if any record is still unread. This does not close the file."""
         if next(self._unread, None) is not None:
             raise self.damaged("something follows its end.")
 

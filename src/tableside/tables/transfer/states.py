@@ -21,7 +21,10 @@ LARGE_STATE = 50_000
 
 
 def fault_in_state(state: AnyState, known: Iterable[Thread]) -> str | None:
-    """Describe the first duplicate in a state, or the first mismatch with the table's threads, or return None."""
+    """Describe the first fault in a state's scenes and characters, or return None. `known` is the table's threads.
+
+    It is a fault if a scene has no thread, if a scene or a character is there twice, or if no scene is public.
+    """
     scenes = {thread.id: thread for thread in known if thread.kind == "scene"}
     worlds, everyone = [state.world, *state.elsewhere], state.world.everyone()
     if not all(id in scenes for id in state.world.scene_ids()):
@@ -48,7 +51,10 @@ def check_earlier_state(table: TableDraft, stored: str, verdict: str) -> None:
 
 
 def run_deferred_check(table: TableDraft, seq: int, stored: str) -> None:
-    """Validate the state from before the entry `seq`, if it was imported and was too large to validate then."""
+    """Validate the state from before the entry `seq`, if it was imported and was too large to validate then.
+
+    Raises `Refusal` if it is damaged. Any other state is not checked.
+    """
     # An import counts everyone as having sat down at its last entry. Otherwise the GM sat down before the first.
     if seq <= table.meta.members[0].joined and len(stored) >= LARGE_STATE:
         check_earlier_state(table, stored, "The imported file is damaged, and the game before that change is lost")

@@ -56,7 +56,10 @@ def update_waits(table: TableDraft) -> None:
 
 
 def _carried_over(table: TableDraft, one: Pending, earlier: list[Wait]) -> Wait:
-    """Return a `Wait` for something pending: a copy of its earlier one, even under another key, or else a new one."""
+    """Return a `Wait` for something pending: a copy of its earlier one, even under another key, or else a new one.
+
+    It counts as having notified everyone whom any of the `earlier` waits that it continues had notified.
+    """
     same = [wait for wait in earlier if one.continues(wait)]
     wait = stored_wait(table, one) or next(iter(same), None) or Wait(since=table.now, began=table.seq)
     # Turns merge when a stand-in is up too. Keep everyone who was notified, so that a player who takes their character
@@ -87,7 +90,8 @@ def _set_deadline(table: TableDraft, wait: Wait, seats: list[str], newcomers: li
     """Set a wait's deadline to the full time if it has none, or if a player is among the `newcomers` to it.
 
     `seats` is everyone that it now waits on. While that is only the GM, the deadline is left alone, and it is renewed
-    once if it ran out meanwhile. If the table has no deadlines, it is cleared.
+    once if it ran out meanwhile. If the table has no deadlines, it is cleared. A deadline is also moved out of its
+    players' quiet time, unless the table is paused.
     """
     seconds, now = seconds_to_answer(table.meta.pace), table.meta.pace.paused_at or table.now
     if seconds is None:
@@ -129,7 +133,7 @@ def next_due(meta: TableMeta) -> float | None:
 
 
 def reminder_time(meta: TableMeta, wait: Wait) -> float:
-    """Return when a wait's reminder is due."""
+    """Return when a wait's reminder is due, whether or not it has been sent. The wait must have a deadline."""
     return (wait.due or 0) - (seconds_to_answer(meta.pace) or 0) * REMINDER
 
 

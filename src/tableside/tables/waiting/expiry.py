@@ -61,7 +61,7 @@ def _expire(table: TableDraft, late: Pending, dice: Source) -> None:
     """Act on a missed deadline, and log it: take the safe default, skip the turn, or stop waiting for the reply.
 
     If none of those is possible, the wait passes to the GM. Too many public deadlines missed in a row pause the table.
-    Too many in a private thread pass its waits to the GM instead.
+    Too many in a private thread pass its waits to the GM instead. The players who missed it are notified.
     """
     time_is_up = f"Time is up for {listed(table.meta.name_of(seat) for seat in late.seats if seat != GM)}."
     why_not, to = None, EVERYONE if late.audience == threads.by_id(table, late.thread).readers else late.audience
@@ -125,7 +125,7 @@ def _count_silence(table: TableDraft, late: Pending) -> int:
 def _try_to_play(command: Command, args: Args) -> str | None:
     """Run a game command, and return None. If it is refused or crashes, restore the draft and return the reason.
 
-    After a failure, `table.meta` is a new object. `Unavailable` is not caught.
+    The caller logs the command. After a failure, `table.meta` is a new object. `Unavailable` is not caught.
     """
     table = command.table
     meta, changes, stored_state = deepcopy(table.meta), deepcopy(table.changes), table.stored_state

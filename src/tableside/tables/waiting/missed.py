@@ -12,6 +12,7 @@ MAX_KEPT = 10
 
 
 def record(table: TableDraft, seat: str, deadline: MissedDeadline) -> None:
+    """Add a missed deadline to a seat's list, which keeps only the last `MAX_KEPT`. This notifies nobody."""
     missed = table.meta.private.missed
     missed[seat] = [*missed.get(seat, ()), deadline][-MAX_KEPT:]
 

@@ -28,18 +28,23 @@ def _fold_zone(form: TableForm, zone: str) -> None:
 
 
 def _own_seat(form: TableForm) -> Member:
+    """Return the sender's `Member`. The sender must have a seat, so not be a spectator."""
     member = form.meta.member(form.seat.id)
     assert member is not None
     return member
 
 
 def _note_live_play(form: TableForm) -> None:
+    """If the table is set to live play, add a note that quiet hours and days off do not apply."""
     if form.meta.pace.kind == "live":
         form.note("This table is set to live play, which ignores quiet hours and days off.")
 
 
 def _read_time(form: TableForm, name: str, label: str, default: int | None, help: str) -> int | None:
-    """Ask for a time of day, and return its minutes after midnight, or None if it is left empty."""
+    """Ask for a time of day, and return its minutes after midnight, or None if it is left empty.
+
+    If it is not a time on the 24-hour clock, add a problem and return `default`.
+    """
     typed = form.text(name, label, "" if default is None else clock_time(default), required=False, help=help)
     try:
         read = datetime.strptime(typed, "%H:%M") if typed else None
@@ -50,7 +55,11 @@ def _read_time(form: TableForm, name: str, label: str, default: int | None, help
 
 
 def _read_hours(form: TableForm, now: QuietHours) -> QuietHours:
-    """Ask when quiet hours start and end, and return them. They are empty if both fields are."""
+    """Ask when quiet hours start and end, and return them. `now` is the default.
+
+    They are empty if both fields are, or if the form already has a problem. Only one time, two equal times, or hours
+    that are too long add a problem, and return `now`.
+    """
     had_some = bool(now.minutes)
     start = _read_time(form, "start", "From", now.start if had_some else None, "For example: 22:00")
     end = _read_time(form, "end", "Until", now.end if had_some else None, "Leave both empty to have no quiet hours.")
@@ -111,7 +120,10 @@ def days_off(form: TableForm) -> None:
 
 
 def note_device_zone(table: TableDraft, token: str, zone: str) -> None:
-    """Record the time zone of the browser that holds a token. Raises `Refusal` if there is no such zone."""
+    """Record a browser's time zone on the seat that its token opens. A zone that the seat has chosen still wins.
+
+    It does nothing for a spectator. Raises `Refusal` for an unknown zone or an invalid token.
+    """
     if zone not in zone_names():
         raise Refusal(f"There is no time zone {quoted(zone)}. Choose yours under “My quiet hours” in Settings.", "zone")
     if member := table.meta.member(table.snapshot.seat_id_for(token)):

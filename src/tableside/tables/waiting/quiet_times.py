@@ -54,9 +54,11 @@ def _zone_named(name: str) -> ZoneInfo | None:
 
 
 def hours_of(meta: TableMeta, member: Member) -> QuietHours:
-    """Return a seat's quiet hours. Until it chooses, it has the default ones if its zone is known and play is by post.
+    """Return a seat's quiet hours, which can be empty.
 
-    Without deadlines, the table may well be playing together late in the evening, and would miss its notifications.
+    Until it chooses, it has the default ones if its zone is known and deadlines are in hours or days, and otherwise
+    none. Without deadlines, the table may well be playing together late in the evening, and would miss its
+    notifications.
     """
     has_default = bool(member.zone) and meta.pace.kind in ("hours", "days")
     return member.quiet_hours or (DEFAULT_HOURS if has_default else QuietHours())
@@ -99,9 +101,10 @@ def quiet_until(meta: TableMeta, seat: str, moment: float) -> float | None:
 
 
 def moved_deadline(meta: TableMeta, deadline: float, asked_at: dict[str, float]) -> float:
-    """Return a deadline as it is once it has been moved out of the quiet time of the seats in `asked_at`.
+    """Return a deadline, moved to `GRACE` after any quiet time that it falls in. It never moves earlier.
 
-    Between them, several seats can be quiet all day. It is then the latest that any of them would get alone.
+    `asked_at` gives the time at which each seat was asked. A seat that was asked in its quiet time also gets at least
+    `GRACE` after that ends. If no time suits all the seats, the result is the latest that any of them would get alone.
     """
     latest, everyones = deadline, []
     for seat, asked in asked_at.items():

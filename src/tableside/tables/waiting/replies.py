@@ -31,7 +31,10 @@ def wait_for(meta: TableMeta, reply: AwaitedReply) -> None:
 
 
 def still_waiting(table: TableDraft) -> list[AwaitedReply]:
-    """Return the posts that still wait for replies, each with only the seats that can still reply."""
+    """Return the posts that still wait for replies, each with only the seats that can still reply.
+
+    Posts in closed threads are left out. The results are copies, so changing one changes nothing that is stored.
+    """
     meta, found = table.meta, []
     open_threads = {thread.id: thread for thread in meta.threads if not thread.finished}
     for reply in meta.replies:
@@ -42,7 +45,10 @@ def still_waiting(table: TableDraft) -> list[AwaitedReply]:
 
 
 def keep_for_undo(table: TableDraft, seq: int, before: list[AwaitedReply]) -> None:
-    """Store the awaited replies from `before` that the change `seq` ended, so that undo can bring them back."""
+    """Store the awaited replies from `before` that the change `seq` ended, so that undo can bring them back.
+
+    Those of changes that have left the undo stack are forgotten.
+    """
     private, undoable = table.meta.private, {change.seq for change in table.meta.changes}
     now = {(reply.seq, seat) for reply in still_waiting(table) for seat in reply.seats}
     ended = [structs.replace(one, seats=[seat for seat in one.seats if (one.seq, seat) not in now]) for one in before]

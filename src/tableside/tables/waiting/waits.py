@@ -46,7 +46,8 @@ class Pending(Struct, kw_only=True):
 def all_pending(table: TableDraft) -> list[Pending]:
     """Return every question, turn and reply that the table is waiting on, including secret ones.
 
-    The GM is waited on in place of a player who is away or cannot see it.
+    The GM is waited on in place of a player who is away, has left or cannot see it, and for a wait that has passed to
+    the GM.
     """
     context = table.context(TABLE)
     found = [_question(context, action) for action in context.state.open]
@@ -82,7 +83,10 @@ def _question(context: SeatContext[Any], action: Open) -> Pending:
 
 
 def _seats_of(context: SeatContext[Any], character: Character) -> list[str]:
-    """Return the ids of the seats that are waited on for a character. For a shared sheet, any one player will do."""
+    """Return the ids of the seats that are waited on for a character. For a shared sheet, any one player will do.
+
+    For a character with no player, it is the GM.
+    """
     players = (seat for seat in context.seats if character.shared and not (seat.gm or seat.away))
     sharing = [seat.id for seat in players if context.world.plays(seat, character)]
     return sharing or [context.world.player_of(character) or GM]
