@@ -91,6 +91,14 @@ def test_aim_waits_for_a_ranged_attack(t):
     assert "= 3" in t.ann.do("attack", [1, 2], weapon="Sling")
 
 
+def test_aim_is_kept_when_a_ranged_weapon_is_used_in_a_grapple(t):
+    t.give("Ada", "Sling")
+    t.ann.do("maneuver", maneuver="Aim")
+    t.ann.do("grapple", WIN)
+    assert "aim" not in t.ann.do("attack", [1, 2], weapon="Sling")
+    assert "aiming" in t.tags("Ada")
+
+
 def test_using_an_item(t):
     t.give("Ada", "Torch")
     t.ann.do("maneuver", maneuver="Use an item", item="Torch", used_up=True)

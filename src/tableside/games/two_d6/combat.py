@@ -286,7 +286,7 @@ def plan_attack(
 def strike(play: Play[Adventure], planned: PlannedAttack, *, is_one_of_many: bool = False) -> Steps:
     """Make a planned attack: draw the weapon if needed, use the attacker's Action, and return the attack's steps.
 
-    The attacker stops hiding, and a ranged weapon uses up their aim. If the attack `is_one_of_many` that are declared
+    The attacker stops hiding, and a ranged attack uses up their aim. If the attack `is_one_of_many` that are declared
     together, it is called off when an earlier one fells its target.
     """
     weapon, roll, blow = planned.weapon, planned.roll, planned.blow
@@ -297,7 +297,7 @@ def strike(play: Play[Adventure], planned: PlannedAttack, *, is_one_of_many: boo
         play.say(f"{attacker.name} draws their {bare(weapon.name)}.", role="working")
     play.say(f"{attacker.name} attacks {target.name} ({weapon.name}).", attempt=blow.attempt)
     attacker.last_target, attacker.hiding = target.id, False
-    if weapon.ranged:
+    if _shoots(attacker, weapon):
         attacker.aiming = False
     use_action(play.world, attacker)
     if roll is None:
