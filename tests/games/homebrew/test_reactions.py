@@ -236,3 +236,44 @@ def test_reactions_read_as_sentences():
 def test_a_faulty_reaction_is_refused_with_its_cause(event, message):
     t = table(counters=[{"name": "Doom", "secret": True}])
     assert message in t.refuses_pack(traits=[{"name": "Odd", "events": [event]}])
+
+
+def test_a_fellowship_npc_can_react_to_the_gms_damage():
+    t = table(SHIELD, game="fellowship")
+    t.gm.do("damage", target=["Ogre"])
+    t.gm.answer("Ogre is about to take 1 harm", reaction="Shield")
+    assert t.harm("Ogre") == 0
+
+
+def test_a_fellowship_hero_cannot_feast_while_harm_waits_for_their_reaction():
+    t = table(SHIELD, game="fellowship", gear=[{"name": "Pie", "tags": ["Food"], "uses": 2}])
+    t.gm.do("give", character="Ada", gear="Pie")
+    t.gm.do("damage", target=["Ada"])
+    assert "has already acted or been hit" in t.ann.refused("feast").message
+
+
+def finish_the_overlord(*events, face, marks=()):
+    """Ada pays the price of acting against a Queen who has the `events`, and rolls Finish Them at +1."""
+    queen = {"name": "Queen", "role": "overlord", "stats": ["Armies", "Magic", "Dread"]}
+    t = table(*events, game="fellowship", face=face, enemies=[queen])
+    t.gm.do("add_enemy", enemy="Queen")
+    if marks:
+        t.gm.do("set_marks", character="Queen", marks=list(marks))
+    t.gm.do("advantage", character="Ada", target="Queen", name="A gap")
+    t.ann.do("finish_them", target="Queen", stat="Forceful")
+    t.ann.answer("pays a price", price="setback", setback="My hat")
+    return t
+
+
+@pytest.mark.parametrize(("reaction", "marks"), [("Shield", 0), ("", 1)])
+def test_the_overlord_can_react_to_a_strong_finish_them_which_costs_no_further_price(reaction, marks):
+    t = finish_the_overlord(SHIELD, face=6)
+    t.gm.answer("Queen is about to take 1 harm", reaction=reaction)
+    assert t.harm("Queen") == marks
+    assert t.waiting() == []
+
+
+def test_an_overlord_with_every_stat_marked_knows_who_harmed_them():
+    t = finish_the_overlord({"on": "harmed", "target": {"give": "Marked"}}, face=3, marks=["Armies", "Magic", "Dread"])
+    assert t.character("Queen").status == "defeated"
+    assert t.has("Marked", "Ada")

@@ -141,8 +141,13 @@ class DamageComing(HarmComing[Campaign], tag="fellowship.damage_coming", kw_only
 
     stat_name: str | None = None
     piercing: bool = False
+    is_free: bool = False
+    """Whether a hero deals this damage to the Overlord without paying the usual prices."""
 
     def deal(self, play: Play[Campaign], victim: AnyCharacter) -> Steps:
+        """Return the steps for each point of damage that is left. Armor can still cancel it."""
+        if self.is_free and isinstance(victim, Outsider):
+            return [HarmOutsider(victim.id, self.stat_name, self.by, self.piercing) for _ in range(self.harm)]
         return _points_of_damage(victim, play.world.find(self.by), self.stat_name, self.piercing, self.harm)
 
 
@@ -161,6 +166,19 @@ def damage_to(
     if count > 0 and harm_must_wait(world, target):
         return [DamageComing(victim=target.id, harm=count, by=id_of(by), stat_name=stat_name, piercing=piercing)]
     return _points_of_damage(target, by, stat_name, piercing, count)
+
+
+def damage_outsider_now(
+    play: Play[Campaign], outsider: Outsider, stat_name: str | None, *, by: str | None = None, piercing: bool = False
+) -> Steps:
+    """Deal one point of damage to an NPC with `harm_outsider`, and return any steps that follow.
+
+    If anyone could react first, nothing is dealt yet, and the step that asks them is returned. The attacker, whose id
+    is `by`, pays no price even against the Overlord.
+    """
+    if harm_must_wait(play.world, outsider):
+        return [DamageComing(victim=outsider.id, harm=1, by=by, stat_name=stat_name, piercing=piercing, is_free=True)]
+    return harm_outsider(play, outsider, stat_name, by=by, piercing=piercing)
 
 
 def _points_of_damage(

@@ -9,7 +9,7 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.text import bare, counted, listed
 from tableside.games.fellowship.characters import AnyCharacter, Hero, Item
-from tableside.games.fellowship.damage import HarmHero
+from tableside.games.fellowship.damage import DamageComing, HarmHero
 from tableside.games.fellowship.healing import Mark, heal, marks_of
 from tableside.games.fellowship.state import Campaign
 
@@ -26,6 +26,7 @@ def _why_cannot_feast(form: Form[Campaign], eater: AnyCharacter) -> str | None:
     if not isinstance(eater, Hero):
         return None
     is_hit = any(step.hero == eater.id for step in form.context.waiting(HarmHero))
+    is_hit |= any(step.victim == eater.id for step in form.context.waiting(DamageComing))
     if eater.behind or (not world.between_scenes and (eater.has_moved or is_hit or eater.status != "active")):
         return f"{eater.name} has already acted or been hit in this scene, and cannot Feast until it ends."
     return None

@@ -23,9 +23,9 @@ from tableside.games.fellowship.advantages import (
     why_cannot_serve,
 )
 from tableside.games.fellowship.characters import AnyCharacter, Hero, Outsider, Target
-from tableside.games.fellowship.damage import damage_to
+from tableside.games.fellowship.damage import damage_outsider_now, damage_to
 from tableside.games.fellowship.move_wording import MISS, STRONG, wording_of
-from tableside.games.fellowship.npc_damage import defeat, harm_outsider, read_stat_to_mark
+from tableside.games.fellowship.npc_damage import defeat, read_stat_to_mark
 from tableside.games.fellowship.prices import Price, helpers_of, take_out
 from tableside.games.fellowship.rolling import (
     FINISH_THEM,
@@ -138,7 +138,7 @@ class FinishThemRoll(AttemptStep, tag="fellowship.finish"):
             take_out(play, target)
         elif target.role == "overlord" and target.unmarked:
             play.say("The Overlord cannot be defeated until all their stats are marked.")
-            return harm_outsider(play, target, self.trait, by=self.attempt.hero, piercing=self.piercing)
+            return damage_outsider_now(play, target, self.trait, by=self.attempt.hero, piercing=self.piercing)
         else:
             defeat(play, target)
         return []

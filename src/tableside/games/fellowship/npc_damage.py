@@ -193,7 +193,7 @@ class WoundOverlord(Step[Campaign], tag="fellowship.wound_overlord"):
         """Deal the damage for free if the Overlord has every stat marked. Otherwise do nothing."""
         if play.world.outsider(self.overlord).unmarked:
             return []
-        return [HarmOutsider(self.overlord, piercing=self.piercing)]
+        return [HarmOutsider(self.overlord, by=self.hero, piercing=self.piercing)]
 
     def answer(self, form: Form[Campaign]) -> Steps:
         """If the hero agrees, return a step for each price and then the damage. If not, the Overlord is unharmed."""

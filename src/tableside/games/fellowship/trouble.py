@@ -17,8 +17,8 @@ from tableside.engine.text import listed, sentence
 from tableside.games.fellowship.armor import automatic_armor, has_armor_bonus, usable_armor_bonuses
 from tableside.games.fellowship.characters import AnyCharacter, Hero, Outsider
 from tableside.games.fellowship.content_types import STATS, Stat
-from tableside.games.fellowship.damage import damage_to
-from tableside.games.fellowship.npc_damage import harm_outsider, read_stat_to_mark, warn_of_bond_cost
+from tableside.games.fellowship.damage import damage_outsider_now, damage_to
+from tableside.games.fellowship.npc_damage import read_stat_to_mark, warn_of_bond_cost
 from tableside.games.fellowship.prices import Price, helpers_of, warn_of_take_out
 from tableside.games.fellowship.state import Campaign
 
@@ -140,7 +140,7 @@ def _read_npc_damage(form: Form[Campaign], outsider: Outsider, *, is_alone: bool
 @action("Deal damage", group="Danger", who="gm", rule="Damage and prices", icon="heart-crack", keywords="harm hurt hp")
 def damage(form: Form[Campaign]) -> Steps:
     """Deal one damage to each character that you choose. It marks one of their stats, unless Armor stops it."""
-    # Deals one point to each target. An NPC takes it at once, and each hero gets a question of their own.
+    # Deals one point to each target. An NPC takes it at once unless someone can react, and each hero is asked how.
     everyone: list[AnyCharacter] = [*form.world.active(), *form.world.outsiders()]
     targets = form.aims(
         "target", "To", everyone, why_not=lambda one: why_behind(form.world, one), none="There is nobody here."
@@ -161,7 +161,7 @@ def damage(form: Form[Campaign]) -> Steps:
         trouble.tell(play)
     branches = [trouble.steps(play.world, hero) for hero in heroes]
     return play.each(
-        "Deal damage", branches + [harm_outsider(play, *pair, piercing=trouble.piercing) for pair in outsiders]
+        "Deal damage", branches + [damage_outsider_now(play, *pair, piercing=trouble.piercing) for pair in outsiders]
     )
 
 
