@@ -118,3 +118,11 @@ def test_stats_that_a_new_hero_would_roll_are_typed():
     fields = [field.name for field in t.gm.preview("create", experienced=True).fields if field.page == "Stats"]
     assert build(t, "Cyd", **dict.fromkeys(fields, 17)) == "Cyd joins the story, with no player yet."
     assert list(t.character("Cyd").stats.values()) == [17, 17]
+
+
+def test_a_stat_can_have_the_name_of_a_field_of_this_builder():
+    names = ["Experienced", "Gear", "Own gear", "Traits", "Own traits", "Learned"]
+    stats = "".join(f'[[stats]]\nname = "{name}"\n' for name in names)
+    t = GameTable(in_memory(), "custom", pack=f'game = "custom"\nname = "Mine"\n{stats}')
+    build(t, "Cyd", **{f"stat.{name.lower().replace(' ', '_')}": 2 for name in names})
+    assert t.character("Cyd").stats == dict.fromkeys(names, 2)

@@ -18,26 +18,11 @@ from tableside.kit.homebrew.renaming import rename_on_sheet
 from tableside.kit.homebrew.trait_types import OwnCounter
 
 # A stat's form field has the stat's own name, unless that is one of these names, which forms use already.
+# fmt: off
 _TAKEN = {
-    "name",
-    "about",
-    "player",
-    "portrait",
-    "colour",
-    "emblem",
-    "playbook",
-    "character",
-    "enemy",
-    "count",
-    "ally",
-    "visibility",
-    "retired",
-    "forget",
-    "thread",
-    "words",
-    "faces",
-    "question",
-    "default",
+    "name", "about", "player", "portrait", "colour", "emblem", "playbook", "character", "enemy", "count", "ally",
+    "visibility", "retired", "forget", "thread", "words", "faces", "question", "default",
+    "experienced", "gear", "own_gear", "traits", "own_traits", "learned",
 }
 # fmt: on
 
