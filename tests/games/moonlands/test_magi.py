@@ -159,3 +159,10 @@ def test_milestones(t):
     t.ann.do("raise_skills", skill_lore=1)
     assert t.ann.do("raise_skills", skill_art=1) == "Ada improves: Art 1."
     assert t.ann.rows("Ada", "Points to spend") == ["2 power points"]
+
+
+def test_an_adoption_stays_on_the_sheet_when_its_adaptation_is_removed(t):
+    for power in ("Regional Adaptation", "Regional Adoption"):
+        t.gm.do("buy_power", character="Ada", gift=True, power=power, region="Naroom")
+    t.gm.do("lose_power", character="Ada", power="Adaptation: Naroom")
+    assert [row.label for row in t.ann.part("Ada", "Other powers").rows] == ["Adopted by Naroom"]

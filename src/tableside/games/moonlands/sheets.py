@@ -102,7 +102,8 @@ def _powers(context: SeatContext[Story], magi: MoonlandsCharacter) -> list[Eleme
     others = [f"Training: {context.library.with_stat_labels(one.name)}" for one in magi.training] + (
         ["Extra Fingers"] if magi.extra_fingers else []
     )
-    others += [f"{'Adopted by' if region in magi.adopted else 'Adapted to'} {region}" for region in magi.adapted]
+    regions = dict.fromkeys([*magi.adapted, *magi.adopted])
+    others += [f"{'Adopted by' if region in magi.adopted else 'Adapted to'} {region}" for region in regions]
     wearing = (
         [offer("Choose", "wear_rings", character=id)]
         if len(rings) > magi.fingers or not all(ring.worn for ring in magi.rings)
