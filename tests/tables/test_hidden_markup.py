@@ -10,7 +10,7 @@ from tableside.render.story import entry_text
 from tableside.tables.persistence.draft import entry_row
 from tableside.tables.prep import pages, scenes
 from tableside.web.cards import card_layout
-from tests.support.table import in_memory
+from tests.support.table import GameTable, in_memory
 
 TEXT = "Marta smiles. %%She is his mother%%"
 PACK = 'game = "2d6"\nname = "Mine"\n[[{}]]\nname = "Marta"\ntext = "{}"\n'
@@ -117,3 +117,10 @@ def test_a_stored_spoiler_over_two_paragraphs_is_hidden(t):
 def test_text_that_is_shown_plain_can_hide_nothing(t, text):
     assert t.gm.refused("scene", title="The mill", text=text).field == "text"
     assert t.ann.refused("describe", about=text).field == "about"
+
+
+def test_a_list_of_names_can_hide_nothing(tables):
+    gm = GameTable(tables, "fellowship").gm
+    refusal = gm.refused("create", name="Ada", experienced=True, own_gear=["Rope", "A key to ||the vault||"])
+    assert refusal.field == "own_gear"
+    assert refusal.message.startswith("A spoiler works only in a post or a page.")

@@ -49,12 +49,13 @@ def why_not_plain(text: str) -> str | None:
 def check_plain_args(args: Mapping[str, object]) -> None:
     """Raise `Refusal` if any text argument of an action has private markup or a spoiler, which would hide nothing.
 
-    It skips `notes`, which only the GM reads, and the hidden `NAME_was` fields. Text inside a list is not checked.
+    It skips `notes`, which only the GM reads, and the hidden `NAME_was` fields.
     """
     for name, value in args.items():
         is_public = name != "notes" and not name.endswith("_was")
-        if is_public and isinstance(value, str) and (fault := why_not_plain(value)):
-            raise Refusal(fault, name)
+        for text in (value if isinstance(value, list) else [value]) if is_public else ():
+            if isinstance(text, str) and (fault := why_not_plain(text)):
+                raise Refusal(fault, name)
 
 
 def fault_in_entry(entry: Content) -> str | None:
