@@ -571,12 +571,8 @@ class BaseForm:
         choices = list(enumerate(field.choices))
         found = [at for at, choice in choices if choice.value == typed][:1]
         if not found:
-            wanted = fold(typed)
-            found = [
-                at
-                for at, one in choices
-                if any(wanted == fold(self._as_shown(name)) for name in (one.label, one.value))
-            ]
+            wanted, shown = fold(typed), self._as_shown
+            found = [at for at, one in choices if wanted in (fold(shown(one.label)), fold(shown(one.value)))]
         if len(found) == 1 and not field.choices[found[0]].why_not:
             return found[0]
         changed = self.args.get(JUST_CHANGED)

@@ -79,7 +79,7 @@ class AppContext:
 class AppRequest(Request[Any, Any, Any]):
     """A request, with the server's context."""
 
-    @property
+    @cached_property
     def context(self) -> AppContext:
         """Return the `AppContext` that every route shares."""
         context: AppContext = self.app.state.context

@@ -62,7 +62,7 @@ class Gear(RuleSource, kw_only=True):
 
     def has(self, tag: str) -> bool:
         """Whether the Gear has the tag, ignoring case."""
-        return any(fold(own) == fold(tag) for own in self.tags)
+        return fold(tag) in map(fold, self.tags)
 
     def faults(self, library: Library) -> Iterable[str]:
         """Yield the usual faults of a rule source, and one for each tag that spends Uses if the Gear has no Uses."""

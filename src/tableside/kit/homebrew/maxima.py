@@ -8,24 +8,24 @@ from tableside.kit.homebrew.changes import counter_label, log_counter, value_in_
 from tableside.kit.homebrew.characters import KitCharacter
 from tableside.kit.homebrew.counters import BoundCounter, Clock
 from tableside.kit.homebrew.effects import counter_changed
+from tableside.kit.homebrew.trait_types import OwnCounter
 
 
-def apply_maxima(play: Play[Any], characters: Sequence[KitCharacter]) -> None:
-    """Clamp the counters of those characters who are not hidden, and record the maximums.
+def apply_maxima(play: Play[Any], character: KitCharacter, written: Sequence[OwnCounter]) -> None:
+    """Clamp a character's counters, and record their maximums. `written` is the result of `written_counters`.
 
     A change to a maximum is logged if the maximum is a formula, or if the change lowers or fills the counter. One that
     is now full because its maximum has fallen triggers its `full` effects.
     """
-    for character in (one for one in characters if not one.is_hidden):
-        if not (written := character.written_counters()):
-            character.maxima, character.calculated_maxima = {}, {}
-            continue
-        bound_counters = character.bound_counters()
-        for bound in bound_counters:
-            _apply_maximum(play, character, bound, character.maxima, character.calculated_maxima)
-        formulas = {one.name for one in written if isinstance(one.most, str)}
-        character.maxima = _maxima_not_reached(bound_counters)
-        character.calculated_maxima = _maxima([one for one in bound_counters if one.counter.name in formulas])
+    if not written:
+        character.maxima, character.calculated_maxima = {}, {}
+        return
+    bound_counters = character.bound_counters()
+    for bound in bound_counters:
+        _apply_maximum(play, character, bound, character.maxima, character.calculated_maxima)
+    formulas = {one.name for one in written if isinstance(one.most, str)}
+    character.maxima = _maxima_not_reached(bound_counters)
+    character.calculated_maxima = _maxima([one for one in bound_counters if one.counter.name in formulas])
 
 
 def apply_clock_maxima(play: Play[Any]) -> None:

@@ -4,10 +4,8 @@ A pack's `was` key stays in the file for good, so each sheet records which renam
 """
 
 from collections.abc import Collection, Sequence
-from typing import Any
 
 from tableside.engine.content import Content
-from tableside.engine.play import Play
 from tableside.engine.text import fold
 from tableside.kit.homebrew.characters import KitCharacter, NamePair
 from tableside.kit.homebrew.counters import Clock
@@ -52,16 +50,13 @@ def pending_swaps(
     return _swaps(entries, made, with_values) if pairs and made is not None else {}
 
 
-def swap_counters(play: Play[Any], characters: Sequence[KitCharacter]) -> None:
-    """Move the stored value of each of the characters' counters whose old name now belongs to another counter."""
-    for character in characters:
-        if not (counters := character.written_counters()):
-            continue
-        if swaps := pending_swaps(character, OwnCounter.topic, counters, character.counts):
-            counts = {bound.counter.name: bound.counts for bound in character.bound_counters()}
-            moved = {new: counts[old].pop(old) for old, new in swaps.items() if old in counts[old]}
-            for name, value in moved.items():
-                counts[name][name] = value
+def swap_counters(character: KitCharacter, written: Sequence[OwnCounter]) -> None:
+    """Move the stored value of each of a character's `written` counters whose old name now belongs to another."""
+    if written and (swaps := pending_swaps(character, OwnCounter.topic, written, character.counts)):
+        counts = {bound.counter.name: bound.counts for bound in character.bound_counters()}
+        moved = {new: counts[old].pop(old) for old, new in swaps.items() if old in counts[old]}
+        for name, value in moved.items():
+            counts[name][name] = value
 
 
 def swap_clocks(clocks: Sequence[Clock], written: Sequence[OwnCounter]) -> None:

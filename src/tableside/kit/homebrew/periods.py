@@ -113,7 +113,9 @@ def catch_up(play: Play[Any]) -> None:
             log_counter(play, None, bound, f"{bound.counter.name} resets to {value_in_words(bound)}.")
     update_clocks(play)
     if paying := [one for one in play.world.characters if one.receipts]:
-        _follow_the_rules(play, paying)
+        _give_rules_and_ids(play, paying)
+        for character in paying:
+            swap_counters(character, character.written_counters())
         close_stale_receipts(play)
     keep_up(_update_sheets, play, play.world.characters)
     apply_clock_maxima(play)
@@ -133,17 +135,21 @@ def catch_up(play: Play[Any]) -> None:
             _trigger(play, character, event)
 
 
-def _follow_the_rules(play: Play[Any], characters: Sequence[KitCharacter]) -> None:
-    """Give some sheets the rules that everyone has, ids for their named copies, and their counters' present names."""
+def _give_rules_and_ids(play: Play[Any], characters: Sequence[KitCharacter]) -> None:
+    """Give some sheets the rules that everyone has, and give an id to every named copy that lacks one."""
     for character in characters:
         give_common_rules(play.library, character)
     give_ids_to_copies(play.world)
-    swap_counters(play, characters)
 
 
 def _update_sheets(play: Play[Any], characters: Sequence[KitCharacter]) -> None:
-    _follow_the_rules(play, characters)
-    apply_maxima(play, characters)
+    """Give some sheets the common rules, and their counters' present names. Clamp the counters of any not hidden."""
+    _give_rules_and_ids(play, characters)
+    for character in characters:
+        written = character.written_counters()
+        swap_counters(character, written)
+        if not character.is_hidden:
+            apply_maxima(play, character, written)
 
 
 def does_rest_matter(world: AnyKitWorld, resting: Iterable[KitCharacter]) -> bool:
