@@ -47,7 +47,7 @@ def games() -> list[AnyGame]:
 
 
 def game(id: str) -> AnyGame:
-    """Return the game with this id, ignoring case and spacing. Raises `Refusal`."""
+    """Return the game with this id, ignoring case and spacing. Raises `Refusal` if it is unknown or cannot load."""
     known = id if id in _entry_points() else next((one for one in _entry_points() if fold(one) == fold(id)), None)
     if known is None:
         raise Refusal(f"There is no game {quoted(id)} here. {nearest(id, _entry_points())}", "game")
@@ -59,7 +59,10 @@ def game(id: str) -> AnyGame:
 
 
 def game_of_file(id: str, file: str) -> AnyGame:
-    """Return the game with the id that `file` names. Raises `BadFile`."""
+    """Return the game with this id, which was read from a file.
+
+    If it is unknown or cannot load, raises `BadFile`. `file` is only the name for that error, and is not opened.
+    """
     try:
         return game(id)
     except Refusal as refusal:
@@ -67,7 +70,10 @@ def game_of_file(id: str, file: str) -> AnyGame:
 
 
 def library_with(game: AnyGame, packs: Iterable[str]) -> Library:
-    """Return a game's built-in content with these pack texts on top. Unreadable parts of a pack are left out."""
+    """Return a game's built-in content with these pack texts on top, the last one highest.
+
+    Unreadable parts of a pack are left out, and the packs are not checked for faults.
+    """
     return Library(layers=[*built_in_library(game).layers, *(parse_pack(text, game).layer for text in packs)])
 
 
@@ -93,7 +99,7 @@ class Starter(NamedTuple):
 
 @cache
 def starters(game: AnyGame) -> dict[str, Starter]:
-    """Return a game's starters, by id."""
+    """Return the packs in a game's `starters` folder, by file name without ".toml". The result is shared."""
     found = {}
     for path in sorted(folder(game).glob("starters/*.toml")):
         library = library_with(game, [text := path.read_text(encoding="utf-8")])
@@ -102,7 +108,7 @@ def starters(game: AnyGame) -> dict[str, Starter]:
 
 
 def starter(game: AnyGame, id: str) -> Starter:
-    """Return the game's starter with this id or name. Raises `Refusal`."""
+    """Return the game's starter with this id or name, ignoring case and spacing. Raises `Refusal` if there is none."""
     if found := next(
         (one for key, one in starters(game).items() if fold(id) in (fold(key), fold(one.branding.name))), None
     ):
@@ -117,7 +123,10 @@ def is_made_of_packs(game: AnyGame) -> bool:
 
 @cache
 def built_in_library(game: AnyGame) -> Library:
-    """Return the library of a game's built-in content, from the packs in its `content` folder."""
+    """Return a game's `pack_terms` and the packs in its `content` folder, as one library that all tables share.
+
+    Raises `BadFile` if one of those packs has a fault.
+    """
     library = Library(game.pack_terms)
     for path in sorted(folder(game).glob("content/*.toml")):
         pack = read_pack(path.read_text(encoding="utf-8"), path.name, game, library)

@@ -88,7 +88,8 @@ class Fellowship(KitGame[Campaign]):
     def after_step(self, play: Play[Campaign]) -> None:
         """Keep the world consistent: update Companions, fallen heroes and communities, and drop stale records.
 
-        An Advantage is dropped when its holder or its target leaves play, and a favor when its debtor is gone.
+        This can log lines, and can start the Overlord's offer to a hero who is Taken Out. An Advantage is dropped
+        without a word when its holder or its target leaves play or is hidden, and a favor when its debtor is gone.
         """
         world = play.world
         bonds.update_companions(play)
@@ -104,8 +105,8 @@ class Fellowship(KitGame[Campaign]):
     def after_command(self, play: Play[Campaign]) -> None:
         """Apply the end of a scene or other period to each character who has now answered their last question from it.
 
-        Fellowship's own part comes first, such as returning a Taken Out hero to play. Then comes the kit's
-        upkeep of traits, counters and clocks from packs.
+        First it records who is out of play, for reactions that are answered late. Then comes Fellowship's own part,
+        such as returning a Taken Out hero to play, and last the kit's upkeep of traits, counters and clocks.
         """
         note_fallen_onlookers(play)
         scenes.reset_delayed_heroes(play)

@@ -38,7 +38,7 @@ def plain_text(markdown: str) -> str:
 
 
 def gain_advantage(play: Play[Campaign], advantage: Advantage) -> Advantage:
-    """Give the Advantage an id, add it to the scene, log it and return it.
+    """Give the Advantage an id, add it to the scene, log it and return it. The GM's approval is not asked for.
 
     If its holder or the running action is still in the previous scene, the Advantage ends with that scene. Raises
     `Refusal` if it is a claimed Advantage and its holder already has `MOST_CLAIMS` of those.
@@ -168,14 +168,20 @@ def bound_in_service(form: Form[Campaign]) -> None:
 
 
 def why_cannot_serve(companion: Outsider) -> str | None:
-    """Return why the Companion cannot mark a stat to help a hero (all are marked, or they are hidden), or None."""
+    """Return why the Companion cannot mark a stat to help a hero, or None.
+
+    They cannot if all their stats are marked, or if the GM hides their stats. No Bond with the hero is needed.
+    """
     if companion.visibility != "shown":
         return f"The GM keeps {companion.name}’s stats hidden."
     return None if companion.unmarked else f"{companion.name} cannot help, because all their stats are marked."
 
 
 def read_companion(form: Form[Campaign], hero: Hero) -> Outsider:
-    """Ask which Companion helps the hero. Those with whom the hero has the most Bonds are listed first."""
+    """Ask which Companion in this scene helps the hero. Those with whom the hero has the most Bonds come first.
+
+    No Bond is needed, but one whom `why_cannot_serve` refuses cannot be picked. Refuses if no Companion is here.
+    """
     companions = sorted(form.world.companions(), key=lambda one: -len(hero.bonds_with(one)))
     return form.pick(
         "companion",

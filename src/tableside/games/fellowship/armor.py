@@ -12,14 +12,17 @@ from tableside.kit.homebrew.wording import terms_in_words
 
 
 def has_armor_bonus(world: Campaign, target: AnyCharacter) -> bool:
-    """Whether a bonus to Armor could cancel damage that the GM deals to a character now."""
+    """Whether a character can use and pay for a bonus to Armor now, against damage that has no attacker.
+
+    Gear with the tag Armor does not count.
+    """
     return bool(usable_armor_bonuses(world, target, None))
 
 
 def usable_armor_bonuses(world: Campaign, target: AnyCharacter, by: str | None) -> dict[str, CandidateBonus]:
     """Return the bonuses to Armor that `target` can use and pay for now, keyed by the value that the form sends.
 
-    Each cancels one point of damage, as a Use of Armor does. `by` is the id of the attacker.
+    Each cancels one point of damage. Gear with the tag Armor is not among them. `by` is the id of the attacker.
     """
     found = candidate_bonuses(world, RollContext(target, ["Armor"], target=world.find(by)), ["Armor"])
     return {

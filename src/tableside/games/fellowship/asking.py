@@ -44,7 +44,7 @@ class PickQuestions(Step[Campaign], tag="fellowship.pick_questions"):
     count: int
 
     def ask(self, world: Campaign) -> Ask:
-        """Ask the hero's player. The default answer prefers questions that have no blank to fill in."""
+        """Ask the hero's player. The default prefers questions with no blank, and fills any with the target's name."""
         questions = _questions_of(world, self.move)
         picked = sorted(questions, key=lambda key: bool(BLANK.search(questions[key])))[: self.count]
         blanks = {f"fill_{key}": self.target.name for key in picked if BLANK.search(questions[key])}
@@ -52,7 +52,10 @@ class PickQuestions(Step[Campaign], tag="fellowship.pick_questions"):
         return Ask(title=title, who=[self.hero], default={"questions": picked, **blanks}, rule="Moves")
 
     def _fill_in(self, form: Form[Campaign], key: str, question: str) -> str:
-        """Ask for the words that go in a question's blank, if it has one, and return the whole question."""
+        """Ask for the words that go in a question's blank, if it has one, and return the whole question.
+
+        A blank that is left empty gets the target's name, except in the question "act", where it must be filled in.
+        """
         if not BLANK.search(question):
             return question
         if key == "act":
@@ -97,6 +100,10 @@ class GiveAnswers(Step[Campaign], tag="fellowship.give_answers"):
     suggested: list[str]
 
     def ask(self, world: Campaign) -> Ask:
+        """Ask the target's player if the target is a hero, or else the GM.
+
+        For Look Closely, the other living heroes in this scene may respond too, with suggestions.
+        """
         others = [one.id for one in world.living() if one.id != self.hero and self.move == "look_closely"]
         title = f"Answer {world.hero(self.hero).name}’s questions from {MOVES[self.move]}"
         return Ask(title=title, who=who_answers_for(world, self.target), others=others, rule="Moves")
@@ -104,8 +111,8 @@ class GiveAnswers(Step[Campaign], tag="fellowship.give_answers"):
     def answer(self, form: Form[Campaign]) -> Steps:
         """Read either the final answers, from the GM or the target's player, or another player's suggestions.
 
-        Final answers are logged, and kept on the hero's sheet unless the scene has ended. Suggestions are logged and
-        become the defaults, and the question stays open.
+        Final answers are logged. Unless the scene has ended, they go on the hero's sheet, which keeps the last
+        `KEPT_ANSWERS`. Suggestions are logged and become the defaults, and the question stays open.
         """
         world, hero = form.world, form.world.hero(self.hero)
         is_final = form.seat.gm or any(form.plays(world.hero(id)) for id in who_answers_for(world, self.target))
@@ -148,11 +155,15 @@ class InquiryRoll(AttemptStep, tag="fellowship.inquiry_roll"):
         return wording_of(world.library, MOVES[self.move]).results
 
     def resolve(self, play: Play[Campaign], outcome: Outcome) -> Steps:
+        """Return the step that asks the hero to pick three questions on 10+, two on 7–9, or one on a miss."""
         return [PickQuestions(self.attempt.hero, self.move, self.target, {STRONG: 3, WEAK: 2, MISS: 1}[outcome.band])]
 
 
 def _make_inquiry(form: Form[Campaign], move: Inquiry) -> Steps:
-    """Run the whole action for Look Closely or Speak Softly: read the form, finish it, and roll the Move."""
+    """Run the whole action for Look Closely or Speak Softly: read the form, finish it, and roll Insightful at once.
+
+    Returns the steps that follow the roll.
+    """
     hero = read_hero(form)
     if move == "look_closely":
         target = read_target(form, hero, "What do you look at?", default=Target("~the scene", "the scene"))

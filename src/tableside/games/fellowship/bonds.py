@@ -21,26 +21,32 @@ REASONS = ["got them harmed or captured", "forgot their needs", "failed them whe
 
 
 def outsider_from(entry: Companion) -> Outsider:
-    """Create an NPC from a pack entry, with the role "other". The caller adds them to the world."""
+    """Create an NPC with the role "other" from a pack entry, even an `Enemy`. The caller adds them to the world.
+
+    They are not a Companion until a hero has a Bond with them.
+    """
     outsider = Outsider(name=entry.name, about=entry.text, role="other", stats=list(map(OutsiderStat, entry.stats)))
     outsider.apply_template(entry)
     return outsider
 
 
 def add_bond(play: Play[Campaign], hero: Hero, other: AnyCharacter, text: str) -> None:
-    """Add a Bond with `other` to the hero's sheet, and log it."""
+    """Add a Bond with `other` to the hero's sheet, and log it. The limit of three is not checked.
+
+    An NPC becomes a Companion after the step, in `update_companions`.
+    """
     hero.bonds.append(Bond(play.world.new_id("b"), other.id, text))
     play.say(f"{hero.name} forges a Bond with {other.name}: {sentence(text)}")
 
 
 def remove_bond(play: Play[Campaign], hero: Hero, bond: Bond) -> None:
-    """Remove the Bond from the hero's sheet, and log it."""
+    """Remove the Bond from the hero's sheet, and log it. A Companion with no Bond left leaves after the step."""
     hero.bonds.remove(bond)
     play.say(f"{hero.name} erases a Bond: {sentence(bond.text)}")
 
 
 def warn_of_last_bond(form: Form[Campaign], other: Target) -> None:
-    """Add a warning to the form if `other` is a Companion who would leave on losing one Bond.
+    """Add a warning to the form if `other` is not a hero, and the heroes hold exactly one Bond with them.
 
     Bonds of heroes in other private scenes are not counted, so that the warning reveals nothing about them.
     """
@@ -66,10 +72,11 @@ def keep_bonds_with(world: Campaign, leaving: Outsider) -> None:
 
 
 def update_companions(play: Play[Campaign]) -> None:
-    """Drop Bonds with characters who have been removed, and update which NPCs are Companions.
+    """Drop Bonds with characters who have been removed, and update and log which NPCs are Companions.
 
-    An NPC with whom any hero holds a Bond becomes a Companion, and returns to play if they were out of it. A Companion
-    with no Bond left leaves the story. Only the characters in this scene are updated.
+    An NPC with whom any living hero holds a Bond becomes a Companion, and returns to play if they were out of it. A
+    Companion with no Bond left leaves the story. A Bond with someone off stage is kept, and loses its `away` name once
+    everyone can see them again. Only the characters in this scene are updated.
     """
     world = play.world
     present = {one.id for one in world.everyone()}
@@ -190,6 +197,7 @@ class WinOver(Step[Campaign], tag="fellowship.win_over"):
         return Ask(title=f"Does {hero.name} win {other.name} over?", text=self.text, rule="Bonds")
 
     def answer(self, form: Form[Campaign]) -> Steps:
+        """Read and log the GM's yes or no. A yes adds the Bond, which makes the NPC a Companion after the step."""
         hero, other = form.world.hero(self.hero), form.world.character(self.other)
         if form.choose("agree", "Do they become a Companion?", {"yes": "Yes", "no": "No"}) == "yes":
             form.will(f"{hero.name} forges the Bond, and {other.name} becomes a Companion")
@@ -221,7 +229,7 @@ class LoseBond(Step[Campaign], tag="fellowship.lose_bond"):
     def ask(self, world: Campaign) -> Ask | None:
         """Ask the GM whose Bond is lost, or the holder which one. A choice of one answers itself.
 
-        Returns None if there is no such Bond left.
+        Returns None if there is no such Bond left, and raises `Gone` if `other` has been removed from the table.
         """
         holders, other = self._holders(world), self._partner(world)
         if not holders:
@@ -288,7 +296,7 @@ class FirstBonds(Step[Campaign], tag="fellowship.first_bonds"):
     others: list[str]
 
     def _strangers(self, world: Campaign) -> list[Hero]:
-        """Return the heroes in `others` with whom the hero still has no Bond."""
+        """Return the living heroes in `others` with whom the hero still has no Bond."""
         hero = world.hero(self.hero)
         return [one for one in world.fellowship() if one.id in self.others and not hero.bonds_with(one)]
 
@@ -309,6 +317,10 @@ class FirstBonds(Step[Campaign], tag="fellowship.first_bonds"):
         )
 
     def answer(self, form: Form[Campaign]) -> Steps:
+        """Read an optional Bond with each of the other heroes, and add and log those that are written.
+
+        The question closes even if some or all are left empty.
+        """
         hero = form.world.hero(self.hero)
         texts = [
             (one, form.sentence(f"with_{one.id}", f"What {one.name} means to you", required=False))
@@ -330,9 +342,10 @@ class FirstBonds(Step[Campaign], tag="fellowship.first_bonds"):
 
 
 def ask_for_first_bonds(play: Play[Campaign], newcomer: Hero) -> None:
-    """Ask a new hero for a Bond with every other hero, and ask each of those for a Bond with the newcomer.
+    """Ask a new hero for a Bond with each living hero in any scene, and ask each of those for one in return.
 
-    If a hero is already being asked for first Bonds, the names are added to that question.
+    Each question is a separate action. If a hero is already being asked for first Bonds, the names are added to that
+    question. A hero who has no player, or has those Bonds already, is not asked.
     """
     others = [hero for hero in play.world.fellowship() if hero is not newcomer]
     asked = {step.hero: step for step in play.context.waiting(FirstBonds)}

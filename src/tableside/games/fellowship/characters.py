@@ -153,7 +153,11 @@ class Hero(KitCharacter, tag="hero", kw_only=True):
     """How the hero takes damage without their player being asked."""
 
     def note_damage(self, outlived: list[str]) -> None:
-        """End their chance to Feast, unless they have left the damage's scene. `outlived` is its action's."""
+        """Set `has_moved` because the hero has taken damage, which ends their chance to Feast in this scene.
+
+        `outlived` lists the periods that have ended since the damage's action began. Damage from an ended scene does
+        not count for a hero who has already moved on to the next.
+        """
         self.has_moved |= "scene" not in outlived or self.behind is not None
 
     @property
@@ -171,7 +175,10 @@ class Hero(KitCharacter, tag="hero", kw_only=True):
         return sum(item.uses if item.has_uses else 1 for item in self.gear if item.is_called(gear))
 
     def remove_gear(self, gear: str, quantity: int) -> None:
-        """Spend Uses of the named Gear. Gear without Uses is lost, until the heroes Recover if it is their own."""
+        """Spend up to `quantity` Uses of the named Gear, or lose that many items if it has no Uses. Nothing is logged.
+
+        A found item is removed for good. The hero's own is marked as lost, until the heroes Recover.
+        """
         for item in [one for one in self.gear if one.is_called(gear)]:
             taken = min(quantity, item.uses if item.has_uses else 1)
             quantity -= taken
@@ -202,7 +209,7 @@ class Hero(KitCharacter, tag="hero", kw_only=True):
         }
 
     def usable(self, tag: str) -> list[Item]:
-        """Return the hero's Gear that has the tag and at least one Use left."""
+        """Return the hero's Gear that has the tag and at least one Use left, and is not lost."""
         return [item for item in self.gear if item.has(tag) and item.uses]
 
     def score(self, stat: Stat) -> int:

@@ -20,7 +20,10 @@ OFFERED = 3
 
 
 def end_fellowship_with(play: Play[Campaign], community: Community) -> None:
-    """End the community's Fellowship, take away the Move that it granted, and log it."""
+    """End the community's Fellowship, take away the Move that it granted, and log it.
+
+    The holder's sheet loses the Move and its Gear after the step, in `update_communities`.
+    """
     play.say(
         f"The Fellowship of {community.name} is lost{f', and with it {community.move.name}' if community.move else ''}."
     )

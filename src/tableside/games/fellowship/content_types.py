@@ -72,6 +72,7 @@ class Gear(RuleSource, kw_only=True):
                 yield f"Gear with the tag {tag} needs Uses to spend."
 
     def summary(self) -> str:
+        """Return the Gear's tags, its Uses and then its description, as one line."""
         return ". ".join(
             filter(None, [", ".join([*self.tags, *([counted(self.uses, "Use")] if self.uses else [])]), self.text])
         )
@@ -146,6 +147,7 @@ class Advancement(RuleSource, kw_only=True):
         return structs.replace(self, bonuses=[hope_on(self.hope), *self.bonuses], hope=None)
 
     def summary(self) -> str:
+        """Return the description, and a sentence for each of the stat, Hope, Gear and Companion that it gives."""
         effects = [
             self.stat and f"+1 {'to a stat of your choice' if self.stat == 'any' else STATS[self.stat]}.",
             self.hope and f"{HOPE} on {'a Move of your choice' if self.hope == 'any' else MOVES[self.hope]}.",
@@ -177,6 +179,7 @@ class Playbook(CharacterTemplate, kw_only=True):
         return structs.replace(super().linked(library), advancements=list(map(library.as_played, self.advancements)))
 
     def summary(self) -> str:
+        """Return the description and the starting Gear. `rules_in_words` describes the moves and Advancements."""
         return " ".join(filter(None, [self.text, f"Gear: {', '.join(self.gear)}." if self.gear else ""]))
 
     def rules_in_words(self, library: Library) -> Iterable[str]:
@@ -194,6 +197,7 @@ class FellowshipMove(RuleSource, kw_only=True):
     gear: _BringsGear = None
 
     def summary(self) -> str:
+        """Return the description, and a sentence about any Gear that comes with the Move."""
         return Advancement(name=self.name, text=self.text, gear=self.gear).summary()
 
 
@@ -211,6 +215,7 @@ class ReadyHero(CharacterTemplate, kw_only=True):
     charming: Annotated[int, Meta(ge=-3, le=MAX_STAT)] = 0
 
     def summary(self) -> str:
+        """Return one line with the hero's playbook, their description and their four stats."""
         return f"The {bare(self.playbook)}. {self.text} " + ", ".join(
             f"{name} {signed(getattr(self, key))}" for key, name in STATS.items()
         )
@@ -249,5 +254,8 @@ TERMS = (
 
 
 def with_rule_text(news: str, rule: str) -> str:
-    """Return a line for the story, followed by a rule's text. That is quoted, because its "you" is not the reader."""
+    """Return `news` with a full stop added, followed by `rule` unless that is empty.
+
+    The rule is put in quotation marks, because its "you" is not the reader.
+    """
     return f"{news}. Its rule is: “{rule}”" if rule else f"{news}."

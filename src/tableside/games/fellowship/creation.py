@@ -56,7 +56,7 @@ def _starting_moves(playbook: Playbook) -> list[Content]:
 
 
 def _apply_playbook(hero: Hero, playbook: Playbook, library: Library) -> None:
-    """Give a new hero their playbook's rules, and its Advancements to choose from."""
+    """Give a new hero their playbook's rules and its Advancements to choose from, but not its Gear."""
     hero.apply_template(playbook)
     hero.options = [copy_advancement(advancement, library) for advancement in playbook.advancements]
 
@@ -150,7 +150,7 @@ def take_ready(form: Form[Campaign]) -> None:
 
 
 def read_foe(form: SeatForm) -> Enemy:
-    """Ask the GM for a new enemy's name, role and stats, and return them as a pack entry."""
+    """Ask the GM for a new NPC's name, role and stats, and whether they outclass the heroes. Return a pack entry."""
     name, role = form.text("name", "Name"), form.choose("role", "Role", ROLES)
     usual = ["Armies", "Sorcery", "Dread"] if role == "overlord" else ["Dangerous"]
     stats = form.names("stats", "Abilities (their stats)", usual, least=1, most=4)

@@ -73,14 +73,17 @@ class HarmHero(Step[Campaign], tag="fellowship.harm"):
         )
 
     def _usable_armor(self, world: Campaign) -> dict[str, CandidateBonus]:
-        """Return the bonuses to Armor that the hero can use against this attacker, keyed by their value in the form."""
+        """Return the bonuses to Armor that the hero can use against this attacker, keyed by their value in the form.
+
+        This ignores `piercing`, and leaves out Gear with the tag Armor.
+        """
         return usable_armor_bonuses(world, world.hero(self.hero), self.by)
 
     def _options(self, world: Campaign) -> dict[str, str]:
         """Return the hero's options for taking the damage, as labels keyed by the value that the form sends.
 
-        They can mark a stat, or be Taken Out if none is left. Unless the damage is Piercing, they can also use Armor or
-        pass it to a Companion with whom they have a Bond.
+        They can mark `stat` if that is set and unmarked, or else any unmarked stat, or be Taken Out if none is left.
+        Unless the damage is Piercing, they can also use Armor or pass it to a Companion with whom they have a Bond.
         """
         hero = world.hero(self.hero)
         stats = [stat for stat in hero.unmarked if stat == self.stat] or hero.unmarked
@@ -96,8 +99,8 @@ class HarmHero(Step[Campaign], tag="fellowship.harm"):
     def answer(self, form: Form[Campaign]) -> Steps:
         """Apply the chosen option: use Armor, pass the damage to a Companion, mark a stat, or be Taken Out.
 
-        Every option sets the hero's `has_moved`, which ends their chance to Feast. Only a Companion's damage can return
-        further steps.
+        Every option ends the hero's chance to Feast in the damage's scene. Only a Companion's damage can return further
+        steps.
         """
         hero = form.world.hero(self.hero)
         way, stat_name = form.choose("take", "How do you take it?", self._options(form.world)), None
@@ -159,9 +162,10 @@ def damage_to(
     piercing: bool = False,
     count: int = 1,
 ) -> list[Step[Campaign]]:
-    """Return the steps that deal `count` points of damage to a hero or an NPC, who may react first.
+    """Return the steps that deal `count` points of damage to a hero or an NPC. They or someone nearby may react first.
 
-    `by` is the attacker, and `stat_name` is the stat that the target should mark.
+    `by` is the attacker, and `stat_name` is the stat that the target should mark: a key such as "agile" for a hero, or
+    its name for an NPC. A hero who damages the Overlord is asked to pay prices for each point, and may decline.
     """
     if count > 0 and harm_must_wait(world, target):
         return [DamageComing(victim=target.id, harm=count, by=id_of(by), stat_name=stat_name, piercing=piercing)]
@@ -184,7 +188,10 @@ def damage_outsider_now(
 def _points_of_damage(
     target: AnyCharacter, by: AnyCharacter | None, stat_name: str | None, piercing: bool, count: int
 ) -> list[Step[Campaign]]:
-    """Return one step for each point of damage. A hero who damages the Overlord is first asked to pay for each."""
+    """Return one step for each point of damage, with no chance to react first.
+
+    A hero who damages the Overlord is asked to pay for each.
+    """
     each = range(1, count + 1)
     if isinstance(target, Hero):
         stat = next((one for one in STATS if one == stat_name), None)

@@ -67,6 +67,7 @@ class MakeOffer(Step[Campaign], tag="fellowship.name_terms"):
         return [self.hero]
 
     def ask(self, world: Campaign) -> Ask | None:
+        """Ask the GM, or return None if the hero has died, in which case no offer is made."""
         hero = world.hero(self.hero)
         return (
             None if hero.status == "dead" else Ask(title=f"What does the Overlord offer {hero.name}?", rule="Taken Out")
@@ -100,6 +101,7 @@ class AnswerOffer(Step[Campaign], tag="fellowship.offer"):
         return [self.hero]
 
     def ask(self, world: Campaign) -> Ask | None:
+        """Ask the hero's player, or return None if the hero has died. There is no default answer."""
         hero = world.hero(self.hero)
         title = (
             f"{hero.name} must take the offer or die"
@@ -162,7 +164,10 @@ class AnswerOffer(Step[Campaign], tag="fellowship.offer"):
             form.will(f"{hero.name} lives, and loses {'the ' + bare(item.name) if item else 'what was asked'} for good")
 
     def _accept(self, play: Play[Campaign], hero: Hero) -> None:
-        """Take what the Overlord demanded: the hero's life, their service (recorded as a favor) or an item."""
+        """Log that the hero accepts, and take their life, their service (recorded as a favor) or an item.
+
+        The item never comes back, even when the heroes Recover. If the hero no longer has it, nothing is taken.
+        """
         play.say(f"{hero.name} accepts the Overlord’s offer.")
         if self.demand == "life":
             die(play, hero)
@@ -188,6 +193,7 @@ class RefusalRoll(AttemptStep, tag="fellowship.refusal_roll"):
         return REFUSED
 
     def resolve(self, play: Play[Campaign], outcome: Outcome) -> Steps:
+        """Return the step for a price other than damage on 7–9, or for the last offer on a miss. A 10+ needs none."""
         if outcome.band == MISS:
             return [structs.replace(self.offer, is_last_chance=True)]
         if outcome.band == WEAK:

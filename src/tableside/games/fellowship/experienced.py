@@ -27,7 +27,11 @@ class _NewBonds(NamedTuple):
 
 
 def finish_experienced(form: Form[Campaign], hero: Hero, starting_gear: list[Gear], seat: str | None) -> None:
-    """Ask for the rest of an experienced hero's sheet. Then finish the form, and add them with their Companions."""
+    """Ask for the rest of an experienced hero's sheet. Then finish the form, and add them with their Companions.
+
+    The hero must already have their playbook's rules. `starting_gear` is only ticked by default. Other heroes also gain
+    any Bonds with the newcomer that the GM writes.
+    """
     taken = _read_advancements(form, hero)
     _read_stats(form, hero, taken)
     gear = _read_gear(form, [*starting_gear, *(one.brings_gear for one in taken if one.brings_gear)])
@@ -48,7 +52,11 @@ def finish_experienced(form: Form[Campaign], hero: Hero, starting_gear: list[Gea
 
 
 def _read_advancements(form: Form[Campaign], hero: Hero) -> list[HeldAdvancement]:
-    """Ask for the hero's level and Advancements, put them on the sheet, and return the Advancements."""
+    """Ask for the hero's level and Advancements, put them on the sheet, and return those ticked in the playbook's list.
+
+    Made-up ones are added but not returned. Any Hope is granted here, but stats, Gear and Companions are not. This
+    changes `hero` even in a preview, so they must not be in the world yet.
+    """
     form.layout.page("Level")
     hero.level = form.number("level", "Level", 1, least=1)
     taken = form.picks("advancements", "Advancements that they have taken", hero.options, note=form.library.describe)
@@ -68,7 +76,10 @@ def _read_advancements(form: Form[Campaign], hero: Hero) -> list[HeldAdvancement
 
 
 def _read_stats(form: Form[Campaign], hero: Hero, taken: list[HeldAdvancement]) -> None:
-    """Ask for the hero's four stats, and put them on the sheet."""
+    """Ask for the hero's four stats, and put them on the sheet. The `taken` Advancements only raise the defaults.
+
+    This changes `hero` even in a preview, so they must not be in the world yet.
+    """
     form.layout.page("Stats")
     form.layout.section("Enter each stat as it is now, including anything that Advancements have added.")
     starting = whole_numbers(form.world.house_rules.stat_array) or ()
@@ -88,7 +99,10 @@ def _read_gear(form: Form[Campaign], usual: list[Gear]) -> list[Gear]:
 
 
 def _read_companions(form: Form[Campaign], hero: Hero, usual: list[Companion]) -> list[_NewBonds]:
-    """Ask for the Companions who come with the hero, and return the hero's Bonds with each. They have no ids yet."""
+    """Ask for the Companions who come with the hero, and return the hero's Bonds with each. `usual` is the default.
+
+    The caller adds the Companions and the Bonds, which have no ids yet.
+    """
     form.layout.page("Companions")
     kinds, found = form.pickable(form.library.all(Companion), "companions"), []
     default = list(dict.fromkeys(one.name for one in usual))
@@ -105,7 +119,10 @@ def _read_companions(form: Form[Campaign], hero: Hero, usual: list[Companion]) -
 
 
 def _read_bonds_with_others(form: Form[Campaign], hero: Hero) -> list[_NewBonds]:
-    """Ask for the hero's Bonds with the heroes and Companions at the table, and for those heroes' Bonds in return."""
+    """Ask for the hero's Bonds with every living hero and each Companion here, and for those heroes' Bonds in return.
+
+    They are returned for the caller to add. A pair with no Bonds has an empty `texts`.
+    """
     form.layout.page("Bonds")
     world, name, found = form.world, hero.name or "This hero", []
     for other in world.fellowship():

@@ -44,6 +44,7 @@ class ListenerReply(Step[Campaign], tag="fellowship.reluctant"):
     want: str
 
     def ask(self, world: Campaign) -> Ask:
+        """Ask the listener's player if the listener is a hero, or else the GM. There is no default answer."""
         title = f"What does {world.name_of(self.listener)} say to {world.hero(self.hero).name}?"
         return Ask(title=title, text=self.want, who=who_answers_for(world, self.listener), rule="Talk Sense")
 
@@ -95,13 +96,21 @@ class TalkSenseRoll(AttemptStep, tag="fellowship.talk_sense_roll"):
         return wording_of(world.library, "Talk Sense").results
 
     def resolve(self, play: Play[Campaign], outcome: Outcome) -> Steps:
+        """Record and log a favor on 7–9, or return the step that asks for the listener's reply on a miss.
+
+        A 10+ changes nothing.
+        """
         if outcome.band == WEAK:
             _add_favor(play, self.attempt.hero, self.listener, f"In return for: {self.want}")
         return [ListenerReply(self.attempt.hero, self.listener, self.want)] if outcome.band == MISS else []
 
 
 def known_favors(context: SeatContext[Campaign]) -> list[Favor]:
-    """Return the favors that the seat may see. A favor agreed in a private scene is visible only to those present."""
+    """Return the favors that the seat may see.
+
+    A favor agreed in a private scene is visible only to those who were there. So is any favor whose debtor is in a
+    private scene now.
+    """
     world = context.world
     visible_characters = (favor for favor in world.favors if world.is_visible_from_here(world.character(favor.debtor)))
     return [favor for favor in visible_characters if audience_of(world, favor.name).includes(context.seat)]

@@ -17,10 +17,10 @@ _NOBODY_HURT = "Nobody at this Feast is hurt, so the Food heals nothing."
 
 
 def _why_cannot_feast(form: Form[Campaign], eater: AnyCharacter) -> str | None:
-    """Return the reason that the character cannot Feast now, or None if they can. Companions always can.
+    """Return the reason that the character cannot Feast now, or None if they can. Any NPC can.
 
-    A hero can between scenes, and in a scene until they make a Move or damage comes their way. A hero who is still
-    finishing the previous scene cannot.
+    A hero can between scenes, and in a scene until they make a Move, damage comes their way or they are Taken Out. A
+    hero who is still finishing the previous scene cannot.
     """
     world = form.world
     if not isinstance(eater, Hero):
@@ -35,7 +35,7 @@ def _why_cannot_feast(form: Form[Campaign], eater: AnyCharacter) -> str | None:
 def _read_food(form: Form[Campaign], host: Hero, needed: int) -> list[tuple[Hero, Item, int]]:
     """Ask how much of each hero's Food is eaten, and return (owner, item, Uses) for each item that is used.
 
-    The host's Food is filled in first. The form gets a problem unless the Uses add up to `needed`.
+    The host's Food is filled in first. The form gets a problem unless the Uses add up to `needed`. Nothing is spent.
     """
     form.layout.section("Choose whose Food is eaten", folded=True)
     owners = sorted(form.world.living(), key=lambda hero: hero is not host)

@@ -97,13 +97,18 @@ class FinishThemRoll(AttemptStep, tag="fellowship.finish"):
         return False
 
     def verdicts(self, world: Campaign) -> Sequence[str]:
+        """Return the table's words for 10+, 7–9 and a miss, or special ones for an Overlord with an unmarked stat.
+
+        Raises `Gone` if the target has left.
+        """
         return _results_against(world, self._target_character(world))
 
     def resolve(self, play: Play[Campaign], outcome: Outcome) -> Steps:
         """Defeat the target on 10+, damage them on 7–9, or ask how they retaliate on a miss.
 
-        Below 10 the Advantage is lost, and a 7–9 also ends every Advantage from keeping this target busy. The damage is
-        one point plus the hero's bonuses to damage. Damage to a thing is only logged.
+        On 10+, a hero is Taken Out instead, and an Overlord with an unmarked stat is only damaged. Below 10 the
+        Advantage is lost, and a 7–9 also ends every Advantage from keeping this target busy. Its damage is one point
+        plus the hero's bonuses to damage. Damage to a thing is only logged.
         """
         world, band = play.world, outcome.band
         hero, target = world.hero(self.attempt.hero), self._target_character(world)
@@ -223,10 +228,10 @@ def _upfront_price_steps(
 
 
 def _read_advantage(form: Form[Campaign], hero: Hero, target: Target) -> Advantage:
-    """Ask which Advantage the hero uses for Finish Them.
+    """Ask which Advantage over the target the hero uses for Finish Them, and return it.
 
     Unless the target outclasses the heroes, the player may claim a new one. That one has no id yet, and the caller adds
-    it.
+    it. If the target does outclass them and the hero has none, the form is refused.
     """
     held = form.world.advantages_of(hero, target)
     lacking = f"Finish Them needs an Advantage over {target.name or 'the target'}."

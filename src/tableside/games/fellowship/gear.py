@@ -31,12 +31,15 @@ def _copy_of(world: Campaign, gear: Gear, found: bool) -> Item:
 
 
 def drop_loot(world: Campaign, name: str, gear: Gear | None) -> None:
-    """Put an item in the scene for any hero to take. If `gear` is None, it is a plain item called `name`."""
+    """Put a found item in the scene for any hero to take, without logging it.
+
+    It is a copy of `gear`. Only if that is None is `name` used, for a plain item.
+    """
     world.finds.append(_copy_of(world, gear or Gear(name=name), found=True))
 
 
 def equip(world: Campaign, hero: Hero, gear: Gear, *, found: bool = False) -> Item:
-    """Give the hero a new copy of the Gear with full Uses, and return the copy.
+    """Give the hero a new copy of the Gear with full Uses, and return the copy. Nothing is logged.
 
     If it is `found`, it is not refilled or given back when the heroes Recover.
     """
@@ -55,7 +58,10 @@ def _intended_use(item: Item) -> str | None:
 
 
 def _read_healed(form: Form[Campaign]) -> Mark:
-    """Ask which marked stat to heal, among those of the heroes and Companions in this scene."""
+    """Ask which marked stat to heal, among those of the heroes and Companions in this scene. Refuses if there is none.
+
+    A hero who is still finishing the previous scene cannot be picked.
+    """
     marks = marks_in_party(form.world, form.world.characters)
     return form.pick(
         "heal", "Stat to heal", marks, why_not=lambda mark: why_behind(form.world, mark.of), none="Nobody is hurt."

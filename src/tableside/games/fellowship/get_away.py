@@ -26,11 +26,15 @@ class PickEscapeBenefits(Step[Campaign], tag="fellowship.got_away"):
     picks: int
 
     def ask(self, world: Campaign) -> Ask:
+        """Ask the hero's player. The default is the first one or two benefits, so it never brings anyone along."""
         title = f"How does {world.hero(self.hero).name} get there?"
         return Ask(title=title, who=[self.hero], default={"ways": list(WAYS)[: self.picks]}, rule="Get Away")
 
     def answer(self, form: Form[Campaign]) -> Steps:
-        """Read and log the benefits. A hero who is taken along loses their Advantages from Keep Them Busy."""
+        """Read and log the benefits, and who comes along. Nobody is moved to another scene.
+
+        A hero who is taken along loses their Advantages from Keep Them Busy.
+        """
         hero = form.world.hero(self.hero)
         benefits = dict(zip(WAYS, wording_of(form.library, "Get Away").choices, strict=True))
         ways = form.picks(
@@ -86,6 +90,10 @@ class GetAwayRoll(AttemptStep, tag="fellowship.get_away_roll"):
         return wording_of(world.library, "Get Away").results
 
     def resolve(self, play: Play[Campaign], outcome: Outcome) -> Steps:
+        """On a miss, return the step that asks the GM what goes wrong.
+
+        Otherwise end the hero's Advantages from Keep Them Busy, and return the step that asks for their benefits.
+        """
         hero = play.world.hero(self.attempt.hero)
         if outcome.band == MISS:
             return goes_wrong(hero)

@@ -58,8 +58,8 @@ class FellowshipScenes(KitSceneRules[Campaign]):
     def on_leave(self, play: Play[Campaign], leaving: Sequence[AnyCharacter], destination: Campaign) -> None:
         """Move the leaving characters' Advantages and temporary solutions to their new scene.
 
-        An Advantage is lost if its holder and its target are separated, and heroes who are separated stop being
-        partners. If the Overlord leaves, they are no longer present here.
+        An Advantage is lost if its holder and its target are separated, and a target that is a thing always stays
+        behind. Heroes who are separated stop being partners. If the Overlord leaves, their presence goes with them.
         """
         world = play.world
         ids, parted = {one.id for one in leaving}, self._separated_advantages(world, leaving)
@@ -74,7 +74,7 @@ class FellowshipScenes(KitSceneRules[Campaign]):
             world.overlord_present = False
 
     def on_join(self, play: Play[Campaign], other: Campaign) -> None:
-        """Merge the other scene's Advantages, temporary solutions and loot into this one.
+        """Merge the other scene's Advantages, temporary solutions and loot into this one. The kit merges the rest.
 
         The Overlord is present, and the shared Feast's bonus is used, if that was so in either scene. The heroes are
         between scenes only if they were in both.
@@ -97,11 +97,17 @@ class FellowshipScenes(KitSceneRules[Campaign]):
         return not (isinstance(foe, Outsider) and foe.role == "overlord")
 
     def outlasts_scene(self, world: Campaign, character: AnyCharacter) -> bool:
-        """Keep an Overlord or a General who is still in play, as well as those whom the engine would keep."""
+        """Whether the GM is likely to want a character after their scene has finished.
+
+        That is so of an Overlord or a General in play, the party, and anyone who is hidden or has notes.
+        """
         return scenes.is_leader(character) or super().outlasts_scene(world, character)
 
     def on_send_off(self, play: Play[Campaign], leaving: Sequence[Outsider], *, scene_goes_on: bool) -> None:
-        """Keep the heroes' Bonds with the NPCs. If the Overlord leaves in mid-scene, they are no longer present."""
+        """Do the kit's work for NPCs who go off stage, and keep the heroes' Bonds with them.
+
+        If an Overlord who is not hidden leaves in mid-scene, they are no longer present.
+        """
         super().on_send_off(play, leaving, scene_goes_on=scene_goes_on)
         for outsider in leaving:
             bonds.keep_bonds_with(play.world, outsider)
@@ -109,12 +115,15 @@ class FellowshipScenes(KitSceneRules[Campaign]):
                 play.world.overlord_present = False
 
     def on_return(self, play: Play[Campaign], character: Outsider, missed: Sequence[str]) -> None:
-        """Make a Companion an ordinary NPC if every Bond with them was erased while they were away."""
+        """Do the kit's work for an NPC who comes back on stage after the `missed` periods.
+
+        A Companion becomes an ordinary NPC if no living hero has a Bond with them any more.
+        """
         super().on_return(play, character, missed)
         character.is_companion &= any(hero.bonds_with(character) for hero in play.world.fellowship())
 
     def _separated_advantages(self, world: Campaign, leaving: Sequence[AnyCharacter]) -> list[Advantage]:
-        """Return the Advantages whose holder and target would end up in different scenes."""
+        """Return the Advantages whose holder and target would end up in different scenes. A thing never leaves."""
         ids = {one.id for one in leaving}
         return [one for one in world.advantages if (one.holder in ids) != (one.over.id in ids)]
 
@@ -127,9 +136,14 @@ class FellowshipCast(OneHeroEach[Campaign]):
     on_shown_or_hidden = staticmethod(scenes.update_overlord_presence)
 
     def is_present(self, world: Campaign, character: Outsider) -> bool:
+        """Whether the NPC is really here: they have not left the story, and are not an absent Overlord.
+
+        A defeated NPC still counts as present.
+        """
         return world.is_here(character) and character.status != "left"
 
     def make_present(self, character: Outsider) -> None:
+        """Return an NPC who has left the story to play. A defeated one stays defeated."""
         if character.status == "left":
             character.status = "active"
 
@@ -138,9 +152,10 @@ class FellowshipCast(OneHeroEach[Campaign]):
         bonds.ask_for_first_bonds(play, hero)
 
     def why_seat_cannot_play(self, world: Campaign, seat: str, hero: Hero) -> str | None:
-        """Refuse a dead hero, or one with the playbook of the dead hero whom they would replace. Otherwise return None.
+        """Return why the seat cannot be given this hero, or None. Nothing is raised.
 
-        A hero who is not at the table yet is also refused if a living hero has their playbook.
+        The hero cannot be dead, or have the playbook of the dead hero whom they would replace. One who is not at the
+        table yet also cannot have a living hero's playbook.
         """
         if hero.status == "dead":
             return world.why_out(hero)
@@ -148,7 +163,10 @@ class FellowshipCast(OneHeroEach[Campaign]):
         return why_not(world, seat, hero.playbook)
 
     def on_hero_given(self, play: Play[Campaign], hero: Hero, seat: str) -> None:
-        """Ask for the hero's first Bonds. If they replace the seat's dead hero, raise them to that hero's level."""
+        """Ask this hero and the others for their first Bonds with each other.
+
+        If the hero replaces the seat's dead hero, raise them to that hero's level, and ask for their Advancements.
+        """
         bonds.ask_for_first_bonds(play, hero)
         if lost := play.world.dead_hero_of(seat):
             levels.raise_to(play, hero, lost.level)
@@ -174,6 +192,7 @@ class FellowshipCast(OneHeroEach[Campaign]):
         character.marks = list(dict.fromkeys(character.marks))
 
     def possessions(self, character: AnyCharacter) -> Iterator[tuple[str, Possession]]:
+        """Yield a hero's items, even lost ones, each after the prefix for its id. An NPC has none."""
         if isinstance(character, Hero):
             yield from (("i", item) for item in character.items)
 
@@ -193,10 +212,14 @@ class FellowshipContent(HomebrewContent[Campaign]):
         return Outsider(name=name, role="other", stats=[OutsiderStat("Capable")])
 
     def reworded_actions(self, library: Library) -> Mapping[str, ActionWording]:
+        """Return the table's wording of each basic Move that a pack has changed, by the Move's name."""
         return replaced_wording(library, self._built_in_moves)
 
     def follow_profile(self, character: AnyCharacter, library: Library, before: Library | None) -> None:
-        """Update a hero's Advancements to match their playbook. `before` is the library before it changed."""
+        """Update a hero's Advancements and their playbook's name to match the library. An NPC is not changed.
+
+        `before` is the library before it changed. If it is None, no Advancement is added or dropped.
+        """
         if isinstance(character, Hero):
             levels.follow_playbook(character, library, before)
 
@@ -214,29 +237,11 @@ class FellowshipContent(HomebrewContent[Campaign]):
                 options = [as_entry(Advancement, option) for option in one.options]
                 own = [item.name for item in one.items if not item.found and library.find(Gear, item.name)]
                 made.append(Playbook(name=one.playbook, people=one.people, gear=own, advancements=options, **rules))
-            elif one.role == "other":
-                made.append(
-                    Companion(
-                        name=one.name,
-                        text=one.about,
-                        emblem=one.likeness.emblem,
-                        stats=[stat.name for stat in one.stats],
-                        **rules,
-                    )
-                )
             else:
                 stats = [stat.name for stat in one.stats]
-                made.append(
-                    Enemy(
-                        name=one.name,
-                        text=one.about,
-                        emblem=one.likeness.emblem,
-                        stats=stats,
-                        role=one.role,
-                        outclasses=one.outclasses,
-                        **rules,
-                    )
-                )
+                npc = Companion(name=one.name, text=one.about, emblem=one.likeness.emblem, stats=stats, **rules)
+                is_neutral = one.role == "other"
+                made.append(npc if is_neutral else as_entry(Enemy, npc, role=one.role, outclasses=one.outclasses))
         return made
 
 
@@ -262,7 +267,7 @@ class FellowshipMoves(MoveRules[Campaign]):
         )
 
     def needs_target(self, move: OwnMove) -> bool:
-        """Whether the move needs a target. One with a `gain` effect does, because an Advantage is over someone."""
+        """Whether the move needs a target: it uses one, or it gives an Advantage, which must be over someone."""
         return move.has_target() or any(one.gain for party in ("you", "party") for one in move.effects_on(party))
 
     def apply(
@@ -286,7 +291,10 @@ class FellowshipMoves(MoveRules[Campaign]):
         return steps
 
     def harm_warning(self, world: Campaign, character: AnyCharacter, harm: int) -> str | None:
-        """Return a warning if `harm` is more than the character's unmarked stats can take, or else None."""
+        """Return a warning if `harm` is more than the character's unmarked stats can take, or else None.
+
+        Armor is not counted.
+        """
         if isinstance(character, Hero) and harm > len(character.unmarked):
             return f"{character.name} could be Taken Out."
         if isinstance(character, Outsider) and harm > len(character.unmarked):

@@ -84,6 +84,10 @@ class PickAdvancement(Step[Campaign], tag="fellowship.advance"):
         return []
 
     def answer(self, form: Form[Campaign]) -> Steps:
+        """Read which Advancement the hero takes, with its choices, and give it to them with all that it brings.
+
+        The hero's level is not changed.
+        """
         hero = form.world.hero(self.hero)
         option = form.pick(
             "advancement",
@@ -110,7 +114,10 @@ def _moves_with_hope(rule_sources: Iterable[RuleSource]) -> list[Move]:
 
 
 def _read_and_take(form: Form[Campaign], hero: Hero, option: HeldAdvancement) -> None:
-    """Ask for the Advancement's choices, such as which stat to raise, then finish the form and give it to the hero."""
+    """Ask for the Advancement's choices, such as which stat to raise, then finish the form and give it to the hero.
+
+    They also get its stat, Hope, Gear and Companion. It does not check that they may take it.
+    """
     names, has = form.world.stat_names(), _moves_with_hope(hero.rule_sources())
     raisable = _raisable(hero, option)
     stat = form.pick("stat", "Stat to raise", raisable, called=names.__getitem__) if raisable else None
@@ -147,7 +154,8 @@ def follow_playbook(hero: Hero, library: Library, before: Library | None) -> Non
     """Update the hero's Advancements, and their playbook's name, after the playbook has changed in the library.
 
     Advancements that the hero has are updated, new ones are added, and removed ones are dropped unless the hero has
-    taken them. `before` is the library before the change. If it is None, nothing is added or dropped.
+    taken them. `before` is the library before the change. If it is None, nothing is added or dropped. If the library no
+    longer has the playbook, nothing changes.
     """
     origin = next((one for one in hero.origins if one.source == Playbook.topic), None)
     if origin is None or (playbook := library.find(Playbook, origin.name)) is None:
@@ -169,7 +177,7 @@ def follow_playbook(hero: Hero, library: Library, before: Library | None) -> Non
 
 
 def level_up(play: Play[Campaign], hero: Hero) -> None:
-    """Raise the hero's level by one, and ask them to pick an Advancement."""
+    """Raise the hero's level by one, log it, and start a separate action that asks them to pick an Advancement."""
     hero.level += 1
     play.say(f"{hero.name} reaches level {hero.level}.")
     play.start("Level Up", [PickAdvancement(hero.id)], same_card=False)

@@ -22,6 +22,7 @@ class AnswerLore(Step[Campaign], tag="fellowship.lore"):
         return f"{hero.name} and the {bare(hero.people)}" if hero.people else hero.name
 
     def ask(self, world: Campaign) -> Ask:
+        """Ask the hero's player, or the GM if the question is about the Overlord. There is no default answer."""
         return Ask(
             title=f"Lore: {self._topic(world)}", text=self.question, who=[self.hero] if self.hero else [], rule="Lore"
         )

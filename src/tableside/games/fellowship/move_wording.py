@@ -170,7 +170,10 @@ _BUILT_IN = {
 
 
 def built_in_moves(actions: Iterable[ActionSpec]) -> list[BasicMove]:
-    """Return the built-in wording of each Move. Its description is the help of the action with the same name."""
+    """Return the built-in wording of each Move. Its description is the help of the action with the same name.
+
+    `actions` must have an action for every Move.
+    """
     helps = {action.name: action.help for action in actions}
     return [structs.replace(move, text=helps[name]) for name, move in _BUILT_IN.items()]
 

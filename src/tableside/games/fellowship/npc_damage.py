@@ -27,7 +27,7 @@ UNARMORED = "unarmored"
 def read_stat_to_mark(
     form: Form[Campaign], outsider: Outsider, label: str = "Stat that they mark", name: str = "trait"
 ) -> str | None:
-    """Ask which stat the NPC marks, and return its name.
+    """Ask which stat the NPC marks, in the field called `name`, and return the stat's name. Nothing is marked yet.
 
     Returns None without asking if every stat is marked, or if the sender may not see the NPC's stats.
     """
@@ -37,7 +37,10 @@ def read_stat_to_mark(
 
 
 def warn_of_bond_cost(form: Form[Campaign], outsider: Outsider) -> None:
-    """Add a warning to the form if the NPC is a Companion with every stat marked, so that damage would cost a Bond."""
+    """Add a warning to the form if the NPC is a Companion with every stat marked, so that damage would cost a Bond.
+
+    It also warns if that is the last Bond. A sender who may not see the NPC's stats gets no warning.
+    """
     if outsider.is_companion and not outsider.unmarked and form.knows_numbers(outsider):
         form.warn(f"{outsider.name} has every stat marked, so this costs a Bond.")
         warn_of_last_bond(form, Target(outsider.id, form.world.known_as(outsider)))
@@ -52,7 +55,7 @@ def harm_outsider(
     *,
     piercing: bool = False,
 ) -> Steps:
-    """Deal one point of damage to an NPC, and return any steps that follow.
+    """Deal one point of damage to an NPC, with no chance to react and no price for the Overlord. Return any steps.
 
     Unless it is `piercing`, Armor that always applies cancels it, and the GM is asked about Armor that has a condition.
     Otherwise the NPC marks the stat called `name`, or their first unmarked one. With no stat left, a Companion costs a
@@ -158,6 +161,10 @@ class HarmOutsider(Step[Campaign], tag="fellowship.harm_outsider"):
         self.outlay.refund(play, self.by)
 
     def run(self, play: Play[Campaign]) -> Steps:
+        """Deal the damage with `harm_outsider`, so that Armor can still cancel it, and return the steps that follow.
+
+        If the NPC is defeated or has left the story, give back any prices that were paid instead.
+        """
         outsider = play.world.outsider(self.outsider)
         if outsider.status != "active":
             self.on_cancel(play)
@@ -190,7 +197,7 @@ class WoundOverlord(Step[Campaign], tag="fellowship.wound_overlord"):
         )
 
     def run(self, play: Play[Campaign]) -> Steps:
-        """Deal the damage for free if the Overlord has every stat marked. Otherwise do nothing."""
+        """Return the step that deals the damage for free if the Overlord has every stat marked, or else no steps."""
         if play.world.outsider(self.overlord).unmarked:
             return []
         return [HarmOutsider(self.overlord, by=self.hero, piercing=self.piercing)]

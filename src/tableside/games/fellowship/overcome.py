@@ -71,6 +71,10 @@ class OvercomeRoll(AttemptStep, tag="fellowship.overcome_roll"):
         return wording_of(world.library, "Overcome").results
 
     def resolve(self, play: Play[Campaign], outcome: Outcome) -> Steps:
+        """On 7–9, return the step that asks the roller to pay a price or settle. A 10+ needs no steps.
+
+        On a miss, the harm lands on the danger's target, who may not be the roller.
+        """
         hero = play.world.hero(self.attempt.hero)
         if outcome.band == WEAK:
             return [
@@ -92,6 +96,10 @@ class PriceOrTemporarySolution(Step[Campaign], tag="fellowship.overcame"):
         return [self.hero]
 
     def ask(self, world: Campaign) -> Ask | None:
+        """Ask the hero's player, and let any helper who is in play pay instead. Return None if the hero has died.
+
+        The default is the temporary solution.
+        """
         hero = world.hero(self.hero)
         if hero.status == "dead":
             return None

@@ -34,7 +34,7 @@ def _bond_cell(world: Campaign, holder: Hero, other: Hero) -> Stat:
 
 
 def _bonds_panel(world: Campaign) -> list[Panel]:
-    """Return the panel with the grid of Bonds between heroes, or no panel if there are fewer than two heroes."""
+    """Return a list with the panel for the grid of Bonds between heroes. It is empty if there are fewer than two."""
     heroes = world.fellowship()
     cells = [[_bond_cell(world, holder, other) for other in heroes] for holder in heroes]
     note = (
@@ -74,7 +74,10 @@ def _community_row(context: SeatContext[Campaign], community: Community) -> Row:
 
 
 def panels(context: SeatContext[Campaign]) -> list[Panel]:
-    """Return the panels that the seat sees: Bonds, loot, favors, plans, communities and the state of the scene."""
+    """Return the panels that the seat sees, leaving out any that would be empty.
+
+    They show Bonds, loot, Advantages over things, dangers held off, favors, plans, communities and the scene's state.
+    """
     world = context.world
     lists = {
         "Found here": [

@@ -29,9 +29,10 @@ Payment = Callable[[Play[Campaign]], None]
 
 
 def mark(play: Play[Campaign], hero: Hero, stat: Stat | None, by: str | None = None) -> None:
-    """Mark the hero's stat for one point of damage, or take the hero out if `stat` is None.
+    """Mark the hero's stat for one point of damage, or take the hero out if `stat` is None, and log it.
 
-    This also triggers the hero's moves that respond to harm. `by` is the id of the attacker.
+    The stat must be unmarked, and Armor is not offered. A mark ends the hero's chance to Feast. This also triggers the
+    hero's moves that respond to harm. `by` is the id of the attacker.
     """
     if stat is None:
         take_out(play, hero)
@@ -43,7 +44,7 @@ def mark(play: Play[Campaign], hero: Hero, stat: Stat | None, by: str | None = N
 
 
 def take_out(play: Play[Campaign], hero: Hero) -> None:
-    """Mark the hero as Taken Out, and log it."""
+    """Mark the hero as Taken Out, and log it. Any offer from the Overlord starts after the step, in `update_fallen`."""
     hero.status = "taken_out"
     play.say(
         f"{hero.name} is Taken Out. Tell us how it happened, what comes next, and whether the others can save you.",
@@ -140,7 +141,7 @@ def read_price(
 def _read_price_details(
     form: Form[Campaign], payer: Hero, kind: Kind, spendable: list[Item], advantages: list[Advantage]
 ) -> tuple[str, Payment, PaidPrice | None]:
-    """Ask for the details of one kind of price.
+    """Ask for the details of one kind of price, and show on the form what it will do. Nothing is paid yet.
 
     Returns its description for the log, a function that applies it, and a record of it if it can be given back.
     """
@@ -192,7 +193,10 @@ def _read_price_details(
 
 
 def read_payer(form: Form[Campaign], hero: Hero, helpers: list[str]) -> Hero:
-    """Ask who pays the hero's price: the hero, or one of the partners whose ids are in `helpers`."""
+    """Ask who pays the hero's price: the hero, or a partner in play here whose id is in `helpers`.
+
+    A player can choose only among their own heroes.
+    """
     return form.actor([hero, *(one for one in form.world.active() if one.id in helpers)], label="Who pays")
 
 
@@ -231,6 +235,7 @@ class Price(Step[Campaign], tag="fellowship.price"):
         )
 
     def answer(self, form: Form[Campaign]) -> Steps:
+        """Read who pays and which price they choose, and take it from them at once."""
         payer = read_payer(form, form.world.hero(self.hero), self.helpers)
         pay = read_price(form, payer, damage=self.damage, spared=self.spared, is_upfront=self.is_upfront)
         pay(form.done())
@@ -240,7 +245,7 @@ class Price(Step[Campaign], tag="fellowship.price"):
 def helpers_of(world: Campaign, hero: Hero, partners: list[str] | None = None) -> list[str]:
     """Return the ids of the heroes who may pay a price for this hero: partners with whom they have mutual Bonds.
 
-    `partners` defaults to the heroes with whom the hero last worked closely.
+    They must be in play in this scene. `partners` defaults to the heroes with whom the hero last worked closely.
     """
     partners = hero.partners if partners is None else partners
     return [one.id for one in world.active() if one.id in partners and one.is_mutual_with(hero)]

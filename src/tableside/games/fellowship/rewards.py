@@ -32,7 +32,10 @@ RULE = "Rest and rewards"
 
 
 def one_for_each_player(world: Campaign, heroes: list[Hero]) -> list[Hero]:
-    """Return one of `heroes` for each player: their first who is visible from this scene, or else their first."""
+    """Return one of `heroes` for each player: their first who is visible from this scene, or else their first.
+
+    Heroes who have no player are left out.
+    """
     in_sight_first = sorted(heroes, key=lambda hero: not world.is_visible_from_here(hero))
     chosen = {hero.seat: hero for hero in reversed(in_sight_first) if hero.seat}
     return [hero for hero in heroes if chosen.get(hero.seat or "") is hero]
@@ -85,7 +88,8 @@ class Vote(Step[Campaign], tag="fellowship.vote"):
 def _count_votes(ballots: list[list[Reward]], picks: int) -> Steps:
     """Count the ballots, and return the step that grants the leading reward, or no steps if `picks` is 0.
 
-    That step removes its reward from the ballots, and counts again for any remaining pick.
+    That step asks the GM to break any tie, removes its reward from the ballots, and counts again for any remaining
+    pick.
     """
     if not picks:
         return []
@@ -110,6 +114,7 @@ class GrantReward(Step[Campaign], tag="fellowship.grant"):
     more: int = 0
 
     def ask(self, world: Campaign) -> Ask:
+        """Ask the GM to break the tie. If only one reward leads, the question answers itself."""
         return Ask(title="Break the tie", auto_answer={} if len(self.leading) == 1 else None, rule=RULE)
 
     def answer(self, form: Form[Campaign]) -> Steps:
@@ -134,7 +139,7 @@ class GrantReward(Step[Campaign], tag="fellowship.grant"):
 
 
 def _give_reward(play: Play[Campaign], hero: Hero, reward: Reward) -> None:
-    """Give one hero the reward: raise their level, or ask what they heal or refill."""
+    """Raise one hero's level, or ask what they heal or refill. Any question is a separate action."""
     if reward == "level":
         level_up(play, hero)
     else:
@@ -165,6 +170,7 @@ class HealOne(Step[Campaign], tag="fellowship.heal_one"):
         return []
 
     def answer(self, form: Form[Campaign]) -> Steps:
+        """Read which marked stat to heal, among those of the heroes and Companions in sight, and heal it."""
         marks = marks_in_party(form.world, form.world.visible_characters())
         healed = form.pick("heal", "Stat to heal", sorted(marks, key=lambda mark: mark.of.id != self.hero))
         form.will(f"Clears the mark on {healed.name}")
@@ -200,6 +206,7 @@ class Refill(Step[Campaign], tag="fellowship.refill"):
         return []
 
     def answer(self, form: Form[Campaign]) -> Steps:
+        """Read which piece of the hero's Gear to refill, even found Gear, and bring it back to its starting Uses."""
         item = form.pick(
             "item", "Gear to refill", self._spent(form.world), note=lambda item: f"{item.uses} of {item.starting_uses}"
         )

@@ -52,6 +52,7 @@ class AttemptStep(OutcomeStep[Campaign]):
         return self.attempt.roll
 
     def involves(self) -> Sequence[str]:
+        """Return the id of the hero who rolls, and not those of their partners."""
         return [self.attempt.hero]
 
     def verdicts(self, world: Campaign) -> Sequence[str]:
@@ -77,7 +78,10 @@ def why_no_move(form: Form[Campaign], hero: Hero) -> str | None:
 
 
 def read_hero(form: Form[Campaign]) -> Hero:
-    """Ask which of the sender's heroes makes the Move."""
+    """Ask which of the sender's heroes in this scene makes the Move. Refuses if none can.
+
+    A hero cannot if they are Taken Out or dead, or must answer a question first.
+    """
     return form.actor(form.world.living(), why_not=lambda hero: why_no_move(form, hero), none="You have no hero.")
 
 
@@ -110,7 +114,7 @@ def spend_ammo(play: Play[Campaign], hero: Hero, weapon: Item | None) -> None:
 
 
 def read_stat(form: Form[Campaign], hero: Hero, stats: Iterable[Stat] = STATS) -> Stat:
-    """Ask which of `stats` the hero rolls, with their best one filled in."""
+    """Ask which of `stats` the hero rolls. Their best one is filled in, counting a marked stat as 2 lower."""
     stats, world = list(stats), form.world
     return form.pick(
         "stat",
@@ -159,12 +163,13 @@ def read_attempt(
 ) -> Attempt:
     """Ask for the fields that end every Move's form (partners, Hope, Despair and bonuses), and build the roll.
 
-    Nothing is rolled yet. `move` is the name that bonuses refer to, and `label` is the roll's title. `basis` is the
-    stat to add, a Companion to roll +Bonds with, or None to add neither. The player may replace it with their Bonds
-    with another hero. `extra_mods` are added to the roll, and `target` is for bonuses that depend on the target.
+    Nothing is rolled yet, and the caller calls `record_move` after `form.done()`. `move` is the name that bonuses refer
+    to, and `label` is the roll's title. `basis` is the stat to add, a Companion to roll +Bonds with, or None to add
+    neither. The player may replace it with their Bonds with another hero. `extra_mods` are added to the roll, and
+    `target` is for bonuses that depend on the target.
 
-    If `results` describes 10+, 7–9 and a miss, the form shows them with the odds. `dice` replaces the usual 2d6, for a
-    custom move. Hope and Despair then apply only if a bonus gives them.
+    If `results` describes 10+, 7–9 and a miss, the form shows them with the odds, and otherwise it shows no odds.
+    `dice` replaces the usual 2d6, for a custom move. Hope and Despair then apply only if a bonus gives them.
     """
     world = form.world
     allies = [other for other in world.active() if other is not hero]

@@ -69,7 +69,11 @@ def _reset_finished_heroes(play: Play[Campaign]) -> None:
 
 
 def _recover(world: Campaign, hero: Hero) -> None:
-    """Heal the hero and their Companions, and refill the hero's own Gear, bringing back any that was lent or lost."""
+    """Heal the hero and their Companions, and refill the hero's own Gear, bringing back any that was lent or lost.
+
+    A Companion is skipped if they are hidden or out of play, or if a hero with a Bond with them is still finishing the
+    previous scene. Nothing is logged.
+    """
     hero.marks = []
     for other in (one for one in world.everyone() if isinstance(one, Hero)):
         for item in [item for item in other.items if item.lent_by == hero.id]:
@@ -94,7 +98,10 @@ def is_leader(character: AnyCharacter) -> bool:
 
 
 def find_same_leader(world: Campaign, newcomer: AnyCharacter) -> Outsider | None:
-    """Return the active Overlord or General who has the newcomer's name and role, in any scene, or None."""
+    """Return the active Overlord or General who has the newcomer's name and role, in any scene, or None.
+
+    It may be a hidden one, or the newcomer themselves if they are already in the world.
+    """
     if not isinstance(newcomer, Outsider) or newcomer.role not in ("overlord", "general"):
         return None
     active = (one for one in world.everyone() if isinstance(one, Outsider) and one.status == "active")
@@ -114,7 +121,7 @@ def update_overlord_presence(play: Play[Campaign], character: AnyCharacter) -> N
 
 
 def _show_what_ends(form: Form[Campaign]) -> None:
-    """Say on the form what the end of this scene will change, leaving out whatever does not apply now."""
+    """Say on the form that Advantages will end and that Taken Out heroes will return, if there are any of each."""
     if any(not one.lapsed for one in form.world.advantages):
         form.will("All Advantages end.")
     if fallen := listed(hero.name for hero in form.world.living() if hero.status == "taken_out"):

@@ -36,7 +36,10 @@ def _advantages_over(context: SeatContext[Campaign], character: AnyCharacter) ->
 
 
 def _item_row(library: Library, hero: Hero, item: Item) -> Row:
-    """Return the item's row, with its Uses and a button for the action that its tags suggest."""
+    """Return the item's row, with its Uses and the GM's button to change it.
+
+    If the hero is in play and the item is not lost, it also has a button for any action that its tags suggest.
+    """
     offers = []
     if not item.lost and hero.status == "active":
         if item.has("Food"):
@@ -61,7 +64,10 @@ def _item_row(library: Library, hero: Hero, item: Item) -> Row:
 
 
 def _bond_list(world: Campaign, hero: Hero) -> Listing:
-    """Return the list of the hero's Bonds, with buttons to rewrite, forge and erase them."""
+    """Return the list of the hero's Bonds, with buttons to forge and erase them.
+
+    A Bond with someone in sight also has a button to rewrite it.
+    """
     rows = [
         Row(
             bond.text,
@@ -202,7 +208,7 @@ def _outsider_sheet(context: SeatContext[Campaign], outsider: Outsider) -> Sheet
 
 
 def sheet(context: SeatContext[Campaign], character: AnyCharacter) -> Sheet:
-    """Return the full sheet of a hero or an NPC."""
+    """Return the full sheet of a hero or an NPC. It includes even secret stats, which the engine hides afterwards."""
     if isinstance(character, Hero):
         return with_conditions(context, character, _hero_sheet(context, character))
     shown = summary(context, character)

@@ -131,13 +131,13 @@ class Campaign(KitWorld[AnyCharacter], kw_only=True):
         return field_name == "tags" and any(gear.has(text) for gear in self.library.all(Gear))
 
     def hero(self, id: str | None) -> Hero:
-        """Return the hero who has this id. Raises `Gone` if there is none."""
+        """Return the hero who has this id, even a dead one. Raises `Gone` if there is none, or if it is an NPC's id."""
         if isinstance(found := self.character(id), Hero):
             return found
         raise Gone(id)
 
     def outsider(self, id: str | None) -> Outsider:
-        """Return the NPC who has this id. Raises `Gone` if there is none."""
+        """Return the NPC who has this id, even a hidden or defeated one. Raises `Gone` if there is no such NPC."""
         if isinstance(found := self.character(id), Outsider):
             return found
         raise Gone(id)
@@ -155,7 +155,11 @@ class Campaign(KitWorld[AnyCharacter], kw_only=True):
         return super().stat_score(character, stat) - (2 if is_marked else 0)
 
     def add_gear(self, character: AnyCharacter, gear: Gear, quantity: int) -> int:
-        """Give a hero more Uses of some Gear, or more items if it has no Uses. New items count as found on the way."""
+        """Give a hero `quantity` Uses of some Gear, or that many items if it has no Uses. Nothing is logged.
+
+        Uses go to an item that they already have, if any. Lost items without Uses come back before new ones are made,
+        and new ones count as found on the way. An NPC gets nothing. This always returns 0, since nothing is dropped.
+        """
         if not isinstance(character, Hero):
             return 0
         same = [item for item in character.items if item.is_called(gear.name)]
@@ -184,7 +188,7 @@ class Campaign(KitWorld[AnyCharacter], kw_only=True):
         return [hero for hero in self.heroes_here() if hero.status != "dead"]
 
     def fellowship(self) -> list[Hero]:
-        """Return the living heroes of every scene.
+        """Return the living heroes of every scene, including private scenes and heroes who are Taken Out.
 
         A hero who died in another private scene is included, so that the list does not reveal the death.
         """
@@ -196,13 +200,13 @@ class Campaign(KitWorld[AnyCharacter], kw_only=True):
         return [hero for hero in self.heroes_here() if hero.status == "active"]
 
     def outsiders(self) -> list[Outsider]:
-        """Return the NPCs in this scene who are in play and not hidden."""
+        """Return the NPCs in this scene who are in play and not hidden, including Companions and an absent Overlord."""
         return [one for one in self.unhidden() if isinstance(one, Outsider) and one.status == "active"]
 
     def companions(self, of: Hero | None = None) -> list[Outsider]:
-        """Return the Companions in play in this scene.
+        """Return the Companions in this scene who are in play and not hidden.
 
-        If `of` is given, return only those that hero has a Bond with.
+        If `of` is given, return only those with whom that hero has a Bond.
         """
         return [one for one in self.outsiders() if one.is_companion and (of is None or of.bonds_with(one))]
 
@@ -272,22 +276,32 @@ class Campaign(KitWorld[AnyCharacter], kw_only=True):
         return overlord_present and not hero.had_offer
 
     def is_here(self, outsider: Outsider) -> bool:
-        """Whether the NPC counts as being in the scene. All do, except an Overlord who is not marked as present."""
+        """Whether the NPC counts as present. All do, except an Overlord while `overlord_present` is false.
+
+        It does not check which scene they are in, or whether they are hidden or defeated.
+        """
         return outsider.role != "overlord" or self.overlord_present
 
     def foes_of(self, character: AnyCharacter) -> list[AnyCharacter]:
         """Return whom the character is likely to attack.
 
-        For a hero or a Companion, that is the visible enemies in play, without an Overlord who is not present.
+        For a hero or a Companion, that is the visible enemies in play, without an Overlord who is not present. For any
+        other NPC, it is the heroes and Companions in play here.
         """
         if not self.is_party(character):
             return super().foes_of(character)
         return [one for one in self.outsiders() if self.is_foe(one) and self.is_here(one)]
 
     def is_deadly_harm(self, character: AnyCharacter, harm: int) -> bool:
-        """Whether the character has too few unmarked stats for this much damage."""
+        """Whether this much damage is more than the character's unmarked stats can take. Armor is not counted.
+
+        A hero would then be Taken Out, and an NPC would be defeated or, as a Companion, cost a Bond.
+        """
         return harm > len(character.unmarked)
 
     def lost_in(self, hero: AnyCharacter) -> int | None:
-        """Return the session in which the hero died, or 0 if that is not recorded yet. Return None for anyone else."""
+        """Return the session in which a dead hero died, or 0 if that is not recorded yet.
+
+        Return None for a living hero, and for any NPC.
+        """
         return (hero.died_in_session or 0) if isinstance(hero, Hero) and hero.status == "dead" else None

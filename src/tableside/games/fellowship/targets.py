@@ -9,9 +9,10 @@ from tableside.games.fellowship.state import Campaign
 
 
 def read_target(form: Form[Campaign], hero: Hero, label: str = "Target", *, default: Target | None = None) -> Target:
-    """Ask for a Move's target, which is a character or a thing that the player names.
+    """Ask for a Move's target: another character who is in play here, or a thing that the player names.
 
-    Without a `default`, a foe in the scene is filled in, preferring one over whom the hero has an Advantage.
+    A hero who is still finishing the previous scene cannot be picked. Without a `default`, a foe in the scene is filled
+    in, preferring one over whom the hero has an Advantage.
     """
     world = form.world
     people: list[AnyCharacter] = [*sorted(world.outsiders(), key=lambda one: one.is_companion), *world.active()]
@@ -56,7 +57,10 @@ def _id_for_typed(form: Form[Campaign], name: str) -> str:
 
 
 def read_listener(form: Form[Campaign], hero: Hero, label: str) -> Target:
-    """Ask whom the hero talks to. An NPC in the scene is filled in, preferring one who is not a Companion."""
+    """Ask whom the hero talks to, which can be any target that `read_target` allows, even a hero or a thing.
+
+    An NPC in the scene is filled in, preferring one who is not a Companion.
+    """
     here = [one for one in form.world.outsiders() if form.world.is_here(one)]
     listener = min(here, key=lambda one: one.is_companion, default=None)
     return read_target(form, hero, label, default=Target(listener.id, listener.name) if listener else None)

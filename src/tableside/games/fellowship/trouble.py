@@ -55,7 +55,10 @@ class Trouble(Struct, kw_only=True):
             play.say(sentence(self.text))
 
     def steps(self, world: Campaign, hero: Hero) -> Steps:
-        """Return the steps that deal the damage or ask for the price. Narration needs none."""
+        """Return the steps that deal one point of damage or ask for the price, or none for narration.
+
+        The GM's description is not logged. `apply_consequence` does both.
+        """
         if self.kind == "price":
             return [Price(hero.id, self.text, helpers_of(world, hero))]
         return damage_to(world, hero, None, self.stat, self.piercing) if self.kind == "damage" else []
@@ -91,6 +94,10 @@ class GoesWrong(Step[Campaign], tag="fellowship.goes_wrong"):
         return [self.hero]
 
     def ask(self, world: Campaign) -> Ask | None:
+        """Ask the player of the hero who retaliates, or else the GM. The default is only narration.
+
+        Return None if the hero who missed has died.
+        """
         if world.hero(self.hero).status == "dead":
             return None
         return Ask(
@@ -118,12 +125,16 @@ class GoesWrong(Step[Campaign], tag="fellowship.goes_wrong"):
 
 
 def goes_wrong(hero: Hero) -> Steps:
-    """Return the step that asks the GM for the consequence of the hero's miss."""
+    """Return a list of one step, which asks the GM for the consequence of the hero's miss."""
     return [GoesWrong(hero.id, f"What goes wrong for {hero.name}?")]
 
 
 def _read_npc_damage(form: Form[Campaign], outsider: Outsider, *, is_alone: bool, piercing: bool) -> str | None:
-    """Say what the NPC's Armor will do. Unless it cancels the damage, ask which stat they mark and return its name."""
+    """Say what the NPC's Armor will do, and ask which stat they mark. Return its name, and deal no damage yet.
+
+    Return None if Armor will cancel the damage or every stat is marked. `is_alone` says that this is the only target,
+    whose field then needs no prefix.
+    """
     label, name = ("Stat that they mark", "trait") if is_alone else (f"{outsider.name} marks", f"{outsider.id}_trait")
     armor_bonuses = {} if piercing else usable_armor_bonuses(form.world, outsider, None)
     if armor_bonus := automatic_armor(armor_bonuses):

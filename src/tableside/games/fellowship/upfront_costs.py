@@ -22,9 +22,10 @@ class PaidPrice(Struct, omit_defaults=True):
     advantage: Advantage | None = None
 
     def refund(self, play: Play[Campaign]) -> None:
-        """Give the price back to the hero who paid it, unless it has since been healed, refilled or recovered.
+        """Give the price back to the hero who paid it, and log it. Call this only once.
 
-        A stat stays marked if the hero is Taken Out or dead. An Advantage is not returned if its scene has ended.
+        Anything that has since been healed, refilled or recovered is left alone. A stat stays marked if the hero is
+        Taken Out or dead. An Advantage is not returned if its scene has ended.
         """
         world, hero = play.world, play.world.find(self.payer)
         if not isinstance(hero, Hero):
@@ -46,7 +47,10 @@ class PaidPrice(Struct, omit_defaults=True):
 
 
 def _give_use_back(hero: Hero, id: str | None) -> Item | None:
-    """Add a Use to the hero's item with this id, and return it. Return None if it is gone or has been refilled."""
+    """Add a Use to the hero's item with this id, and return the item. Nothing is logged.
+
+    Return None, and change nothing, if there is no such item, or if it is the hero's own and already full.
+    """
     for item in hero.items:
         if item.id == id and (item.found or item.uses < item.starting_uses):
             item.uses += 1
@@ -69,13 +73,16 @@ class UpfrontCost(Struct):
     def of(
         cls, weapon: Item | None, companion: Outsider | None = None, stat: OutsiderStat | None = None
     ) -> "UpfrontCost":
-        """Record the cost of a Move made with this weapon or Companion. A weapon without the tag Ammo costs nothing."""
+        """Return a record of the cost of a Move made with this weapon or Companion. Nothing is spent here.
+
+        A weapon without the tag Ammo costs nothing.
+        """
         return cls(weapon.id if weapon and weapon.has("Ammo") else None, id_of(companion), stat.name if stat else "")
 
     def refund(self, play: Play[Campaign], hero_id: str | None) -> None:
-        """Return the Ammo and the prices, and clear the Companion's marked stat.
+        """Give back the Ammo and the prices, clear the Companion's marked stat, and log each. Call this only once.
 
-        Anything that has been refilled or healed in the meantime is left alone.
+        `hero_id` is whoever spent the Ammo. Anything that has been refilled or healed in the meantime is left alone.
         """
         hero, companion = play.world.find(hero_id), play.world.find(self.companion)
         for price in reversed(self.prices):

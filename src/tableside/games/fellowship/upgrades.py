@@ -46,7 +46,7 @@ def _hope(move: Any) -> list[dict[str, Any]]:
 
 
 def _hope_as_a_bonus(thing: dict[str, Any]) -> None:
-    """Replace the `hope` key of a stored Advancement or Fellowship Move with a bonus, if it names a Move."""
+    """Replace the `hope` key of a stored Advancement or Fellowship Move with a bonus, in place, if it names a Move."""
     if thing.get("hope") in MOVES:
         thing["bonuses"] = _hope(thing.pop("hope"))
 
@@ -86,4 +86,5 @@ class FormerFellowshipMove(FormerKeys, kw_only=True):
     hope: Move | None = None
 
     def upgrade(self, entry: FellowshipMove) -> FellowshipMove:
+        """Return a copy of the Move whose first bonus gives the Hope, or the Move itself if `hope` is not set."""
         return structs.replace(entry, bonuses=[hope_on(self.hope), *entry.bonuses]) if self.hope else entry

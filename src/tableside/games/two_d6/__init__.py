@@ -96,10 +96,10 @@ class TwoD6(KitGame[Adventure]):
     forecaster = TwoD6Tactic
 
     def after_step(self, play: Play[Adventure]) -> None:
-        """Keep the world consistent, whatever the step did.
+        """Keep this scene consistent, whatever the step did, and log what changes.
 
-        Absent fighters leave the turn order, characters pass out or wake up, deaths and departures are recorded, and
-        grapples that cannot go on end.
+        Absent fighters leave the turn order, characters pass out or wake up, and grapples that cannot go on end. A hero
+        who has just died or left gains a Fate point.
         """
         world = play.world
         world.fight.remove_absent_fighters()

@@ -51,7 +51,8 @@ def read_actor(
 ) -> Adventurer:
     """Ask which of the sender's characters acts. They must be able to take an Action now, and pass `why_not`.
 
-    By default, `why_not` refuses a character who is in a grapple. Without a `default`, an NPC is filled in.
+    By default, `why_not` refuses a character who is in a grapple. Without a `default`, a conscious NPC is preferred.
+    The Action is not spent: call `use_action` after `form.done()`.
     """
     return form.actor(
         form.world.in_play(),
@@ -62,7 +63,10 @@ def read_actor(
 
 
 def read_target(form: Form[Adventure], actor: Adventurer) -> Adventurer:
-    """Ask for a target. The default is a foe who can still fight: the one last attacked, or else the first."""
+    """Ask for a target, who can be anyone else in play, even a friend or someone unconscious.
+
+    The default is a foe who can still fight: the one last attacked, or else the first. Refuses if nobody else is here.
+    """
     foes = sorted(form.world.foes_of(actor), key=lambda one: one.id != actor.last_target)
     others = [character for character in form.world.in_play() if character is not actor]
     others.sort(key=lambda one: (one.is_party == actor.is_party, one.unconscious, not form.world.fight.includes(one)))
@@ -85,7 +89,10 @@ def attribute_source(world: Adventure, character: Adventurer) -> Adventurer:
 
 
 def talent_for(world: Adventure, character: Adventurer, weapon: str) -> str | None:
-    """Return the character's Talent that applies to a weapon, or None. "Swords" applies to a short sword."""
+    """Return the character's first Talent that applies to the weapon with this name, or None.
+
+    "Swords" applies to a short sword. While a Legacy applies, the lender's Talents are used instead.
+    """
     talents = attribute_source(world, character).talents
     return next((talent for talent in talents if names_weapon(world.library, talent, weapon)), None)
 
@@ -99,7 +106,10 @@ def read_talent(form: Form[Adventure], character: Adventurer, default: str | Non
 
 
 def read_attribute(form: Form[Adventure], only: str = "") -> Attribute:
-    """Ask for an attribute. If `only` names one, it is the only choice."""
+    """Ask for an attribute, and return its key, such as "strength".
+
+    If `only` is an attribute's standard name, it is the only choice. Any other text leaves all five.
+    """
     names = form.world.attributes()
     return form.choose("attribute", "Attribute", {one: names[one] for one in names if fold(only) in ("", one)} or names)
 
@@ -129,7 +139,8 @@ def attribute_roll(
 ) -> Roll:
     """Build a roll of 2d6 plus the attribute in `bonuses.stat`, with its penalties, `mods` and any aid.
 
-    A Talent rerolls each 1 once. The bonuses themselves are not added: use `bonuses.join` for that.
+    A Legacy replaces the attribute's score, and a stat that is not an attribute adds nothing. A Talent rerolls each 1
+    once. The roll has no bands, and the aid is not used up. To add the bonuses themselves, use `bonuses.join`.
     """
     source, own = attribute_source(world, character), []
     if attribute := ATTRIBUTE_NAMED.get(fold(bonuses.stat)):
@@ -148,7 +159,8 @@ def attribute_roll(
 def read_roll(form: Form[Adventure], character: Adventurer, attribute: Attribute, label: str, *kinds: str) -> Roll:
     """Ask for the Talent, bonuses and modifier on a roll of an attribute, and return the roll without bands.
 
-    `label` is the roll's title, and `kinds` are the names by which bonuses refer to it, such as "Check".
+    `label` is the roll's title, and `kinds` are the names by which bonuses refer to it, such as "Check". The bonuses
+    are paid for when the form is sent. The caller uses up the aid, with `use_up_help` or `use_action`.
     """
     talent, bonuses = read_talent(form, character), read_bonuses(form, attribute_context(character, attribute, *kinds))
     return bonuses.join(attribute_roll(form.world, character, bonuses, label, talent, read_modifier(form)))
@@ -193,6 +205,9 @@ def use_up_help(world: Adventure, character: Adventurer) -> None:
 
 
 def use_action(world: Adventure, character: Adventurer) -> None:
-    """Spend a character's Action on a roll: clear their aid and any Legacy, and end their turn in a fight."""
+    """Spend a character's Action on a roll: clear their aid and any Legacy, and end their turn in a fight.
+
+    It does not check that they may act. Build the roll first, or it will lack the aid and the Legacy.
+    """
     use_up_help(world, character)
     world.fight.end_turn(character)

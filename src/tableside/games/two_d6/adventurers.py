@@ -32,7 +32,10 @@ class Item(Gear, kw_only=True):
 
     @property
     def is_in_use(self) -> bool:
-        """Whether the item's rules apply to its owner. It must be unbroken, armor must be worn, and a shield held."""
+        """Whether the item's rules apply to its owner. It must be unbroken, armor must be worn, and a shield held.
+
+        Ask this only of an item in a character's `items`. It cannot tell that an item is in a pack or on the ground.
+        """
         if self.broken:
             return False
         if self.kind == "armor":
@@ -41,7 +44,10 @@ class Item(Gear, kw_only=True):
 
     @property
     def bulk(self) -> int:
-        """The Hands of space that the item takes: its own size, or its contents' if that is more."""
+        """The Hands of space that the item takes: its own size, or its contents' if that is more.
+
+        A natural weapon takes none.
+        """
         return 0 if self.natural else max(self.hands, bulk_of(self.contents))
 
 
@@ -159,7 +165,7 @@ class Adventurer(FateCharacter, kw_only=True):
         self.defending = self.aiming = self.hiding = self.prone = False
 
     def at(self, place: Place) -> list[Item]:
-        """Return the character's items in one place, such as "held"."""
+        """Return a new list of the character's items in one place, such as "held", without the contents of packs."""
         return [item for item in self.items if item.place == place]
 
     def belongings(self) -> list[Item]:
@@ -171,23 +177,21 @@ class Adventurer(FateCharacter, kw_only=True):
         return sum(item.is_called(gear) and not item.broken for item in self.belongings())
 
     def remove_gear(self, gear: str, quantity: int) -> None:
-        """Remove unbroken items with this name, starting with those in a pack. A pack goes with its contents."""
+        """Remove up to `quantity` unbroken items with this name, starting with those in a pack. Nothing is logged.
+
+        A pack goes with its contents.
+        """
         packed = [(item.contents, one) for item in self.items for one in item.contents]
         places = [*packed, *((self.items, item) for item in self.items)]
         for place, item in [pair for pair in places if pair[1].is_called(gear) and not pair[1].broken][:quantity]:
             place.remove(item)
 
     def active_rule_sources(self) -> Iterable[RuleSource]:
-        """Return the character's Abilities, and their items that have rules and are in use.
-
-        Items inside a pack never are.
-        """
+        """Return the character's Abilities, and their items that have rules, are in use and are not in a pack."""
         return [*self.abilities, *[item for item in self.items if item.has_rules and item.is_in_use]]
 
     def copies(self) -> Iterable[Content]:
-        """Return the kit's copies of pack entries, plus the character's Abilities and all their items, even packed
-        ones.
-        """
+        """Return the kit's copies of pack entries, plus the character's Abilities and items, even those in a pack."""
         return [*super().copies(), *self.abilities, *self.belongings()]
 
     def own_numbers(self) -> dict[str, int]:

@@ -28,7 +28,10 @@ def give_ids(world: "Adventure", character: Adventurer) -> None:
 
 
 def why_full(where: str, there: list[Item], room: int, item: Item) -> str | None:
-    """Return a refusal message if an item does not fit beside the items `there` in `room` Hands, or else None."""
+    """Return a refusal message if an item does not fit beside the items `there` in `room` Hands, or else None.
+
+    `where` words the place, as "in the pack" does. If the item is already among those `there`, it counts only once.
+    """
     there = [other for other in there if other is not item and other.bulk]
     if bulk_of(there) + item.bulk <= room:
         return None
@@ -39,7 +42,10 @@ def why_full(where: str, there: list[Item], room: int, item: Item) -> str | None
 
 
 def why_no_room(character: Adventurer, item: Item, place: Place) -> str | None:
-    """Return the reason why an item does not fit in a place on a character, or None."""
+    """Return the reason why an item does not fit in a place on a character, or None.
+
+    Only one of each kind can be worn or be the trinket. It does not check that the place suits this kind of item.
+    """
     if place == "held":
         return why_full(f"in {character.name}’s hands", character.at("held"), character.can_hold, item)
     if place == "attached":
@@ -73,7 +79,10 @@ def why_overloaded(character: Adventurer) -> str | None:
 
 
 def own_spots(character: Adventurer, item: Item) -> list[tuple[Spot, str | None]]:
-    """Return the places on a character for an item, the likeliest first, each with why it does not fit, or None."""
+    """Return the places on a character for an item, the likeliest first, each with why it does not fit, or None.
+
+    The pack is listed only if they are wearing one, and never for another pack or a natural weapon.
+    """
     names: dict[Place, str] = {"held": "In hand", "attached": "Attached", "worn": "Worn", "trinket": "As the trinket"}
     first: list[Place] = ["worn"] if item.kind in ("armor", "pack") else ["trinket"] if item.kind == "trinket" else []
     places: list[Place] = [*first, "held"] if item.kind == "pack" or item.natural else [*first, "held", "attached"]
@@ -87,7 +96,10 @@ def own_spots(character: Adventurer, item: Item) -> list[tuple[Spot, str | None]
 
 
 def stow(character: Adventurer, item: Item) -> bool:
-    """Put a new item in the likeliest place on a character that has room. Return False if there is none."""
+    """Put a new item in the likeliest place on a character that has room, and return whether there was one.
+
+    This sets the item's `place`. It gives the item no id, does not take it from anywhere else, and logs nothing.
+    """
     for spot, why_not in own_spots(character, item):
         if not why_not:
             spot.items.append(item)

@@ -31,6 +31,7 @@ class Check(RerollableRoll, tag="2d6.check"):
     """Rolls a check. The rules attach no consequence to it, so the GM narrates the result."""
 
     def resolve(self, play: Play[Adventure], outcome: Outcome) -> Steps:
+        """Do nothing, whatever the outcome."""
         return []
 
 

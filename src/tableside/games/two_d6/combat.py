@@ -59,9 +59,9 @@ class Blow(Struct):
     disadvantage: list[str] = []
 
     def damage_to(self, world: Adventure) -> Roll:
-        """Build the roll for this attack's damage, with its bonuses, against the target's Armor.
+        """Build the roll for this attack's damage, with its bonuses, against the target's Armor. Nothing is rolled yet.
 
-        Nothing is rolled yet.
+        Raises `Gone` if the target has left.
         """
         target, by = world.character(self.target), self.attacker if world.find(self.attacker) else None
         roll = damage_roll(by, target, self.damage, target.armor if self.armor is None else self.armor)
@@ -103,6 +103,10 @@ class ToHit(RerollableRoll, tag="2d6.to_hit"):
         return Setback(world.character(self.blow.attacker), "break a weapon") if outcome.band == BREAKS else None
 
     def resolve(self, play: Play[Adventure], outcome: Outcome) -> Steps:
+        """On a hit, return the `OfferSunder` step, which leads to the damage. On two 1s, break the weapon and log it.
+
+        A natural weapon or bare hands only miss on two 1s, and a miss does nothing.
+        """
         attacker = play.world.character(self.blow.attacker)
         if outcome.band == BREAKS:
             for item in play.world.all_items():
@@ -146,7 +150,7 @@ class OfferSunder(Step[Adventure], tag="2d6.sunder"):
         )
 
     def run(self, play: Play[Adventure]) -> Steps:
-        """Go straight on to the damage roll, because the target does not sunder."""
+        """Return the step that rolls the damage, because the target does not sunder."""
         return [Damage(self.blow.target, self.blow.at_the_fallen, roll=self.blow.damage_to(play.world))]
 
     def answer(self, form: Form[Adventure]) -> Steps:
@@ -187,7 +191,8 @@ def sunderable(character: Adventurer) -> list[Item]:
 def weapons(character: Adventurer) -> list[Item]:
     """Return a character's weapons: first those in hand, then their bare hands, and then those that are stowed.
 
-    Broken weapons are included. Use `why_not_wielded` to find those that can attack.
+    Broken weapons are included, so check each with `why_not_wielded`. The item for bare hands has the id "fists", and
+    is shared, so do not change it.
     """
     fists = next((ability.fists for ability in character.abilities if ability.fists), "d3")
     in_hand = [item for item in character.items if item.kind == "weapon" and item.place == "held"]
@@ -205,7 +210,7 @@ def why_not_wielded(character: Adventurer, weapon: Item) -> str | None:
     """Return the reason why a character cannot attack with a weapon now, or None.
 
     It must be unbroken, and either in hand or attached with room in their hands to draw it. In a grapple, it must take
-    at most one Hand.
+    at most one Hand. Bare hands always pass. Whether the character can act is not checked.
     """
     if weapon.broken:
         return why_broken(weapon)
@@ -308,7 +313,7 @@ def strike(play: Play[Adventure], planned: PlannedAttack, *, is_one_of_many: boo
 
 
 def _show_chance_to_wound(form: Form[Adventure], blow: Blow) -> None:
-    """Note on an attack's form how likely a hit is to wound, unless that would give away hidden numbers."""
+    """Note on an attack's form how likely a hit is to wound. Players are not told if it would reveal hidden numbers."""
     roll = blow.damage_to(form.world)
     if form.seat.gm or not roll.hides_odds:
         chance = sum(one.chance for one in roll.chances() if WOUNDS[one.name])

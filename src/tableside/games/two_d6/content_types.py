@@ -90,7 +90,7 @@ class Gear(RuleSource, kw_only=True):
             yield "Only armor and shields give Armor. Set its kind to one of them."
 
     def size_in_words(self) -> str:
-        """Describe the room that the gear takes, such as "2 Hands". Armor and packs take none while they are worn."""
+        """Describe the room that the gear takes, such as "2 Hands". For armor and packs, it adds "if not worn"."""
         size = counted(self.hands, "Hand")
         # Armor's size follows its Armor, and two numbers side by side would read as one list.
         return {"armor": f"takes {size} if not worn", "pack": f"{size} if not worn"}.get(self.kind, size)
@@ -104,6 +104,7 @@ class Gear(RuleSource, kw_only=True):
         ]
 
     def summary(self) -> str:
+        """Return the gear's `tags` and then its description, as one line."""
         return ". ".join(filter(None, [", ".join(self.tags()), self.text]))
 
 
@@ -167,7 +168,7 @@ class Profile(CharacterTemplate, kw_only=True):
         yield from self._load_faults(library) if self.gear else ()
 
     def _load_faults(self, library: Library) -> Iterable[str]:
-        """Yield an error if the character could not carry all the gear in the profile."""
+        """Yield an error that names any of the profile's gear for which its character would have no room."""
         # That module imports this one.
         from tableside.games.two_d6.creation import gear_without_room
 
@@ -175,6 +176,7 @@ class Profile(CharacterTemplate, kw_only=True):
             yield f"gear: they have no room for {listed(left)}. Give them a pack, or less to carry."
 
     def summary(self) -> str:
+        """Return one line with the description, attributes, Abilities, weapon, Armor and gear."""
         scores = ", ".join(f"{name} {signed(getattr(self, key))}" for key, name in ATTRIBUTES.items())
         arms = ([f"{self.weapon or 'Weapon'} {self.damage}"] if self.damage else []) + (
             [f"Armor {self.armor}"] if self.armor else []

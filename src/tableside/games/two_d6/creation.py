@@ -54,7 +54,10 @@ def gear_without_room(profile: Profile, library: Library) -> list[str]:
 
 
 def _without_gear(profile: Profile, library: Library) -> Adventurer:
-    """Build a character from a profile, with the profile's own weapon but none of its listed gear."""
+    """Build a character from a profile, with the profile's own weapon but none of its listed gear.
+
+    The weapon has no id yet, and the character is not added to the world.
+    """
     character = Adventurer(
         name=profile.name,
         about=profile.text,
@@ -76,7 +79,10 @@ def _without_gear(profile: Profile, library: Library) -> Adventurer:
 
 
 def _equip(character: Adventurer, gear: Iterable[Gear]) -> list[Gear]:
-    """Stow gear on a character, and return the gear that did not fit. Packs go on first, to hold the rest."""
+    """Stow a new item for each piece of gear on a character, and return the gear that did not fit.
+
+    Packs go on first, to hold the rest. The items have no ids until `give_ids` is called.
+    """
     return [one for one in sorted(gear, key=lambda one: one.kind != "pack") if not stow(character, as_entry(Item, one))]
 
 
@@ -93,7 +99,10 @@ def _read_or_invent_ability(form: Form[Adventure]) -> Ability:
 
 
 def _read_and_apply_trades(form: Form[Adventure], character: Adventurer) -> None:
-    """Ask which attributes a new character lowers in exchange for Fate points, and apply the trades."""
+    """Ask which attributes a new character lowers in exchange for Fate points, and apply the trades.
+
+    Only those above 0 can be lowered. This changes `character` even in a preview, so they must not be in the world yet.
+    """
     form.layout.section("Optional: lower an attribute for more Fate points, which reroll dice")
     for attribute, name in form.world.attributes().items():
         if (score := getattr(character, attribute)) > 0:
@@ -106,9 +115,10 @@ def _read_and_apply_trades(form: Form[Adventure], character: Adventurer) -> None
 
 
 def _read_and_stow_gear(form: Form[Adventure], character: Adventurer, *, may_invent: bool) -> None:
-    """Ask for a new character's weapon, armor and other gear, and stow it on them.
+    """Ask for a new character's weapon, armor and other gear, and stow it on them, as items with no ids yet.
 
     With `may_invent`, they can have gear that no pack has. The form gets a problem for each piece that does not fit.
+    This changes `character` even in a preview, so they must not be in the world yet.
     """
     form.layout.page("Gear")
     weapons = [one for one in form.on_offer(Gear, "weapon") if one.kind == "weapon"]
@@ -128,7 +138,10 @@ def _read_and_stow_gear(form: Form[Adventure], character: Adventurer, *, may_inv
 
 
 def _read_beginner(form: Form[Adventure], character: Adventurer) -> None:
-    """Ask for a new character's attributes, Talents and Ability, and put them on the sheet."""
+    """Ask for a new character's attributes, trades for Fate points, Talents and Ability, and put them on the sheet.
+
+    This changes `character` even in a preview, so they must not be in the world yet.
+    """
     form.layout.page("Attributes")
     form.layout.section("Picking a number swaps it with the attribute that has it.")
     for attribute, score in form.spread(form.world.attributes(), SPREAD).items():
@@ -151,7 +164,10 @@ def _read_beginner(form: Form[Adventure], character: Adventurer) -> None:
 
 
 def _read_experienced(form: Form[Adventure], character: Adventurer) -> None:
-    """Ask for an experienced character's attributes, Fate points, Talents and Abilities, and put them on the sheet."""
+    """Ask for an experienced character's attributes, Fate points, Talents and Abilities, and put them on the sheet.
+
+    This changes `character` even in a preview, so they must not be in the world yet.
+    """
     form.layout.page("Attributes")
     for (attribute, label), start in zip(form.world.attributes().items(), SPREAD, strict=True):
         setattr(character, attribute, form.number(attribute, label, start, least=-20, most=20))
@@ -216,14 +232,20 @@ def read_foe(form: SeatForm) -> Enemy:
 
 
 def make_foe(world: Adventure, library: Library, enemy: Enemy) -> Adventurer:
-    """Build a character from an enemy entry, and give their items ids."""
+    """Build a character from an enemy entry, and give their items ids. The caller adds them to the world.
+
+    Gear that does not fit is left out. Making the ids changes `world`, so call this only after `form.done()`.
+    """
     character = from_profile(enemy, library)
     give_ids(world, character)
     return character
 
 
 def _read_side(form: Form[Adventure], enemy: Enemy) -> Callable[[], Adventurer]:
-    """Ask whether the new characters are allies, and return a function that builds one of them."""
+    """Ask whether the new characters are allies, and return a function that builds one of them.
+
+    Call that function only after `form.done()`, because it takes new ids from the world.
+    """
     is_ally = form.flag("ally", "Friendly: on the party’s side")
 
     def make() -> Adventurer:
@@ -267,8 +289,8 @@ def ability(form: Form[Adventure]) -> None:
 def as_profile(character: Adventurer, library: Library) -> Profile:
     """Convert a character into a pack entry: a `ReadyCharacter` for a hero, or else an `Enemy`.
 
-    Gear and Abilities that the library has are listed by name. Of the rest, only the first unbroken weapon and the
-    Armor that is in use are kept.
+    Gear and Abilities that the library has are listed by name, and other Abilities are dropped. Of the other gear, only
+    the first unbroken weapon and the Armor that is in use are kept. Wounds are not kept.
     """
     known = [item for item in character.belongings() if library.find(Gear, item.name)]
     own = [item for item in character.items if item not in known]

@@ -34,8 +34,8 @@ def _read_enemy_action(
 ) -> PlannedAttack | str:
     """Ask whom one enemy attacks, and with what. Return the planned attack, or else `PASS` or `LATER`.
 
-    `PASS` ends their turn, and `LATER` leaves it for another action. The target's id is appended to `taken`. `mods` are
-    the GM's modifiers to the roll to hit.
+    `PASS` means that the caller should end their turn, and `LATER` that it should leave it. Only conscious targets are
+    offered, and the chosen one's id is appended to `taken`. `mods` are the GM's modifiers to the roll to hit.
     """
     world = form.world
     foes = [world.character(enemy.grappling)] if enemy.grappling else world.foes_of(enemy)

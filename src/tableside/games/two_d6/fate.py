@@ -10,7 +10,8 @@ from tableside.kit.fate import FateReroll, award_fate, show_fate_cost, spend_fat
 def fate_payers(world: Adventure) -> list[Adventurer]:
     """Return the characters who have a Fate point and may spend it on a roll in this scene.
 
-    That includes heroes in other scenes, unless this scene is private.
+    That includes unconscious characters, lost heroes who have not been replaced, and NPCs here who are not hidden. It
+    also includes heroes in other scenes, unless this scene is private.
     """
     near = world.characters if world.is_private else world.everyone()
     able = (one for one in near if one.fate and _may_spend(world, one))

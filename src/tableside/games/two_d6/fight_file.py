@@ -41,12 +41,16 @@ class Fighter(forecasts.Fighter, kw_only=True):
             yield from damage_faults(self.damage)
 
     def make(self, context: SeatContext[Adventure]) -> Adventurer:
+        """Build a character from this fighter's `profile`, with ids for their items. The caller adds them."""
         character = from_profile(self.profile(context.library), context.library)
         give_ids(context.world, character)
         return character
 
     def profile(self, library: Library) -> Profile:
-        """Return the profile from which this fighter's characters are built."""
+        """Return the entry that `use` names, under this fighter's name, or else a new profile with the file's numbers.
+
+        A new profile's weapon is named after its first Talent, so that the Talent applies to it.
+        """
         if used := self._used(library):
             return structs.replace(used, name=self.name, **self._numbers())
         # The file does not name the weapon, so name it after the first Talent, which makes that Talent apply.
@@ -57,7 +61,7 @@ class Fighter(forecasts.Fighter, kw_only=True):
         return library.find(Enemy, self.use or "") or library.find(ReadyCharacter, self.use or "")
 
     def _numbers(self) -> dict[str, Any]:
-        """Return the profile keys that the file sets for this fighter."""
+        """Return the values that the file sets for this fighter, such as "grit" and "talents", by key."""
         given = structs.asdict(self).items()
         return {key: value for key, value in given if value is not None and key not in ("name", "use", "count")}
 

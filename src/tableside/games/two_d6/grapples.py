@@ -20,7 +20,7 @@ def _why_not_grappling(character: Adventurer) -> str | None:
 def update_grapple(play: Play[Adventure], character: Adventurer) -> None:
     """End a character's grapple if it cannot go on, and log it. A character who is in no grapple stops being pinned.
 
-    It cannot go on if either wrestler is unconscious, hidden or gone, or if only one of them is in the fight.
+    It ends for both wrestlers if either is unconscious, dead, hidden or gone, or if only one of them is in the fight.
     """
     world = play.world
     if character.grappling:
@@ -61,6 +61,7 @@ class LetGo(Step[Adventure], tag="2d6.let_go"):
         )
 
     def answer(self, form: Form[Adventure]) -> Steps:
+        """Read and log whether the other wrestler lets go. If so, the grapple ends for both. It costs no Action."""
         one, other = form.world.character(self.offered_by), form.world.character(self.other)
         agrees = form.choose("agree", "Let go too?", {"yes": "Let go", "no": "Hold on"}) == "yes"
         form.will(f"The grapple between {one.name} and {other.name} {'ends' if agrees else 'goes on'}")

@@ -40,7 +40,7 @@ class TwoD6Scenes(KitSceneRules[Adventure]):
     """Moves beasts and the gear on the ground when the party splits or joins."""
 
     def read_baggage(self, form: BaseForm, world: Adventure) -> list[Any]:
-        """Ask which beasts and carts go with the characters who leave, and return them."""
+        """Ask which beasts and carts go with the characters who leave, and return them. Any left behind cannot go."""
         return form.picks("beasts", "They take", [one for one in world.carriers if not one.left_behind])
 
     def move_baggage(self, play: Play[Adventure], baggage: list[Any], destination: Adventure) -> None:
@@ -52,7 +52,10 @@ class TwoD6Scenes(KitSceneRules[Adventure]):
             play.say(f"The {bare(carrier.name)} goes along.")
 
     def on_leave(self, play: Play[Adventure], leaving: Sequence[Adventurer], destination: Adventure) -> None:
-        """Clear the leavers' fight conditions. The party's beasts go with the last heroes to leave."""
+        """Stop the leavers defending, aiming, hiding and lying prone.
+
+        If no hero stays in this scene, all its beasts and carts move to `destination`.
+        """
         world = play.world
         for character in leaving:
             character.drop_guard()
@@ -61,7 +64,10 @@ class TwoD6Scenes(KitSceneRules[Adventure]):
             world.carriers = []
 
     def on_send_off(self, play: Play[Adventure], leaving: Sequence[Adventurer], *, scene_goes_on: bool) -> None:
-        """Clear the NPCs' fight conditions, and their side of any grapple."""
+        """Do the kit's work for NPCs who go off stage, and clear their fight conditions, Legacy and last target.
+
+        Only their own side of a grapple is cleared. `after_step` frees the other wrestler.
+        """
         super().on_send_off(play, leaving, scene_goes_on=scene_goes_on)
         for character in leaving:
             character.drop_guard()
@@ -81,6 +87,7 @@ class TwoD6Scenes(KitSceneRules[Adventure]):
         return [item.name for item in world.ground] + [beast.name for beast in beasts]
 
     def loose_items(self, world: Adventure) -> list[Any]:
+        """Return this scene's own list of the items on the ground, which is not a copy."""
         return world.ground
 
 
@@ -88,11 +95,11 @@ class TwoD6Cast(OneHeroEach[Adventure]):
     """Tells an unconscious hero's player how to recover, and prepares an imported character for this table."""
 
     def how_to_recover(self, world: Adventure, hero: Adventurer) -> str:
+        """Return a sentence that says the hero is unconscious and how they can wake, without checking that they are."""
         return f"{hero.name} is unconscious, and wakes when enough Wounds are mended. Ask an ally to Mend a Wound."
 
     def on_import(self, play: Play[Adventure], character: Adventurer) -> None:
-        """Clear an imported character's grapple, Legacy, last target and standing order, which hold the old table's
-        ids.
+        """Clear an imported character's grapple, Legacy, last target and standing order, which hold old ids.
 
         One who is dead or has left is recorded as having gone in the current session.
         """
@@ -101,6 +108,7 @@ class TwoD6Cast(OneHeroEach[Adventure]):
         character.sunder = "ask"
 
     def possessions(self, character: Adventurer) -> Iterator[tuple[str, Possession]]:
+        """Yield the character's items, even those in a pack, and their Wounds, each after the prefix for its id."""
         yield from (("i", item) for item in character.belongings())
         yield from (("w", wound) for wound in character.wounds)
 
@@ -117,7 +125,10 @@ class TwoD6Content(HomebrewContent[Adventure]):
         return Adventurer(name=name)
 
     def entries_in_play(self, world: Adventure, library: Library) -> Sequence[Content]:
-        """Return this scene's Abilities, items and characters as pack entries, so that the GM can save them."""
+        """Return this scene's Abilities, items and characters as pack entries, so that the GM can save them.
+
+        Hidden characters are included, and so are repeats and things that the library already has.
+        """
         made: list[Content] = [ability for character in world.characters for ability in character.abilities]
         made += [as_entry(Gear, item) for item in world.all_items()]
         return made + [creation.as_profile(character, library) for character in world.characters]
@@ -143,12 +154,14 @@ class TwoD6Moves(MoveRules[Adventure]):
         return mover
 
     def use_turn(self, play: Play[Adventure], mover: Adventurer) -> None:
+        """End the mover's turn and any Legacy, if they are in a fight. Their aid is not used up here."""
         play.world.fight.end_turn(mover)
 
     def apply(self, play: Play[Adventure], character: Adventurer, effects: CoreEffects, other: Any) -> Steps:
         """Apply a move's effects to `character`: mend their worst Wounds and change their Fate at once.
 
-        Returns the steps that deal `harm` as Wounds, ignoring Armor. `other` is the attacker, or None.
+        Returns the steps that deal `harm` as Wounds, ignoring Armor. Any Wound kills a character who is already
+        unconscious. `other` is the attacker, or None. Someone who is dead or has left is not mended.
         """
         wounds.mend_worst(play, character, effects.heal if character.is_active else 0)
         lose_and_gain_fate(play, character, effects.spend, effects.gain)

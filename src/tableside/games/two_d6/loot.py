@@ -16,7 +16,7 @@ from tableside.games.two_d6.state import Adventure
 
 
 def _read_made_up(form: Form[Adventure]) -> Item:
-    """Ask the GM to describe a new item that is in no pack, and return it."""
+    """Ask the GM to describe a new item that is in no pack, and return it. It has no id yet."""
     item = Item(name=form.text("name", "Name") or "?", kind=form.choose("kind", "Kind", KINDS))
     item.hands = form.number(
         "hands",
@@ -63,7 +63,10 @@ def give(form: Form[Adventure]) -> None:
 
 
 def drop_loot(world: Adventure, name: str, gear: Gear | None) -> None:
-    """Put a piece of gear on the ground. If there is no `gear` entry, the item is a trinket that takes no Hands."""
+    """Put a new item on the ground, without logging it.
+
+    It is a copy of `gear`. Only if that is None is `name` used, for a trinket that takes no Hands.
+    """
     world.ground.append(as_entry(Item, gear or Gear(name=name, kind="trinket", hands=0), id=world.new_id("i")))
 
 
@@ -97,7 +100,7 @@ def correct_item(form: Form[Adventure]) -> None:
 
 
 def why_anyone_overloaded(world: Adventure) -> str | None:
-    """Return a message about the first character or beast that carries too much, or None."""
+    """Return a message about the first character or beast in this scene that carries too much, or None."""
     reasons = [why_overloaded(character) for character in world.characters if character.items]
     reasons += [
         f"The {bare(one.name)} can carry at most {counted(one.hands, 'Hand')}."

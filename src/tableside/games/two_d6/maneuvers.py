@@ -68,6 +68,7 @@ class Contest(RerollableRoll, tag="2d6.contest"):
     """The id of the item that a successful disarm makes the target drop. It is None for any other aim."""
 
     def participants(self, world: Adventure) -> list[Adventurer]:
+        """Return the roller and the target. Raises `Gone` if either has left."""
         return [world.character(self.roll.by), world.character(self.target)]
 
     def resolve(self, play: Play[Adventure], outcome: Outcome) -> Steps:
@@ -100,6 +101,7 @@ class Hide(RerollableRoll, tag="2d6.hide"):
     """Rolls to hide. A success gives a bonus on the character's next attack."""
 
     def resolve(self, play: Play[Adventure], outcome: Outcome) -> Steps:
+        """Set whether the character is hiding, and log it. A failure also ends any hiding that they had."""
         character = play.world.character(self.roll.by)
         character.hiding = outcome.band == SUCCESS
         play.say(f"{character.name} {'slips out of sight' if character.hiding else 'is seen'}.")
@@ -128,6 +130,7 @@ class SpecialManeuver(RerollableRoll, tag="2d6.special"):
         return [world.character(self.roll.by), *filter(None, map(world.find, [self.target, *self.targets]))]
 
     def _parties(self) -> Participants:
+        """Return the ids of the roller and the targets, without checking that they are still here."""
         return Participants(self.roll.by or "", self.target, self.targets)
 
     def setback(self, world: Adventure, outcome: Outcome) -> Setback | None:
@@ -148,9 +151,11 @@ class SpecialManeuver(RerollableRoll, tag="2d6.special"):
         return None
 
     def upshot(self, outcome: Outcome) -> Hashable:
+        """Return the move's result for this outcome, as JSON, so that two outcomes with the same effects are equal."""
         return to_json(result_of(self.roll, self.results, outcome))
 
     def resolve(self, play: Play[Adventure], outcome: Outcome) -> Steps:
+        """Apply the move's result for this outcome, and return the steps for its effects and any choices."""
         return apply_pack_result(play, self._parties(), result_of(self.roll, self.results, outcome))
 
 
@@ -197,7 +202,10 @@ def contest(form: Form[Adventure], aim: ContestKind, actor: Adventurer, target: 
 
 
 def _finish_without_roll(form: Form[Adventure], actor: Adventurer, news: str) -> Steps:
-    """Finish a maneuver that needs no roll: log `news` after the actor's name, and end their turn."""
+    """Finish the form for a maneuver that needs no roll, log `news` after the actor's name, and end their turn.
+
+    Their aid is kept. It returns no steps, and in a preview it does not return at all.
+    """
     play = form.done()
     play.say(sentence(f"{actor.name} {news}"))
     play.world.fight.end_turn(actor)
@@ -217,7 +225,10 @@ def _defend(form: Form[Adventure], actor: Adventurer) -> Steps:
 
 
 def _aid(form: Form[Adventure], actor: Adventurer) -> Steps:
-    """Ask for an ally, finish the form, end the actor's turn, and give the ally +1 on their next roll."""
+    """Ask for an ally, finish the form, end the actor's turn, and give the ally +1 on their next roll.
+
+    Aid from several characters adds up, but the actor cannot pick an ally whom they are already aiding.
+    """
     allies = [one for one in form.world.in_play() if one is not actor and one.is_party == actor.is_party]
     ally = form.pick(
         "target",
@@ -234,7 +245,7 @@ def _aid(form: Form[Adventure], actor: Adventurer) -> Steps:
 def _aim(form: Form[Adventure], actor: Adventurer) -> Steps:
     """Finish the form, end the actor's turn, and give them +2 on their next ranged attack.
 
-    It is refused if they have it.
+    It is refused if they are already aiming.
     """
     if actor.aiming:
         form.refuse(f"{actor.name} is aiming already, and it counts only once.", "maneuver")
@@ -246,7 +257,8 @@ def _aim(form: Form[Adventure], actor: Adventurer) -> Steps:
 def _use(form: Form[Adventure], actor: Adventurer) -> Steps:
     """Ask which item the actor uses, finish the form, log it and end their turn.
 
-    The item has no effect by the rules. It is removed if the player says that it is used up.
+    Broken items and those in a pack cannot be used. The item has no effect by the rules. It is removed if the player
+    says that it is used up.
     """
     item = form.pick(
         "item",

@@ -37,7 +37,8 @@ def _holder(id: str, name: str, items: list[tuple[Item, Spot]]) -> Holder:
 def _within_reach(world: Adventure, character: Adventurer) -> list[Holder]:
     """Return the holders that have items which a character can move, starting with the character.
 
-    The others are the ground, the beasts that are here, and characters who are unconscious or out of the story.
+    The others are the ground, the beasts that are here, and characters who are unconscious or out of the story, unless
+    their numbers are hidden. A holder with nothing to move is left out, even if that is the character.
     """
     own = [(item, Spot(item.place, _PLACES[item.place], character.items, item.place)) for item in character.items]
     piles = [("The ground", Spot("ground", "on the ground", world.ground))]
@@ -55,9 +56,10 @@ def _within_reach(world: Adventure, character: Adventurer) -> list[Holder]:
 
 
 def _read_item(form: Form[Adventure], character: Adventurer) -> tuple[Item, Spot]:
-    """Ask where to look and which item to move, and return the item with the place where it is now.
+    """Ask where to look and which item within the character's reach to move. Return it with the place where it is.
 
-    The page lists one holder's items at a time, starting with the holder of any item that the button named.
+    The page lists one holder's items at a time, starting with the holder of any item that the button named. Refuses if
+    there is nothing to move.
     """
     world, named = form.world, str(form.args.get("item", ""))
     holders = _within_reach(world, character)
@@ -83,7 +85,11 @@ def _read_item(form: Form[Adventure], character: Adventurer) -> tuple[Item, Spot
 
 
 def _destinations(world: Adventure, character: Adventurer, item: Item) -> list[tuple[Spot, str | None]]:
-    """Return every place that a character could move an item to, each with why it does not fit, or None."""
+    """Return every place that a character could move an item to, each with why it does not fit, or None.
+
+    These are on the character, on the ground, on beasts that are here, and in the hands of anyone conscious whose
+    numbers are not hidden. The place where the item is now is not left out.
+    """
     spots = [*own_spots(character, item), (Spot("ground", "On the ground", world.ground), None)]
     for carrier in world.carriers:
         if not carrier.left_behind:
@@ -123,7 +129,10 @@ class ItemMove(NamedTuple):
 
 
 def _read_moves(form: Form[Adventure], character: Adventurer, item: Item, source: Spot) -> list[ItemMove]:
-    """Ask where an item goes, and return its move. If it replaces something worn, that thing's move follows."""
+    """Ask where an item goes, and return its move. If it replaces something worn, that thing's move follows.
+
+    Nothing is moved yet.
+    """
     world, old = form.world, _item_to_replace(character, item)
     places = [
         (spot, why)
@@ -200,8 +209,9 @@ def _agility_change(world: Adventure, bearer: Adventurer, moves: list[ItemMove])
 def _why_cannot_move_item(form: Form[Adventure], character: Adventurer, is_action: bool, is_free: bool) -> str | None:
     """Return the reason why a character cannot move an item at this moment, or None.
 
-    `is_action` says that the move costs their Action, and `is_free` that it can be made out of turn, as dropping a held
-    item can. Any other move in a fight needs it to be their turn, and them not to be pinned.
+    A move that `is_action` needs their turn, and them not to be in a grapple. Any other move in a fight needs their
+    turn, and them not to be pinned, unless it `is_free`, as dropping a held item is. A question that they must answer
+    first stops every move.
     """
     if is_action:
         return why_no_turn(form, character) or why_not_free(character)

@@ -48,7 +48,7 @@ _FIGHTER = msgspec.json.Decoder(Adventurer)
 _ANYONE = Adventurer(name="Anyone")
 
 
-class Odds(NamedTuple):
+class AttackOdds(NamedTuple):
     """One attacker's chances against one target. Each pair is cumulative, for comparing with one random number."""
 
     # The chance that the weapon breaks, and the chance that it breaks or hits.
@@ -58,18 +58,19 @@ class Odds(NamedTuple):
     damage: tuple[float, ...]
 
 
-class Attack(NamedTuple):
+class AttackOutcomes(NamedTuple):
     """The attacker's condition `after` an attack or with a `broken` weapon, and the odds cached by `guard`."""
 
     after: "Condition"
     broken: "Condition"
-    odds: dict[bytes, Odds]
+    odds: dict[bytes, AttackOdds]
 
 
 class Condition:
     """A fighter's state, without names or ids, and what can happen to it. Get one from `OutcomeTables.condition`."""
 
     def __init__(self, tables: "OutcomeTables", stored: bytes, fighter: Adventurer) -> None:
+        """Set up a condition for `tables`. `stored` is the JSON of `fighter`, with names and ids already cleared."""
         self._tables = tables
         self.stored = stored
         self.is_up = fighter.is_up
@@ -78,13 +79,13 @@ class Condition:
         self.wounded: dict[int, tuple[Condition, bool]] = {}
 
     @cached_property
-    def attack(self) -> Attack:
+    def attack(self) -> AttackOutcomes:
         """What attacking does to this fighter under the forecast's tactic, with the cache of that attack's odds."""
         play, attacker, target = self._tables.stage(self, self._tables.anyone)
         step = declare_attack(play, attacker, target)
         after = self._tables.condition(attacker)
         step.resolve(play, _outcome(band=BREAKS))
-        return Attack(
+        return AttackOutcomes(
             after,
             self._tables.condition(attacker),
             {} if self._tables.depends_on_target else self._tables.odds_of(step),
@@ -109,13 +110,16 @@ class Condition:
 
     @cached_property
     def setbacks(self) -> list[bool]:
-        """Whether play would stop to offer Fate, for each number of Wounds that a hit can deal."""
+        """Whether play would stop to offer Fate for a hit of 0, 1 or 2 Wounds, in that order. Only a hero's can."""
         play, _, fighter = self._tables.stage(self._tables.anyone, self)
         counts = sorted(WOUNDS.values())
         return [self.is_hero and setback_from_wounds(play.world, fighter, count, False) is not None for count in counts]
 
     def wound(self, face: int) -> tuple["Condition", bool]:
-        """Return the condition after a Wound that rolls `face`, and whether play would stop for Fate. Cache both."""
+        """Return the condition after a Wound that rolls `face`, and whether play would stop for Fate.
+
+        The fighter must be conscious. The pair is stored in `wounded`, which the caller should check first.
+        """
         play, _, fighter = self._tables.stage(self._tables.anyone, self)
         (naming,) = wound_steps(play.world, fighter, 1, was_out=False)[0].run(play)
         assert isinstance(naming, NameWound)
@@ -130,9 +134,10 @@ class OutcomeTables:
     """A cache of the conditions and odds that a forecast has met, under one table's house rules and packs."""
 
     def __init__(self, context: SeatContext[Adventure]) -> None:
+        """Start a cache for the fighters who are in `context` now. It does not follow later changes to the table."""
         self._context = context
         self._conditions: dict[bytes, Condition] = {}
-        self._odds: dict[bytes, dict[bytes, Odds]] = {}
+        self._odds: dict[bytes, dict[bytes, AttackOdds]] = {}
         bonuses = (
             bonus
             for one in context.world.characters
@@ -153,7 +158,11 @@ class OutcomeTables:
         return len(self._conditions)
 
     def condition(self, character: Adventurer) -> Condition:
-        """Return the condition that a character is in. Characters who differ only in names and ids share one."""
+        """Return the cached condition that a character is in, adding it if it is new. The character is not changed.
+
+        Characters share one if they differ only in names, ids, descriptions, faces, seats, last targets and Fate
+        points.
+        """
         fighter = _FIGHTER.decode(msgspec.json.encode(character))
         fighter.id, fighter.name, fighter.about, fighter.notes = "", _ANYONE.name, "", ""
         fighter.last_target, fighter.seat, fighter.fate, fighter.likeness = None, None, 0, _ANYONE.likeness
@@ -166,8 +175,11 @@ class OutcomeTables:
             self._conditions[stored] = Condition(self, stored, fighter)
         return self._conditions[stored]
 
-    def odds_of(self, attack: ToHit) -> dict[bytes, Odds]:
-        """Return the cached odds of an attack, by the target's `guard`. Identical attacks share one cache."""
+    def odds_of(self, attack: ToHit) -> dict[bytes, AttackOdds]:
+        """Return the dictionary that caches an attack's odds, by the target's `guard`. Identical attacks share one.
+
+        It starts empty, and `odds` fills it.
+        """
         return self._odds.setdefault(msgspec.json.encode(attack), {})
 
     def stage(self, attacker: Condition, target: Condition) -> tuple[Play[Adventure], Adventurer, Adventurer]:
@@ -184,14 +196,14 @@ class OutcomeTables:
         context = replace(self._context, state=State(self._context.state.version, world))
         return Play(context, DiceRoller(Faces())), one, other
 
-    def odds(self, attacker: Condition, target: Condition) -> Odds:
+    def odds(self, attacker: Condition, target: Condition) -> AttackOdds:
         """Calculate the odds of one condition attacking another, and cache them in the attacker's `attack`."""
         play, *fighters = self.stage(attacker, target)
         step = declare_attack(play, *fighters)
         again = structs.replace(step.roll, dice=dice_of(step.roll, again=True))
         damage = step.blow.damage_to(play.world)
         least_first = sorted(WOUNDS, key=WOUNDS.__getitem__)
-        found = Odds(
+        found = AttackOdds(
             _cumulative_chances(step.roll, [BREAKS, HIT]),
             _cumulative_chances(again, [BREAKS, HIT]),
             _cumulative_chances(damage, least_first[:-1]),
@@ -207,7 +219,7 @@ def first_weapon(attacker: Adventurer) -> Item:
 
 
 def shield_of(character: Adventurer) -> Item | None:
-    """Return a shield that a character could sunder, or None."""
+    """Return a shield that a character could sunder, or None. Only a conscious, skilled fighter can have one."""
     return next((item for item in sunderable(character) if item.kind == "shield"), None)
 
 

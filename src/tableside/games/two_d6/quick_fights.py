@@ -22,6 +22,11 @@ class QuickFights:
     """
 
     def __init__(self, context: SeatContext[Adventure]) -> None:
+        """Read the fighters, their order and the heroes' Fate from `context`, which is not changed.
+
+        A fight that has begun is played on from where it stands. Otherwise everyone here fights, and the party goes
+        first.
+        """
         world = context.world
         self._context = context
         self._fighters = fighters = world.fight.fighters() or sorted(
@@ -40,7 +45,7 @@ class QuickFights:
         self._start_afresh()
 
     def _start_afresh(self) -> None:
-        """Start with an empty cache of outcomes."""
+        """Replace the cache of outcomes with an empty one, and look up each fighter's starting condition in it."""
         self._tables = OutcomeTables(self._context)
         self._start = [self._tables.condition(one) for one in self._fighters]
 

@@ -38,10 +38,11 @@ class RerollableRoll(OutcomeStep[Adventure], kw_only=True):
         return [world.character(self.roll.by)]
 
     def involves(self) -> Sequence[str]:
+        """Return the roller's id, or nothing if the roll has no roller."""
         return [self.roll.by] if self.roll.by else []
 
     def setback(self, world: Adventure, outcome: Outcome) -> Setback | None:
-        """Return the serious setback that this outcome would cause, which is worth pausing for, or None."""
+        """Return None. A subclass returns the serious setback that this outcome would cause, which is worth a pause."""
         return None
 
     def call_off_if_moot(self, play: Play[Adventure]) -> bool:
@@ -53,7 +54,7 @@ class RerollableRoll(OutcomeStep[Adventure], kw_only=True):
         return False
 
     def could_put_out(self, world: Adventure) -> bool:
-        """Whether the outcome would kill someone."""
+        """Whether the outcome would kill someone. Passing out does not count, and before the dice it is False."""
         setback = self.outcome and self.setback(world, self.outcome)
         return bool(setback and setback.fatal)
 

@@ -33,9 +33,11 @@ class Mend(RerollableRoll, tag="2d6.mend"):
     wound: str
 
     def participants(self, world: Adventure) -> list[Adventurer]:
+        """Return the healer and the patient. Raises `Gone` if either has left."""
         return [world.character(self.roll.by), world.character(self.patient)]
 
     def resolve(self, play: Play[Adventure], outcome: Outcome) -> Steps:
+        """Remove the Wound on a success, and log the result either way. Do nothing if the Wound is already gone."""
         patient = play.world.character(self.patient)
         for wound in [wound for wound in patient.wounds if wound.id == self.wound]:
             if outcome.band == SUCCESS:

@@ -16,7 +16,10 @@ from tableside.kit.turns import turn_panel
 
 
 def _conditions(world: Adventure, character: Adventurer) -> list[str]:
-    """Return the tags for a character's current conditions, such as "prone" and "aided"."""
+    """Return the tags for a character's current conditions, such as "prone" and "aided".
+
+    Someone who is dead or has left gets only the tag that says so.
+    """
     if not character.is_active:
         return [STATUSES[character.status].lower()]
     tags = [
@@ -32,8 +35,8 @@ def _conditions(world: Adventure, character: Adventurer) -> list[str]:
 def _item_row(library: Library, item: Item, owner: Adventurer | None = None, in_reach: bool = True) -> Row:
     """Return an item's row, with buttons to attack with it, move it, and change or repair it.
 
-    `owner` is the character who would use the buttons, or None if anyone may take the item. An item that is not
-    `in_reach` cannot be moved.
+    `owner` is the character who would use the buttons, or None if anyone may take the item. Only an unbroken weapon
+    that the owner has outside a pack can attack. A natural weapon, or an item that is not `in_reach`, cannot be moved.
     """
     whose: dict[str, str] = {"character": owner.id} if owner else {}
     offers = []
@@ -102,7 +105,7 @@ def _gear_lists(library: Library, character: Adventurer) -> list[Element]:
 
 
 def _ability_list(context: SeatContext[Adventure], character: Adventurer) -> Listing:
-    """Return the sheet's list of the character's Abilities, with the GM's button to grant one."""
+    """Return the sheet's list of the character's Abilities, with the GM's button to give or remove one."""
     rows = [Row(ability.name, context.library.describe(ability)) for ability in character.abilities]
     return Listing("Abilities", rows, offers=[offer("Give or remove", "ability", character=character.id)])
 
@@ -136,7 +139,10 @@ def _sundering(character: Adventurer) -> Text:
 
 
 def _sides_played(context: SeatContext[Adventure]) -> set[bool]:
-    """Return the sides for which this seat can act now: True for the party, and False for the enemies."""
+    """Return the sides on which this seat plays someone: True for the party, and False for the enemies.
+
+    In a fight, only the characters whose turn it is count.
+    """
     world = context.world
     return {one.is_party for one in world.fight.up() or world.in_play() if world.plays(context.seat, one)}
 
@@ -156,7 +162,10 @@ def _vitals(world: Adventure, character: Adventurer) -> tuple[Track, list[Counte
 
 
 def summary(context: SeatContext[Adventure], character: Adventurer) -> Sheet:
-    """Return the short form of a character's sheet, for the list of characters."""
+    """Return the short form of a character's sheet, for the list of characters.
+
+    It includes their numbers even if those are secret. The engine hides them afterwards.
+    """
     wounds, guard = _vitals(context.world, character)
     is_opponent = (not character.is_party) in context.once(_sides_played)
     shown = Sheet(
@@ -173,7 +182,7 @@ def summary(context: SeatContext[Adventure], character: Adventurer) -> Sheet:
 
 
 def sheet(context: SeatContext[Adventure], character: Adventurer) -> Sheet:
-    """Return a character's full sheet."""
+    """Return a character's full sheet. It includes even secret numbers, which the engine hides afterwards."""
     id, rules, shown = character.id, context.world.house_rules, summary(context, character)
     for attribute, name in context.world.attributes().items():
         note = ", ".join(f"{signed(mod.value)} {mod.reason}" for mod in character.penalties(attribute, rules))
@@ -192,7 +201,7 @@ def sheet(context: SeatContext[Adventure], character: Adventurer) -> Sheet:
 
 
 def panels(context: SeatContext[Adventure]) -> list[Panel]:
-    """Return the panels for the turn order and the baggage, and any notice for a player whose hero is lost."""
+    """Return the panel for the turn order in a fight, and one for any beasts, carts and items on the ground."""
     world, library = context.world, context.library
     piles: list[Element] = []
     for carrier in world.carriers:

@@ -57,7 +57,10 @@ class Adventure(KitWorld[Adventurer], kw_only=True):
         return character.own_numbers() | scores | {"Avoid": character.avoid(self.house_rules), "Armor": character.armor}
 
     def add_gear(self, character: Adventurer, gear: Gear, quantity: int) -> int:
-        """Stow each new item, and put those that do not fit on the ground, unless the character is hidden."""
+        """Stow up to `most_at_once` new items on a character, and return how many went on the ground for lack of room.
+
+        What a hidden character has no room for is discarded, and is not counted. Nothing is logged.
+        """
         items = (as_entry(Item, gear, id=self.new_id("i")) for _ in range(min(quantity, self.most_at_once)))
         spare = [item for item in items if not stow(character, item) and not character.is_hidden]
         self.ground += spare
@@ -68,23 +71,26 @@ class Adventure(KitWorld[Adventurer], kw_only=True):
         return unpacked([*self.ground, *(item for one in self.carriers for item in one.items)])
 
     def piles(self) -> list[list[Item]]:
-        """Return every list in this scene that can hold items: the ground, beasts, characters and packs."""
+        """Return this scene's own lists of items: the ground's, and each beast's, character's and pack's.
+
+        Hidden characters and beasts that were left behind are included. Changing one of the lists changes the world.
+        """
         piles = [self.ground, *(one.items for one in self.carriers), *(one.items for one in self.characters)]
         return piles + [item.contents for pile in piles for item in pile if item.kind == "pack"]
 
     def all_items(self) -> list[Item]:
-        """Return every item in this scene, wherever it is."""
+        """Return every item in this scene, even those in packs, on hidden characters or on beasts left behind."""
         return [item for pile in self.piles() for item in pile]
 
     def is_deadly_harm(self, character: Adventurer, harm: int) -> bool:
-        """Whether this many Wounds could kill the character."""
+        """Whether this many Wounds could kill the character. Only passing out does not count."""
         past = len(character.wounds) + harm - character.can_bear
         return harm > 0 and past > 0 and (character.unconscious or (self.house_rules.overkill and past > 1))
 
     def lost_in(self, hero: Adventurer) -> int | None:
         """Return the session in which the hero died or left, or 0 if that is not recorded yet.
 
-        Return None if in play.
+        Return None if they are still in the story, even if they are unconscious.
         """
         return None if hero.is_active else hero.left_in_session or 0
 
@@ -117,6 +123,7 @@ class Combat(Fight[Adventurer]):
         return "party" if self.world.house_rules.free_order else character.id
 
     def goes_by_sides(self) -> bool:
+        """Return True, because all of one side acts before the other does."""
         return True
 
     def begin_turn(self, play: Play[Any], character: Adventurer) -> None:
@@ -124,7 +131,10 @@ class Combat(Fight[Adventurer]):
         character.defending = False
 
     def end_turn(self, character: Adventurer) -> None:
-        """Mark a fighter as having acted in this round, and end any Legacy that they were lent."""
+        """Mark a fighter as having acted in this round, and end any Legacy that they were lent.
+
+        Nothing happens to a character who is not in the fight.
+        """
         super().end_turn(character)
         if self.includes(character):
             character.legacy = None

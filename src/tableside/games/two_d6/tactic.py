@@ -43,7 +43,10 @@ class TwoD6Tactic(TurnTactic[Adventure]):
 
     @classmethod
     def prepare(cls, world: Adventure) -> None:
-        """Also end grapples, drop the standing orders, and set the house rule for Fate to its default."""
+        """Trim the world to its fighters as the kit does, and then end grapples and drop the standing orders to sunder.
+
+        The house rule for Fate is set to its default. This changes `world` in place, so pass a copy.
+        """
         super().prepare(world)
         world.house_rules.ask_fate = "then"
         for character in world.characters:
@@ -51,12 +54,18 @@ class TwoD6Tactic(TurnTactic[Adventure]):
 
     @same_for_equal(2)
     def health(self, world: Adventure, character: Adventurer) -> tuple[int, int]:
+        """Return how many more Wounds would make the character pass out, and how many would if they had none.
+
+        Both count the present penalties to Grit. The first is 0 or less for someone who is unconscious.
+        """
         return character.can_bear + 1 - len(character.wounds), character.can_bear + 1
 
     def targets(self, world: Adventure, fighter: Adventurer) -> list[Adventurer]:
+        """Return the fighter's opponents who can still fight, starting with the one who has the most Wounds."""
         return sorted(world.foes_of(fighter), key=lambda one: -len(one.wounds))
 
     def orders(self, world: Adventure, fighter: Adventurer) -> Iterator[Order]:
+        """Yield an order to stand up if the fighter is prone, and then the kit's orders for healing and attacking."""
         if fighter.prone:
             yield Order("stand", {"character": fighter.id})
         yield from super().orders(world, fighter)
@@ -64,11 +73,15 @@ class TwoD6Tactic(TurnTactic[Adventure]):
     def attacks(
         self, world: Adventure, fighter: Adventurer, targets: Sequence[Adventurer], *, are_ranked: bool
     ) -> list[Attack]:
+        """Return one attack, on the first of `targets`, with the fighter's first usable weapon.
+
+        Its harm is the average number of Wounds if the attacks `are_ranked`, and otherwise just 1.
+        """
         args = self.args_for(world, fighter) | {"target": targets[0].id, "weapon": first_weapon(fighter).id}
         return [Attack(self._average_wounds(world, fighter, targets[0]) if are_ranked else 1, Order("attack", args))]
 
     def _average_wounds(self, world: Adventure, attacker: Adventurer, target: Adventurer) -> float:
-        """Return how many Wounds an attack deals on average, misses included."""
+        """Return how many Wounds the attacker's first usable weapon deals on average, misses included."""
         weapon = first_weapon(attacker)
         bonuses = Bonuses(world, *attack_contexts(attacker, target, weapon))
         planned = plan_attack(world, attacker, target, weapon, talent_for(world, attacker, weapon.name), bonuses)
@@ -80,7 +93,10 @@ class TwoD6Tactic(TurnTactic[Adventure]):
         return self._wounds[key]
 
     def answers(self, world: Adventure, action: Open, ask: Ask) -> Iterator[Args]:
-        """Sunder a shield if there is one, and spend Fate whenever it is offered."""
+        """Yield the answer to a question: sunder a shield or else take the hit, and spend a hero's Fate when offered.
+
+        Any other question, such as a reaction from a pack, gets the kit's answer.
+        """
         if isinstance(step := action.steps[0], OfferSunder):
             shield = shield_of(world.character(step.blow.target))
             yield {"item": shield.id if shield else ""}
@@ -90,7 +106,11 @@ class TwoD6Tactic(TurnTactic[Adventure]):
             yield from super().answers(world, action, ask)
 
     def quick_fights(self, context: SeatContext[Adventure]) -> Callable[[Callable[[], float]], FightResult] | None:
-        """Return the fast path, unless a move, a trait or a Wound could do more than add to a number."""
+        """Return a function that plays the fight once from cached odds, or None if the real actions must be used.
+
+        They must if a fighter has a move that harms or heals, or if a trait or a Wound could do more than add to a
+        number.
+        """
         quick, fighters = QuickFights(context), context.world.characters
         has_moves = any(any(self.uses_of(one, move)) for one in fighters for move in moves_of(self.library, one))
         is_plain = all(_only_adds(source) for one in fighters for source in one.rule_sources())

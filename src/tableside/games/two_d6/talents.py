@@ -22,12 +22,16 @@ _SYNONYMS = {"knives": "knife", "staves": "staff", "ax": "axe", "archery": "bow"
 
 
 def _words(text: str) -> list[str]:
-    """Split a name into singular words, so that "Longbows", "Long bow" and "long-bow" all give the same list."""
+    """Split a name into normalized words, so that "Longbows", "Long bow" and "long-bow" all give the same list.
+
+    Any final "s" is dropped, and synonyms are replaced, so "Archery" gives "bow". Use the words only for comparing.
+    """
     spaced = _SKILLS.sub(" fighting", _KINDS.sub(r"\1 ", re.sub("[,/;]", " and ", fold(text))))
     return [_SYNONYMS.get(word, word).removesuffix("s") for word in spaced.replace("cross bow", "crossbow").split()]
 
 
 def _weapon_names(library: Library) -> frozenset[str]:
+    """Return the name of each weapon in the library, as its `_words` joined by spaces."""
     return frozenset(" ".join(_words(gear.name)) for gear in library.all(Gear) if gear.kind == "weapon")
 
 
@@ -53,6 +57,7 @@ def names_weapon(library: Library, talent: str, weapon: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def _names_weapon(talent: str, weapon: str, known: frozenset[str]) -> bool:
+    """Do the work of `names_weapon`, with a cache. `known` holds the table's weapons, from `_weapon_names`."""
     words, name = _words(talent), _words(weapon)
     if name == ["bare", "hand"]:
         return bool(_UNARMED.intersection(words)) or " ".join(name) in " ".join(words)

@@ -28,7 +28,10 @@ BONUS_FOR_KEY = {
 
 
 def to_version_2(state: dict[str, Any]) -> None:
-    """Upgrade a stored state: turn each Ability's numbers into bonuses, and record whether the fight has two sides."""
+    """Upgrade a stored state from version 1, in place.
+
+    Each Ability's numbers become bonuses, and any fight records whether it has two sides.
+    """
     world = state["world"]
     for ability in (one for character in world["characters"] for one in character.get("abilities", [])):
         added = {on: ability.pop(name, 0) for name, on in BONUS_FOR_KEY.items()}
@@ -55,6 +58,7 @@ class FormerAbility(FormerKeys, kw_only=True):
     mend: Score = 0
 
     def upgrade(self, entry: Ability) -> Ability:
+        """Return a copy of the Ability with a bonus for each of these numbers that is not 0, before its own bonuses."""
         bonuses = [Bonus(on=[on], add=add) for name, on in BONUS_FOR_KEY.items() if (add := getattr(self, name))]
         return structs.replace(entry, bonuses=[*bonuses, *entry.bonuses])
 
@@ -65,6 +69,7 @@ class FormerManeuver(FormerKeys, kw_only=True):
     ability: Annotated[str, Meta(max_length=100)] = ""
 
     def upgrade(self, entry: OwnMove) -> OwnMove:
+        """Return a copy of the move that also requires the Ability, or the move itself if none is named."""
         return structs.replace(entry, requires=[*entry.requires, self.ability]) if self.ability else entry
 
 
@@ -74,4 +79,5 @@ class FormerWoundTable(FormerKeys, kw_only=True):
     wounds: Annotated[list[TableRow], Meta(min_length=1, max_length=100)]
 
     def upgrade(self, entry: RandomTable) -> RandomTable:
+        """Return a copy of the table that is marked as being for Wounds, with these Wounds after its own rows."""
         return structs.replace(entry, rows=[*entry.rows, *self.wounds], for_wounds=True)

@@ -24,7 +24,10 @@ class Injury(Struct, kw_only=True, omit_defaults=True):
 
     @classmethod
     def of(cls, row: TableRow) -> "Injury":
-        """Return the injury that a row describes."""
+        """Return the injury that a row describes. Any dice in its text are left unrolled.
+
+        The penalty is dropped unless the row names one of the five attributes.
+        """
         name, text = (row.name, row.text) if row.has_rolls else row.name_and_text()
         attribute = ATTRIBUTE_NAMED.get(fold(row.attribute)) if row.penalty else None
         penalty = row.penalty if attribute else 0
@@ -54,6 +57,10 @@ def wound_table(library: Library) -> WoundTable:
 
 
 def _wound_table(library: Library) -> WoundTable:
+    """Find the table for `wound_table`, and list the injury for each total.
+
+    If no table in use can be rolled, one that a pack has replaced is used, starting with the built-in one.
+    """
     # A damaged pack can have replaced the built-in table with one that cannot be rolled.
     written = (one for layer in library.layers for one in layer.entries if isinstance(one, RandomTable))
     candidates = (*reversed(library.all(RandomTable)), *written)

@@ -40,9 +40,10 @@ def _bands(armor: int) -> list[Band]:
 
 
 def damage_roll(by: str | None, target: Adventurer, damage: str, armor: int) -> Roll:
-    """Build a damage roll whose bands are the number of Wounds dealt. On their maximum, the dice roll again.
+    """Build a damage roll against `armor`. `WOUNDS` gives the number of Wounds for each of its bands.
 
-    `by` is the id of the attacker, if there is one. If `damage` is not valid dice, 1d3 is used.
+    On their maximum, the dice roll again. `by` is the id of the attacker, if there is one. If `damage` is not valid
+    dice, 1d3 is used.
     """
     dice, flat = damage_dice(damage) or ("1d3", 0)
     return Roll(
@@ -59,9 +60,10 @@ def damage_roll(by: str | None, target: Adventurer, damage: str, armor: int) -> 
 
 
 def wound_steps(world: Adventure, target: Adventurer, wounds: int, was_out: bool, by: str | None = None) -> Steps:
-    """Return the steps that deal some Wounds and then trigger the target's traits.
+    """Return the steps that deal some Wounds and then trigger the target's traits, or no steps if `wounds` is 0.
 
-    `was_out` says whether the target was already unconscious when the blow was aimed. The target may react first.
+    Armor is not applied, but the target or someone nearby may react first. `was_out` says whether the target was
+    already unconscious when the blow was aimed, in which case a Wound kills. `by` is the id of the attacker.
     """
     if wounds and target.is_active and harm_must_wait(world, target):
         return [WoundsComing(victim=target.id, harm=wounds, by=by, was_out=was_out)]
@@ -74,14 +76,20 @@ class WoundsComing(HarmComing[Adventure], tag="2d6.wounds_coming", kw_only=True)
     was_out: bool
 
     def taken_by(self, victim: str) -> "WoundsComing":
+        """Return the step for someone who takes the Wounds in the victim's place. Nobody else can then step in.
+
+        `was_out` is cleared, so the Wounds can kill them only under the house rule "Overkill".
+        """
         # Whoever steps in was not lying unconscious when the blow was aimed.
         return structs.replace(super().taken_by(victim), was_out=False)
 
     def deal(self, play: Play[Adventure], victim: Adventurer) -> Steps:
+        """Return a step for each Wound that is left, and then those that trigger the victim's traits."""
         return _injure_steps(victim, self.harm, self.was_out, self.by)
 
 
 def _injure_steps(target: Adventurer, wounds: int, was_out: bool, by: str | None) -> Steps:
+    """Return a step for each Wound, and then those that trigger the target's traits. Nobody can react first."""
     return [
         *(Injure(target.id, was_out) for _ in range(wounds)),
         *(event_steps(target, "harmed", by) if wounds else ()),
@@ -112,15 +120,19 @@ class Damage(RerollableRoll, tag="2d6.damage"):
     is_pressing: ClassVar[bool] = True
 
     def participants(self, world: Adventure) -> list[Adventurer]:
+        """Return the target, and any attacker who is still at the table. Raises `Gone` if the target has left."""
         return [world.character(self.target), *filter(None, [world.find(self.roll.by)])]
 
     def involves(self) -> Sequence[str]:
+        """Return only the target's id, and not the attacker's."""
         return [self.target]
 
     def setback(self, world: Adventure, outcome: Outcome) -> Setback | None:
+        """Return the target's setback if this outcome's Wounds would knock them out or kill them, or else None."""
         return setback_from_wounds(world, world.character(self.target), WOUNDS[outcome.band], self.was_out)
 
     def resolve(self, play: Play[Adventure], outcome: Outcome) -> Steps:
+        """Return the steps that deal this outcome's Wounds. A graze is only logged."""
         target = play.world.character(self.target)
         if not WOUNDS[outcome.band]:
             why = "" if self.roll.veiled else ", because damage must beat Armor by 4"
@@ -162,6 +174,7 @@ class NameWound(RerollableRoll, tag="2d6.name_wound"):
     is_pressing: ClassVar[bool] = True
 
     def participants(self, world: Adventure) -> list[Adventurer]:
+        """Return only the target, since the roll has no roller. Raises `Gone` if they have left."""
         return [world.character(self.target)]
 
     def involves(self) -> Sequence[str]:
@@ -174,6 +187,10 @@ class NameWound(RerollableRoll, tag="2d6.name_wound"):
         return Setback(target, "pass out") if bears <= len(target.wounds) < target.can_bear else None
 
     def resolve(self, play: Play[Adventure], outcome: Outcome) -> Steps:
+        """Write the rolled injury on the target's sheet, and log it.
+
+        If it has text to roll or effects to apply, return a `DescribeWound` step to do that instead.
+        """
         target, injury = play.world.character(self.target), self.table[outcome.total - 1]
         if not injury.is_plain:
             return [DescribeWound("", target.id, injury=injury)]
@@ -187,6 +204,7 @@ class DescribeWound(RollOnTable, tag="2d6.describe_wound", kw_only=True):
     injury: Injury
 
     def run(self, play: Play[Adventure]) -> Steps:
+        """Roll what is in the injury's text, write the Wound on the sheet, and return the steps for its effects."""
         target, injury, rolling = play.world.character(self.character), self.injury, Rolling(play, self)
         rolled = rolling.words_of(injury.text, is_hidden=False).public[: limits.NOTES]
         name, text = TableRow(name=injury.name, text=rolled).name_and_text()
@@ -195,7 +213,10 @@ class DescribeWound(RollOnTable, tag="2d6.describe_wound", kw_only=True):
 
 
 def add_wound(play: Play[Adventure], target: Adventurer, injury: Injury) -> None:
-    """Write an injury on a character's sheet, and log it."""
+    """Write an injury on a character's sheet as a new Wound, and log it.
+
+    Its text is not rolled, and its effects are not applied. Passing out is left to `update_consciousness`.
+    """
     id = play.world.new_id("w")
     wound = Wound(id=id, name=injury.name, attribute=injury.attribute, penalty=injury.penalty, text=injury.text)
     target.wounds.append(wound)
@@ -223,19 +244,25 @@ def wound_names(character: Adventurer) -> dict[str, str]:
 
 
 def mend_wound(play: Play[Adventure], character: Adventurer, wound: Wound) -> None:
-    """Remove a Wound from a character, and log it."""
+    """Remove a Wound from a character, and log it. Waking up is left to `update_consciousness`."""
     character.wounds.remove(wound)
     play.say(f"{character.name} recovers from a Wound: {sentence(wound.name)}")
 
 
 def mend_worst(play: Play[Adventure], character: Adventurer, count: int) -> None:
-    """Mend up to `count` Wounds, starting with the largest penalty. Among equals, the oldest is mended first."""
+    """Remove and log up to `count` Wounds, starting with the largest penalty, even a mitigated one.
+
+    Among equals, the oldest is mended first.
+    """
     for wound in sorted(character.wounds, key=lambda wound: wound.penalty)[:count]:
         mend_wound(play, character, wound)
 
 
 def update_consciousness(play: Play[Adventure], character: Adventurer) -> None:
-    """Make a character pass out or wake up if their Wounds now require it, and log the change."""
+    """Make a character pass out or wake up if their Wounds now require it, and log the change.
+
+    Someone who is dead or has left is not changed.
+    """
     is_out = bool(character.wounds) and len(character.wounds) > character.can_bear
     if is_out != character.unconscious and character.is_active:
         character.unconscious = is_out
@@ -284,7 +311,10 @@ def _worst_band(roll: Roll, flat: int | None) -> str:
 
 
 def _hurt(play: Play[Adventure], target: Adventurer, roll: Roll, flat: int | None) -> Steps:
-    """Return the steps that deal the GM's damage to one target: a roll, or the Wounds of `flat` damage."""
+    """Return the steps that deal the GM's damage to one target: `roll`, or the Wounds of `flat` damage if it is given.
+
+    Flat damage is compared with the roll's bands, and its result is logged at once.
+    """
     if flat is None:
         return [Damage(target.id, target.unconscious, roll=roll)]
     band = _worst_band(roll, flat)
