@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.moonlands import dice
+from tests.support.table import GameTable, in_memory
 
 NEW = {"name": "Cy", "high_concept": "Wise", "trouble": "Old", "like": ""}
 PYRAMID = dict(
@@ -166,3 +167,18 @@ def test_an_adoption_stays_on_the_sheet_when_its_adaptation_is_removed(t):
         t.gm.do("buy_power", character="Ada", gift=True, power=power, region="Naroom")
     t.gm.do("lose_power", character="Ada", power="Adaptation: Naroom")
     assert [row.label for row in t.ann.part("Ada", "Other powers").rows] == ["Adopted by Naroom"]
+
+
+def test_a_power_that_a_pack_spells_in_lower_case_can_be_removed_and_other_abilities_keep_their_ranks():
+    pack = 'game = "moonlands"\nname = "Cats"\n[[foes]]\nname = "Cat"\nenergy = 3\npowers = {claws = 2, Climbing = 2}'
+    t = GameTable(in_memory(), "moonlands", pack=pack)
+    t.gm.do("add_enemy", enemy="Cat")
+    t.gm.do("set_skills", character="Cat", power_claws=0)
+    assert t.character("Cat").powers == {"Climbing": 2}
+
+
+def test_a_creature_can_have_climbing_but_not_a_misspelled_power(t):
+    ring = {"character": "Ada", "gift": True, "power": "A Ring", "which": "", "name": "Gecko", "aspect": "Sticky"}
+    assert "Did you mean “Swimming”?" in t.gm.refused("buy_power", **ring, abilities="Swiming").message
+    t.gm.do("buy_power", **ring, abilities="Climbing")
+    assert t.character("Ada").rings[-1].powers == {"Climbing": 1}

@@ -14,6 +14,7 @@ from tableside.games.moonlands.content_types import (
     Relic,
     Skill,
     Spell,
+    is_standard_power,
     rank_in,
     relic_numbers,
 )
@@ -80,8 +81,8 @@ def read_powers(
 ) -> dict[str, int]:
     """Ask for a rank in each standard power and for the names of any custom abilities, and return the ranks above 0.
 
-    The fields start at the ranks in `now`. A custom ability always has rank 1. With `folded`, the section starts
-    closed.
+    The fields start at the ranks in `now`. A custom ability keeps its rank, and a new one has rank 1. With `folded`,
+    the section starts closed.
     """
     form.layout.section(part.heading("Powers"), folded=folded)
     powers: dict[str, int] = {}
@@ -91,11 +92,11 @@ def read_powers(
     own = form.names(
         part.field("abilities"),
         "Other abilities, such as Climbing (1 point each)",
-        [name for name in now if name not in POWERS],
+        [name for name in now if not is_standard_power(name)],
         most=5,
     )
     form.layout.section()
-    return dict.fromkeys(own, 1) | powers
+    return {name: rank_in(now, name) or 1 for name in own} | powers
 
 
 def read_region(form: SeatForm, label: str = "Region", default: str | None = None, part: Part = WHOLE_FORM) -> str:

@@ -61,6 +61,11 @@ def rank_in(ranks: Mapping[str, int], name: str) -> int:
     return 0
 
 
+def is_standard_power(name: str) -> bool:
+    """Whether the name is one of `POWERS`, ignoring case."""
+    return fold(name) in map(fold, POWERS)
+
+
 def power_cost(powers: Mapping[str, int]) -> int:
     """Return the total cost in points of these ranks of powers. A custom power costs 1 for each rank."""
     costs = {name: cost for name, (cost, _) in POWERS.items()}
@@ -103,6 +108,7 @@ class Region(Content, kw_only=True):
     apart: Annotated[bool, key("Exclusive: its magi and its creatures work only with each other")] = False
 
     def summary(self) -> str:
+        """Return the region's text, followed by a note if its creatures serve only its own magi."""
         return " ".join(filter(None, [self.text, (self.apart and "Its creatures serve only its own magi.") or ""]))
 
 
@@ -125,7 +131,9 @@ def _over_budget(what: str, spent: int, has: str, points: int) -> list[str]:
 def _power_faults(powers: Iterable[str]) -> Iterable[str]:
     """Yield an error for each name that looks like a misspelled standard power. Any other name is allowed."""
     for name in powers:
-        if fold(name) not in map(fold, POWERS) and (hint := nearest(name, POWERS)).startswith("Did"):
+        # A misspelling keeps its first letter. Otherwise Climbing would be taken for Swimming.
+        alike = [power for power in POWERS if fold(power)[0] == fold(name)[:1]]
+        if not is_standard_power(name) and (hint := nearest(name, alike)).startswith("Did"):
             yield f"powers: “{name}” is not known. {hint}"
 
 
