@@ -129,6 +129,10 @@ class OwnNumber(Number, kw_only=True):
         return list(used.values())
 
     def made_from(self, library: Library) -> list[Content]:
+        """Return the entries that its formula uses, directly or through other numbers, leaving out those numbers.
+
+        A number with no formula returns an empty list. An entry may be listed twice.
+        """
         formulas = [one.formula or "" for one in [self, *self._numbers_used(library)]]
         named = (library.lookup(NAMED_IN_AMOUNTS, at[2]) for at in AT_NAME.finditer(" ".join(formulas)))
         return [one for one in named if one and not isinstance(one, OwnNumber)]
@@ -149,6 +153,7 @@ class OwnNumber(Number, kw_only=True):
             yield "formula: the sheet shows this number, so it cannot use @target, a clock or a secret counter."
 
     def _limit_faults(self, library: Library, most: int | str) -> Iterable[str]:
+        """Yield errors in the limit `most`. It cannot involve dice, the target or a secret counter."""
         yield from amount_faults("most", most, "a limit cannot contain dice.")
         named = [library.lookup(NAMED_IN_AMOUNTS, at[2]) for at in AT_NAME.finditer(str(most))]
         if any(getattr(one, "is_rolled", False) for one in [self.linked(library), *named]):
@@ -260,6 +265,7 @@ class Gear(RuleSource, kw_only=True):
         return [f"{name} {value}{each}".replace(" -", " −") for name, value in self.numbers.items()]
 
     def rules_in_words(self, library: Library) -> Iterable[str]:
+        """Describe the size of the gear's bundle, what it adds to numbers, and then its own rules."""
         bundle = [f"Comes {self.quantity} at a time."] if self.quantity > 1 else []
         return [*bundle, *(f"{one}." for one in self.numbers_in_words()), *super().rules_in_words(library)]
 
@@ -312,6 +318,7 @@ class Playbook(CharacterTemplate, kw_only=True):
     ] = False
 
     def faults(self, library: Library) -> Iterable[str]:
+        """Return the usual faults of a character template, and any value under `stats` that cannot be dice but is."""
         return [*super().faults(library), *score_faults(self.stats, library)]
 
     def summary(self) -> str:
@@ -371,7 +378,11 @@ class Profile(CharacterTemplate, kw_only=True):
     ] = []
 
     def faults(self, library: Library) -> Iterable[str]:
-        """Yield the usual faults of a character template, and one for each clock that `counts` or `sizes` names."""
+        """Yield the usual faults of a character template, and those of a profile.
+
+        Its playbook cannot be a shared one, a score can be dice only if its formula is, and `counts` and `sizes` cannot
+        name a clock.
+        """
         yield from super().faults(library)
         if (playbook := library.find(Playbook, self.playbook)) and playbook.shared:
             yield f"playbook: {playbook.name} is for a shared sheet, so one character cannot have it."

@@ -161,7 +161,8 @@ def follow_profile(character: CustomCharacter, library: Library, before: Library
 def as_profile(character: CustomCharacter, library: Library) -> Profile:
     """Convert a character into a pack entry: a ready character if they are a hero, and otherwise an enemy.
 
-    Scores, fields and gear that the library does not define are left out, as is gear that their playbook gives.
+    Scores, fields and gear that the library does not define are left out, as is gear that their playbook gives. So are
+    their harm, the values of their counters, and the sizes of their piles of gear.
     """
     playbook = character.playbook if library.find(Playbook, character.playbook) else ""
     given = found.gear if (found := library.find(Playbook, playbook)) else []
@@ -237,7 +238,8 @@ def _read_stats(form: Form[CustomWorld], stats: list[OwnStat], playbook: Playboo
 def read_and_apply_pick(form: Form[CustomWorld], character: CustomCharacter, pick: Pick, name: str) -> None:
     """Ask for one of a new character's choices of traits, moves or gear, and add what is chosen to the character.
 
-    `name` is the form field's name. If fewer options are open to them than the pick asks for, they take that many.
+    This happens even in a preview, so the character must not be in the world yet. `name` is the form field's name. If
+    fewer options are open to them than the pick asks for, they take that many.
     """
     library = form.library
     options: list[RuleSource | OwnMove] = [*library.named(Trait, pick.traits), *library.named(Gear, pick.gear)]
@@ -297,7 +299,10 @@ class RollScore(Step[CustomWorld], tag="custom.roll_score"):
 
 
 def _read_beginner(form: Form[CustomWorld], one: CustomCharacter, playbook: Playbook | None) -> dict[str, int | str]:
-    """Ask for a new hero's stats and choices, and put them on the sheet. Return the dice for the scores to roll."""
+    """Ask for a new hero's stats and choices, and put them on the sheet with the playbook and every hero's rules.
+
+    Return the dice for each score that is still to be rolled, by its name. The caller rolls them, and adds the totals.
+    """
     library, rules, layout = form.library, rules_of(form.library), form.library.once(layout_of)
     form.layout.page("Stats")
     one.stats = dict(zip(one.stats, _read_stats(form, layout.stats, playbook), strict=True)) if layout.stats else {}
@@ -316,7 +321,10 @@ def _read_beginner(form: Form[CustomWorld], one: CustomCharacter, playbook: Play
 
 
 def _read_experienced(form: Form[CustomWorld], one: CustomCharacter, playbook: Playbook | None) -> None:
-    """Ask for an experienced hero's scores, gear, traits and counters as they stand, and put them on the sheet."""
+    """Ask for an experienced hero's scores, gear, traits and counters as they stand, and put them on the sheet.
+
+    The playbook gives its rules, but adds nothing to the scores. Its gear is only the default choice.
+    """
     library = form.library
     if playbook:
         one.apply_template(playbook)

@@ -61,6 +61,7 @@ class TakeHarm(HarmComing[CustomWorld], tag="own.harm_coming"):
     """Lets a character react to harm, and then marks what is left on their harm tracks."""
 
     def deal(self, play: Play[CustomWorld], victim: CustomCharacter) -> Steps:
+        """Mark the remaining harm on the victim's tracks now, and return the steps of any traits that it triggers."""
         return _heal_and_harm(play, victim, CoreEffects(source="", harm=self.harm), self.by)
 
 
@@ -121,6 +122,7 @@ def update_down_traits(play: Play[CustomWorld]) -> None:
 
 
 def _update_down_traits(play: Play[CustomWorld], characters: Sequence[CustomCharacter]) -> None:
+    """Update each character's `is_spent`, and give or remove the `down` traits if it has changed, with a log line."""
     traits = play.library.named(Trait, rules_of(play.library).down) if characters else []
     for one in characters if traits else ():
         harm_tracks = play.world.harm_tracks(one)
@@ -136,8 +138,8 @@ def _update_down_traits(play: Play[CustomWorld], characters: Sequence[CustomChar
 def change_score(play: Play[CustomWorld], character: CustomCharacter, name: str, by: int) -> bool:
     """Permanently change a stat or a number by `by`, and log it. Return whether the character has one with this name.
 
-    A stat does not fall below the rules' `least`. If the change empties a stat, its effects for running out are queued
-    to run next.
+    A number with a formula does not change, but still returns True. A stat does not fall below the rules' `least`. If
+    the change empties a stat, its effects for running out are queued to run next.
     """
     name = play.library.name_now(("scores",), name)
     if name in character.formulas:

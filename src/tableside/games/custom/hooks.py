@@ -38,19 +38,22 @@ class CustomScenes(KitSceneRules[CustomWorld]):
         return [item.name for item in world.ground]
 
     def loose_items(self, world: CustomWorld) -> list[Any]:
+        """Return the scene's own list of the gear on the ground, not a copy."""
         return world.ground
 
 
 class CustomCast(OneHeroEach[CustomWorld]):
-    """Lists a character's gear, so that it gets new ids when the character is imported."""
+    """The hooks for advising a player whose hero is out, and for giving an imported character's gear new ids."""
 
     def how_to_recover(self, world: CustomWorld, hero: CustomCharacter) -> str:
+        """For a hero whom a trait has put out, return text that describes the trait, and says that the GM can help."""
         name = hero.out_trait_name()
         text = next((one.text for one in hero.rule_sources() if isinstance(one, Trait) and one.name == name), "")
         parts = [f"{hero.name} is {name}, and cannot act.", text, "The GM can also remove it from your sheet."]
         return " ".join(filter(None, parts))
 
     def possessions(self, character: CustomCharacter) -> Iterator[tuple[str, Possession]]:
+        """Yield (id prefix, item) for each of the character's items."""
         return (("i", item) for item in character.items)
 
 
@@ -66,7 +69,11 @@ class CustomContent(HomebrewContent[CustomWorld]):
     def merge_counters(
         self, merged: CustomWorld, old: CustomWorld, new: CustomWorld, later: CustomWorld, allow_debt: bool, /
     ) -> list[Consequence]:
-        """Also raise `TooLate` if the merge would make or lose gear, as when a pile has since been split or spent."""
+        """Finish a three-way merge by adding up the counters in `merged`, as the kit does, and return their effects.
+
+        Unless `allow_debt`, it first raises `TooLate` if the merge would make or lose gear, as when a pile has since
+        been split or spent.
+        """
         totals, was, becomes, now = map(gear.gear_totals, (merged, old, new, later))
         names = totals | was | becomes | now
         if not allow_debt and any(totals[name] != now[name] + becomes[name] - was[name] for name in names):
@@ -93,6 +100,7 @@ class CustomContent(HomebrewContent[CustomWorld]):
         return [words for words, is_missing in gaps.items() if is_missing]
 
     def losses(self, world: CustomWorld, before: Library, after: Library) -> list[str]:
+        """Return a list of at most one warning, which names what a change to the packs would take off the sheets."""
         return list(layout.losses(world, before, after))
 
     def entries_in_play(self, world: CustomWorld, library: Library) -> Sequence[Content]:

@@ -65,7 +65,7 @@ def field_name(slot: Slot) -> str:
 
 
 def start_of(slot: Slot, library: Library) -> int | str:
-    """Return the value that a stat, a number or a field has until it is set."""
+    """Return the value that a stat, a number or a field has until it is set. Dice count as their midpoint."""
     if isinstance(slot, SheetField):
         return ""
     return typical(slot.start) if isinstance(slot, OwnNumber) else rules_of(library).starting_score()
@@ -174,6 +174,10 @@ def fit_sheets(play: Play[CustomWorld]) -> None:
 
 
 def _fit_sheets(play: Play[CustomWorld], characters: Sequence[CustomCharacter]) -> None:
+    """Update these sheets to match the rules, and log one line for all those that changed in the same way.
+
+    The line is GM-only for characters who are not fully shown.
+    """
     layout, told = play.library.once(layout_of), defaultdict[tuple[str, bool], list[str]](list)
     formulas = layout.formulas()
     for one in characters:

@@ -68,7 +68,7 @@ class CustomMoves(MoveRules[CustomWorld]):
         return Resist.of(move, step) if move.against == "roll" else step
 
     def for_group(self, roll: Roll) -> "CustomMoves":
-        """Return rules under which the others roll against the leader's difficulty."""
+        """Return rules under which the others roll against the leader's difficulty, without using their turns."""
         return CustomMoves(Call(difficulty=roll.mark or 0, veiled=roll.veiled))
 
     def use_turn(self, play: Play[CustomWorld], mover: CustomCharacter) -> None:

@@ -191,6 +191,7 @@ class Resist(Step[CustomWorld], tag="own.resist"):
         return cls(_roll_keys_only(move), then)
 
     def involves(self) -> Sequence[str]:
+        """Return the ids of the character who makes the move, and of its targets."""
         return self.then.involves()
 
     def ask(self, world: CustomWorld) -> Ask:

@@ -176,6 +176,7 @@ class Rules(UsualRoll, kw_only=True, omit_defaults=True):
         return str(score).replace("-", "−") if self.under or self.pool or "@" in self.dice else signed(score)
 
     def named_difficulties(self) -> dict[int, str]:
+        """Return each named difficulty's label, such as "Hard 16", keyed by its number, from the lowest."""
         return {value: f"{name} {value}" for name, value in sorted(self.difficulties.items(), key=lambda one: one[1])}
 
     def linked(self, library: Library) -> Self:

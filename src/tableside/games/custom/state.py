@@ -84,7 +84,11 @@ class CustomCharacter(KitCharacter, kw_only=True):
         return next((one.name for one in self.origins if one.source == Playbook.topic), "")
 
     def set_score(self, name: str, score: int | str) -> None:
-        """Set the stat with this name or, if there is no such stat, the number. Only one with a formula can be dice."""
+        """Set the stat with this name or, if there is no such stat, the number. Nothing is logged.
+
+        For a number with a formula, the score replaces the formula for this character, and can be dice. For anything
+        else, dice are ignored.
+        """
         if name in self.formulas:
             self.own_formulas[name] = str(score)
         elif isinstance(score, int):
@@ -97,6 +101,7 @@ class CustomCharacter(KitCharacter, kw_only=True):
         return plain | {name: one if (number := whole_number(one)) is None else number for name, one in own.items()}
 
     def number_formulas(self) -> Mapping[str, str]:
+        """Return the formula of each number that has one, by its name. The character's own replaces the rules'."""
         return {name: self.own_formulas.get(name, formula) for name, formula in self.formulas.items()}
 
     def clamp_stat_harm(self) -> None:
@@ -114,9 +119,11 @@ class CustomCharacter(KitCharacter, kw_only=True):
         return [*super().copies(), *self.items]
 
     def quantity_of(self, gear: str) -> int:
+        """Return how many pieces of the named gear the character has, over all their piles."""
         return sum(item.left for item in self.items if item.is_called(gear))
 
     def remove_gear(self, gear: str, quantity: int) -> None:
+        """Take away this many pieces of the named gear, or all that the character has. Nothing is logged."""
         for item in [one for one in self.items if one.is_called(gear)]:
             if quantity >= item.left:
                 self.items = [one for one in self.items if one is not item]
@@ -126,7 +133,7 @@ class CustomCharacter(KitCharacter, kw_only=True):
                 return
 
     def numbers_from_gear(self) -> dict[str, int]:
-        """Return the total of each of their gear's numbers. Part of a bundle counts as a whole one."""
+        """Return what their gear adds to each number, keyed by its normalized name. Part of a bundle counts as one."""
         totals = Counter[str]()
         for item in (one for one in self.items if one.numbers):
             bundles = ceil(item.left / item.quantity)
@@ -144,7 +151,8 @@ class CustomCharacter(KitCharacter, kw_only=True):
     def full_numbers(self) -> dict[str, int]:
         """Return the stats and numbers, before harm and bonuses.
 
-        Scores that the rules no longer have are included, because a move on the sheet may still refer to one.
+        Here a formula sees only these scores, and any counter, trait or gear in it counts as 0. Scores that the rules
+        no longer have are included, because a move on the sheet may still refer to one.
         """
         numbers = {name: one for name, one in self.former.items() if isinstance(one, int)} | self.numbers | self.stats
         if self.formulas:
@@ -215,14 +223,21 @@ class CustomWorld(KitWorld[CustomCharacter], kw_only=True):
         return {old: numbers[new] for old, new in self.library.once(_current_names).items() if new in numbers} | numbers
 
     def add_gear(self, character: CustomCharacter, gear: Gear, quantity: int) -> int:
-        """Give a character as much of some gear as they have room for. Put the rest on the ground, and return it."""
+        """Give a character as many pieces of some gear as their limits allow, and put the rest on the ground.
+
+        Return how many were over those limits. Pieces that would take a sheet or the ground past `MOST_ITEMS` items are
+        not added at all. Nothing is logged.
+        """
         taken = min([quantity, *self.room_for(character, gear).values()])
         self._add_to_pile(character.items, gear, taken)
         self._add_to_pile(self.ground, gear, quantity - taken)
         return quantity - taken
 
     def _add_to_pile(self, items: list[Item], gear: Gear, quantity: int) -> None:
-        """Add to a list's pile of some gear. Gear with rules that comes singly is an item for each piece."""
+        """Add to a list's pile of some gear, or start one. Gear with rules that comes singly is an item for each piece.
+
+        Whatever would exceed `MAX_COUNTER` in a pile, or `MOST_ITEMS` in the list, is silently left out.
+        """
         is_piled = gear.quantity > 1 or not gear.has_rules
         if is_piled and (pile := next((one for one in items if one.is_called(gear.name)), None)):
             pile.left = min(MAX_COUNTER, pile.left + quantity)
@@ -335,4 +350,5 @@ class CustomFight(Fight[CustomCharacter]):
         return not (character.retired or character.out_trait_name())
 
     def goes_by_sides(self) -> bool:
+        """Whether each side takes all its turns together, which it does unless the rules have `initiative`."""
         return not rules_of(self.world.library).initiative

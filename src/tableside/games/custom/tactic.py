@@ -24,6 +24,7 @@ class CustomTactic(TurnTactic[CustomWorld]):
     )
 
     def __init__(self, context: SeatContext[CustomWorld]) -> None:
+        """Set up the kit's tactic, and count a change to one of the rules' harm counters as harm too."""
         super().__init__(context)
         self._other_counters = dict(self.harm_counters)
         for one in self.library.named(OwnCounter, rules_of(self.library).harm_track_names(self.library)):
@@ -32,6 +33,7 @@ class CustomTactic(TurnTactic[CustomWorld]):
 
     @classmethod
     def why_never(cls, library: Library) -> str | None:
+        """Return the reason that this game cannot be forecast, which is that its rules have no turns, or else None."""
         return (
             None if rules_of(library).turns else "A forecast needs turns. Turn on “Take turns in fights” in the rules."
         )
@@ -49,7 +51,10 @@ class CustomTactic(TurnTactic[CustomWorld]):
 
     @same_for_equal(2)
     def health(self, world: CustomWorld, character: CustomCharacter) -> tuple[int, int]:
-        """Add up the character's harm tracks. In a game with none, use the counters that put them out."""
+        """Return how much more harm the character can take, and how much they could when unhurt.
+
+        This adds up their harm tracks. If they have none, it uses the counters that put them out.
+        """
         if tracks := world.harm_tracks(character):
             return sum(one.room for one in tracks), sum(one.room + one.taken for one in tracks)
         left = most = 0

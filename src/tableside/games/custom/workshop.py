@@ -27,7 +27,10 @@ class Way(NamedTuple):
     step: int = 1
 
     def applied_to(self, rules: Rules, stats: int) -> Rules:
-        """Return some rules with this way of rolling, and with scores to assign that suit it and so many stats."""
+        """Return a copy of the rules with this way of rolling, and with a score to assign for each of `stats` stats.
+
+        Every other key about rolls, difficulties and starting scores goes back to its default.
+        """
         steps = (self.best - self.worst) // self.step
         scores = [self.best - self.step * round(steps * at / max(1, stats - 1)) for at in range(stats)]
         plain = Rules(name=rules.name)
@@ -86,14 +89,20 @@ class CustomWorkshop(HomebrewWorkshop):
     """The kit's workshop, with a list of ways of rolling."""
 
     def patterns(self, library: Library, kind: type[Content], old: Content | None) -> Sequence[Pattern]:
-        """For the rules, return them as they are, and then with each other way of rolling."""
+        """When `old` is the rules, return them as they are, and then with each way of rolling.
+
+        For any other entry, return the kit's patterns, of which there are none unless the entry is new.
+        """
         if not isinstance(old, Rules):
             return super().patterns(library, kind, old)
         stats = len(library.all(OwnStat)) or 3
         return [Pattern("The rules as they are", old), *(Pattern(way.name, way.applied_to(old, stats)) for way in WAYS)]
 
     def read_first_entries(self, form: SeatForm) -> Sequence[Content]:
-        """Ask how the game rolls, what its stats are called and how harm works."""
+        """Ask how the game rolls, what its stats are called and how harm works, and return those entries to save.
+
+        Tracking harm also turns on turns, and adds the trait Down. Refuses if the game already has stats.
+        """
         if form.library.all(OwnStat):
             form.refuse("This game already has stats. To change how it rolls, edit its rules.")
         way = form.pick("way", "How do players roll?", WAYS)

@@ -114,16 +114,21 @@ class Moonlands(KitGame[Story]):
         return any(character.compelled_at for character in world.everyone())
 
     def after_step(self, play: Play[Story]) -> None:
-        """Keep the world consistent: update the turn order, the map, stress tracks, concessions and the GM's Fate."""
+        """Keep the world consistent: update the turn order, the map, stress tracks, wards and the GM's Fate.
+
+        This can write in the log: it undreams creatures that cannot stay, and gives Fate points to whoever has
+        conceded.
+        """
         play.world.fight.remove_absent_fighters()
         maps.update_places(play.world)
         energy.update_tracks(play)
         play.world.keep_sides_together()
+        play.world.remove_abandoned_wards()
         conceding.update_conceding(play)
         play.world.count_fate()
 
     def after_command(self, play: Play[Story]) -> None:
-        """Apply any postponed scene endings, and move on to the next turn if this one is over."""
+        """Apply any postponed scene endings, pass the turn on if it is over, and do the kit's homebrew upkeep."""
         note_fallen_onlookers(play)
         stories.catch_up(play)
         taking_turns.advance(play)

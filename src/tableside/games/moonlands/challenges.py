@@ -52,7 +52,7 @@ class TaggedRoll(Struct):
         play.say(f"{self.roll.label}: the target is gone, so there is no roll.", attempt=self.roll.label)
 
     def call_off(self, play: Play[Story]) -> None:
-        """Log that the target of a roll that has not been made is gone, and call `refund`."""
+        """Log that the roll will not be made because its target is gone, and refund its tags as `refund` does."""
         self.log_target_gone(play)
         self.refund(play)
 
@@ -240,7 +240,8 @@ class Challenge(RollStep[Story], tag="moonlands.challenge"):
     def ask(self, world: Story) -> Ask | None:
         """Ask the Storyteller to approve any tags that need it.
 
-        Otherwise, once the dice are rolled, ask for more tags.
+        Otherwise, once the dice are rolled, ask for any reaction to them, and then for late tags. Returns None if there
+        is nothing to ask.
         """
         if effort := self._awaiting_approval(world):
             tags = listed(f"“{tag.name}”" for tag in effort.tagging.tags)
@@ -266,7 +267,10 @@ class Challenge(RollStep[Story], tag="moonlands.challenge"):
         return None
 
     def answer(self, form: Form[Story]) -> Steps:
-        """Read the Storyteller's approval of tags, or else a side's late tags. Return a copy of this step to go on."""
+        """Read the answer to `ask`: the Storyteller's approval of tags, a reaction to the dice, or late tags.
+
+        The steps that it returns end with a copy of this step, which asks the next question or finishes.
+        """
         if effort := self._awaiting_approval(form.world):
             self._read_approval(form, effort)
             return [structs.replace(self)]
@@ -341,7 +345,7 @@ class Challenge(RollStep[Story], tag="moonlands.challenge"):
         return self.shifts is not None
 
     def call_off_if_moot(self, play: Play[Story]) -> bool:
-        """If the defender is gone or out of play, log that and return True."""
+        """If the defender is gone or out of play, log that and return True. `on_cancel` does the refunding."""
         if self.defence and not ((defender := play.world.find(self.defence.who)) and defender.is_active):
             self.effort.log_target_gone(play)
             return True
@@ -368,6 +372,7 @@ class Challenge(RollStep[Story], tag="moonlands.challenge"):
         return [structs.replace(self.then, shifts=self.shifts, succeeded=self._succeeds(play.world))]
 
     def whole_roll(self, world: Story) -> Roll:
+        """Return the roll to make: the roller's own, or with a `defence`, a copy that is made against that roll."""
         return opposed(self.effort.roll, world, self.defence.roll) if self.defence else self.effort.roll
 
     def upshot(self, outcome: Outcome) -> Hashable:
@@ -399,6 +404,7 @@ class TaggedMove(Challenge, tag="moonlands.tagged_move", kw_only=True):
     move: MoveRoll
 
     def involves(self) -> Sequence[str]:
+        """Return the ids of the character who makes the move, and of its targets."""
         return self.move.involves()
 
     def run(self, play: Play[Story]) -> Steps:

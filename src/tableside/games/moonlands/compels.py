@@ -29,6 +29,7 @@ class Compel(Step[Story], tag="moonlands.compel"):
     """The id of the magi who paid a Fate point to make the Compel. It is refunded unless the Compel is accepted."""
 
     def involves(self) -> Sequence[str]:
+        """Return the id of the character who is Compelled. Whoever paid for the Compel is not included."""
         return [self.being]
 
     def ask(self, world: Story) -> Ask | None:
@@ -56,7 +57,7 @@ class Compel(Step[Story], tag="moonlands.compel"):
         return []
 
     def on_cancel(self, play: Play[Story]) -> None:
-        """Give the Fate point back to the magi who paid for the Compel, if there is one."""
+        """Give the Fate point back to any magi who paid for the Compel, unless a new Story has begun."""
         # A new Story has already reset the payer's Fate points, so nothing is refunded after one.
         if (payer := play.world.find(self.payer)) and "story" not in play.action.outlived:
             gain_fate(play, payer, 1, "their Compel was not accepted")

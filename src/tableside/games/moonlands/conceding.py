@@ -27,6 +27,7 @@ class Concession(Step[Story], tag="moonlands.concession"):
     terms: str
 
     def involves(self) -> Sequence[str]:
+        """Return the id of the character who offers to concede. Their opponent is not included."""
         return [self.being]
 
     def ask(self, world: Story) -> Ask | None:

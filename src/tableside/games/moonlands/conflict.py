@@ -52,7 +52,11 @@ def _why_cannot_attack(turn: Turn, target: MoonlandsCharacter, reach: int, block
 
 
 def can_hit(turn: Turn, reach: int, *, blockable: bool = True) -> bool:
-    """Whether the actor may attack any opponent within `reach` Zones. `_why_cannot_attack` says who is ruled out."""
+    """Whether the actor may attack any opponent within `reach` Zones of where their planned moves end.
+
+    An opponent who is finishing an action from an earlier scene does not count. Nor does one behind a Block, if the
+    attack is `blockable`.
+    """
     return any(not _why_cannot_attack(turn, one, reach, blockable) for one in turn.world.foes_of(turn.actor))
 
 
@@ -83,7 +87,7 @@ def read_attack_target(turn: Turn, reach: int, *, blockable: bool = True) -> Moo
 def plan_opposed(
     turn: Turn, effort: TaggedRoll, target: MoonlandsCharacter, skills: list[str], then: AnyResultStep | None
 ) -> None:
-    """Show the odds of a Challenge that the target defends with one of `skills`, and add it to the turn's plan.
+    """Show the odds of a Challenge that the target defends with one of `skills`, ask for any real dice, and plan it.
 
     `then` is the step that applies the result, if any. One that harms uses up a permission to get past the target's
     Block. Refuses if the target is still finishing an action from an earlier scene.
@@ -106,7 +110,7 @@ def plan_opposed(
 
 
 def plan_unopposed(turn: Turn, effort: TaggedRoll, difficulty: int, then: AnyResultStep | None) -> None:
-    """Show the odds of a Challenge against a difficulty, ask for any real dice, and add it to the turn's plan.
+    """Set the roll's bands for the difficulty, show its odds, ask for any real dice, and plan the Challenge.
 
     `then` is the step that applies the result, or None if the roll has no effect in the rules.
     """

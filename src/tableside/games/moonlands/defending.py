@@ -121,6 +121,7 @@ class Oppose(Step[Story], tag="moonlands.oppose"):
     is_pressing: ClassVar[bool] = True
 
     def involves(self) -> Sequence[str]:
+        """Return the target's id, and the attacker's too if their tags can still change."""
         return self.attack.involves()
 
     def on_cancel(self, play: Play[Story]) -> None:
@@ -165,6 +166,7 @@ class AreaAttack(Challenge, tag="moonlands.volley"):
     aims: list[AreaTarget] = []
 
     def involves(self) -> Sequence[str]:
+        """Return the ids of the attacker and of every target."""
         return [self.effort.who, *(aim.target for aim in self.aims)]
 
     def roll_against(self, aim: AreaTarget) -> TaggedRoll:
@@ -202,6 +204,7 @@ class Defend(Step[Story], tag="moonlands.defend"):
     attacks: list[Attack]
 
     def involves(self) -> Sequence[str]:
+        """Return the ids of each attack's target, and of any attacker whose tags can still change."""
         return [id for attack in self.attacks for id in attack.involves()]
 
     def on_cancel(self, play: Play[Story]) -> None:

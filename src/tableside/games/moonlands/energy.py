@@ -192,6 +192,7 @@ class Stress(Step[Story], tag="moonlands.stress"):
     is_pressing: ClassVar[bool] = True
 
     def involves(self) -> Sequence[str]:
+        """Return the id of the character who takes the stress. Whoever deals it is not included."""
         return [self.being]
 
     def ask(self, world: Story) -> Ask | None:
@@ -292,13 +293,17 @@ class StressComing(HarmComing[Story], tag="moonlands.stress_coming", kw_only=Tru
     winner: str = ""
 
     def deal(self, play: Play[Story], victim: MoonlandsCharacter) -> Steps:
+        """Return a `Stress` step for the harm that is left after any reactions. The sheet does not change yet."""
         return [Stress(victim.id, self.harm, self.winner, self.by)]
 
 
 def stress_steps(
     world: Story, character: MoonlandsCharacter, stress: int, winner: str = "", by: str | None = None
 ) -> Steps:
-    """Return the step that harms a character, who may react first. The arguments are those of `Stress`."""
+    """Return a list with one step that harms the character, after any reactions. The arguments are those of `Stress`.
+
+    Armor is not subtracted.
+    """
     if stress and character.is_active and harm_must_wait(world, character):
         return [StressComing(victim=character.id, harm=stress, by=by, winner=winner)]
     return [Stress(character.id, stress, winner, by)]
@@ -308,7 +313,8 @@ def update_tracks(play: Play[Story]) -> None:
     """Cap everyone's stress at the length of their track, and undream creatures that cannot stay in play.
 
     Any creature is undreamed when its track is full. A summoned one also is when it is out of play, its Ring is no
-    longer worn, or its magi is out of play or hidden.
+    longer worn, or its magi is out of play or hidden. The Energy that a waiting spell could refund is also capped, at
+    its caster's stress.
     """
     world = play.world
     for character in list(world.characters):

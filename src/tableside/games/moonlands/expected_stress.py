@@ -11,6 +11,7 @@ from tableside.games.moonlands.state import Story
 
 
 def _roll(bonus: int) -> Roll:
+    """Build a roll of four Fate dice plus `bonus`, without rolling it."""
     return Roll(label="", dice="4dF", mods=[Mod(bonus, "")])
 
 
@@ -39,7 +40,8 @@ def average_hit(edge: int, weapon: int, armor: int, ties_succeed: bool) -> tuple
 def average_of_spell(spell: Spell, edge: int, added: int, armor: int, ties_succeed: bool, extra: float = 0) -> float:
     """Return the average stress that one casting deals to one target, over all the turns that it lasts.
 
-    `added` is the caster's bonus to its damage, and `extra` the average harm of its own effects on the target.
+    `edge` is the caster's bonus less the defender's. `added` is the caster's bonus to its damage, and `extra` the
+    average harm of its own effects on the target.
     """
     strengths = spell.strengths
     if strengths.keys().isdisjoint(("harm", "aspect", "move")):

@@ -85,6 +85,7 @@ class CalledChallenge(CalledRoll[Story], tag="moonlands.called"):
         return self.being
 
     def can_roll(self, world: Story, character: MoonlandsCharacter) -> bool:
+        """Whether the character is still in play. It need not be their turn."""
         return character.is_active
 
     def question(self, world: Story, character: MoonlandsCharacter) -> Ask:
@@ -154,6 +155,7 @@ class SetFactDifficulty(Step[Story], tag="moonlands.weigh_fact"):
     fact: str
 
     def involves(self) -> Sequence[str]:
+        """Return the roller's id if their tags can still change, and otherwise no id."""
         return self.effort.unfinished()
 
     def on_cancel(self, play: Play[Story]) -> None:

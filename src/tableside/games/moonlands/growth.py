@@ -41,7 +41,10 @@ PurchaseReader = Callable[[Form[Story], MoonlandsCharacter, bool], Purchase]
 
 
 def acquire(world: Story, magi: MoonlandsCharacter, thing: Creature | Spell | Relic) -> None:
-    """Add a copy of a creature's Ring, a spell or a relic to the magi's sheet. A Ring is worn if they have room."""
+    """Add a copy of a creature's Ring, a spell or a relic to the magi's sheet. A Ring is worn if they have room.
+
+    No points are spent, and nothing is checked or logged.
+    """
     id = world.new_id("p")
     if isinstance(thing, Creature):
         has_room = sum(ring.worn for ring in magi.rings) < magi.fingers
@@ -258,8 +261,10 @@ def lose_power(form: Form[Story]) -> None:
 
 
 def check_skills(form: Form[Story], skills: dict[str, int], budget: int) -> None:
-    """Show what the skills cost, and add a problem to the form if they exceed the budget or break the pyramid rule."""
-    # Attach any problem to the last skill's field, so that it appears below the ladder.
+    """Show what the skills cost, and add a problem to the form if they exceed the budget or break the pyramid rule.
+
+    Call it straight after `read_skills`, because a problem goes on the form's last field.
+    """
     spent, last = sum(skills.values()), form.fields[-1].name
     form.cost(f"Skills: {spent} of {counted(budget, 'point')} spent")
     if spent > budget:

@@ -21,6 +21,7 @@ class EnergyGauge(HarmGauge):
     unit = "Energy"
 
     def note(self, context: SeatContext[Story]) -> str:
+        """Return the text that says what the comparison assumes, such as the caster's skill."""
         discipline, athletics = map(self.library.called, ("Discipline", "Athletics"))
         return (
             f"This is the stress to one target, with misses and later turns included. A spell is cast at home, with "
@@ -29,6 +30,10 @@ class EnergyGauge(HarmGauge):
         )
 
     def row(self, context: SeatContext[Story], entry: Content) -> HarmRow | None:
+        """Return the row of a spell or a move, or None if the entry is neither or does not harm a target.
+
+        A spell's cost is its points, plus the average harm that it does to its caster.
+        """
         if not isinstance(entry, Spell):
             return super().row(context, entry)
         if not ("harm" in entry.strengths or entry.target.harm):
@@ -40,16 +45,22 @@ class EnergyGauge(HarmGauge):
         return HarmRow(entry.name, stress, f"{cost} Energy", stress / cost)
 
     def others(self, context: SeatContext[Story]) -> Iterator[HarmRow]:
+        """Yield the rows of the table's harmful spells, starting with its own, and then those of its harmful moves."""
         # The table's own spells come last in the library, and matter most if there is no room for all.
         yield from filter(None, (self.row(context, one) for one in reversed(context.library.all(Spell))))
         yield from super().others(context)
 
     def row_of_move(self, move: OwnMove) -> HarmRow | None:
+        """Return a move's row, or None if it harms no target.
+
+        The row gives the harm for each point only if Energy is the move's only cost.
+        """
         row = super().row_of_move(move)
         if row and [*self.cost_of(move)] != ["Energy"]:
             row.for_each_point = None
         return row
 
     def cost_of(self, move: OwnMove) -> dict[str, int]:
+        """Return what a move costs, by the name of what is paid. Its average harm to its maker counts as "Energy"."""
         stress = round(ExpectedHarm(self.library, self.look_up).of_consequence(Consequence(text="", target=move.you)))
         return super().cost_of(move) | ({"Energy": stress} if stress else {})

@@ -115,7 +115,7 @@ class MoonlandsScenes(KitSceneRules[Story]):
 
 
 class MoonlandsCast(OneHeroEach[Story]):
-    """Gives the Storyteller a Fate point for each new magi, and unlinks an imported character from their old table."""
+    """The hooks for adding a magi, bringing an NPC into a scene, and importing a character from another table."""
 
     def on_hero_added(self, play: Play[Story], hero: MoonlandsCharacter) -> None:
         """Give the Storyteller a Fate point for the new magi."""
@@ -124,9 +124,14 @@ class MoonlandsCast(OneHeroEach[Story]):
         play.world.fate_counted += 1
 
     def is_present(self, world: Story, character: MoonlandsCharacter) -> bool:
+        """Whether the character has not stayed behind in an earlier scene. One who is taken out is still present."""
         return character.status != "left"
 
     def make_present(self, character: MoonlandsCharacter) -> None:
+        """Count the character as being in this scene, and put one who stayed behind or left the story back in play.
+
+        One who is taken out or has conceded keeps that status.
+        """
         character.fell_earlier = False
         if character.status in ("left", "gone"):
             character.status = "active"
@@ -227,9 +232,10 @@ class MoonlandsMoves(MoveRules[Story]):
         play.world.fight.end_turn(mover)
 
     def apply(self, play: Play[Story], character: MoonlandsCharacter, effects: CoreEffects, other: Any) -> Steps:
-        """Apply `heal` to stress and `spend` and `gain` to Fate points, and return a `Stress` step for any `harm`.
+        """Apply `heal` to stress and `spend` and `gain` to Fate points, and return a step that deals any `harm`.
 
-        A creature uses its magi's Fate points, and a foe uses the Storyteller's. Armor does not reduce the harm.
+        A creature uses its magi's Fate points, and a foe uses the Storyteller's. The character may react to the harm
+        first, but armor does not reduce it.
         """
         energy.recover(play, character, effects.heal)
         lose_and_gain_fate(play, play.world.purse(character), effects.spend, effects.gain)

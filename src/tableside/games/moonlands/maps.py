@@ -17,7 +17,10 @@ MAX_ZONES = 24
 
 
 def lay_out(play: Play[Story], map_entry: Map | None) -> None:
-    """Replace the scene's Zones and borders with those of a pack's map, or remove them if it is None."""
+    """Replace the scene's Zones and borders with those of a pack's map, or remove them if it is None.
+
+    Nothing is logged, and nobody is moved. `update_places` gives the characters their new Zones after the step.
+    """
     world = play.world
     zones = {
         fold(one.name): Zone(

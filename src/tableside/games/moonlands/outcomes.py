@@ -62,12 +62,14 @@ class Hit(ResultStep, tag="moonlands.hit"):
     """True if the attacker recovers the stress that they deal."""
 
     def involves(self) -> Sequence[str]:
+        """Return the target's id. The attacker is not included."""
         return [self.target]
 
     def succeed(self, play: Play[Story]) -> Steps:
-        """Roll any damage dice, and return a `Stress` step for the shifts plus the weapon, minus the armor.
+        """Roll any damage dice, and return a step that deals the shifts plus the weapon, minus the armor, as stress.
 
-        If the hit `drains`, the attacker recovers that much stress at once.
+        The target may react first. If the hit `drains`, the attacker recovers that much stress at once, before any
+        reaction reduces it.
         """
         target = play.world.character(self.target)
         armor = target.armor if self.armor is None else self.armor
@@ -94,6 +96,7 @@ class ApplySpellEffects(ResultStep, tag="moonlands.touched"):
     lasting: Trait | None
 
     def involves(self) -> Sequence[str]:
+        """Return the target's id, if there is one. The caster is not included."""
         return list(filter(None, [self.parties.target]))
 
     def succeed(self, play: Play[Story]) -> Steps:
@@ -192,8 +195,8 @@ class SummonCreature(ResultStep, tag="moonlands.summoned"):
     def succeed(self, play: Play[Story]) -> Steps:
         """Take the chosen consequences, add the creature beside its magi, and return a `Stress` step for the cost left.
 
-        The creature gets back the record of uses that it spent before. Nothing happens if the magi is out of play, or
-        the Ring's creature is already here.
+        A consequence that is no longer free is skipped, so more is paid as stress. The creature gets back the record of
+        uses that it spent before. Nothing happens if the magi is out of play, or the Ring's creature is already here.
         """
         world, magi = play.world, play.world.character(self.magi)
         ring = by_id(magi.rings, self.ring)
@@ -253,6 +256,7 @@ class CombinedEffects(ResultStep, tag="moonlands.together"):
     parts: list[Hit | PlaceAspect | Push | ApplySpellEffects]
 
     def involves(self) -> Sequence[str]:
+        """Return the ids that each part involves, which may repeat."""
         return [id for part in self.parts for id in part.involves()]
 
     def succeed(self, play: Play[Story]) -> Steps:
@@ -264,5 +268,5 @@ AnyResultStep = Hit | PlaceAspect | Push | ApplySpellEffects | CombinedEffects |
 
 
 def harms(then: AnyResultStep | None) -> bool:
-    """Whether the step would deal stress on a success."""
+    """Whether the step is or contains a `Hit`. Harm in a spell's custom effects does not count."""
     return isinstance(then, Hit) or (isinstance(then, CombinedEffects) and any(map(harms, then.parts)))

@@ -218,7 +218,11 @@ def _plan_rolled_effects(turn: Turn, spell: KnownSpell) -> None:
 
 
 def _plan_area_attack(turn: Turn, spell: KnownSpell, attack: AreaAttack, struck: list[MoonlandsCharacter]) -> None:
-    """Show the chance of hitting each target of an area spell, and add the attack to the turn's plan."""
+    """Show the chance of hitting each target of an area spell, ask for any real dice, and plan the attack.
+
+    `struck` holds the targets, in the order of `attack.aims`. A spell that harms uses up any permission to get past
+    their Blocks.
+    """
     for aim, target in zip(attack.aims, struck, strict=True):
         turn.show_chance(likely_contest(turn.world, attack.roll_against(aim), target, RANGED_DEFENCES))
     turn.read_dice(attack.effort)
@@ -234,7 +238,10 @@ def _plan_area_attack(turn: Turn, spell: KnownSpell, attack: AreaAttack, struck:
 
 
 def _plan_move(turn: Turn, spell: KnownSpell, strength: int) -> None:
-    """Plan a spell that moves one character. It needs no roll if they are on the caster's side."""
+    """Ask for one target and a Zone, and plan to move them toward it by up to `strength` points of movement.
+
+    A target on the caster's side needs no roll. Any other defends against Discipline.
+    """
     target = _read_single_target(turn, spell, [*turn.others(), turn.actor], turn.world.foes_of(turn.actor))
     (push,) = _read_pushes(turn, [target], strength)
     if target.side == turn.actor.side:
@@ -307,7 +314,7 @@ def border_name(world: Story, border: Border) -> str:
 
 
 def _plan_barrier(turn: Turn, spell: KnownSpell, strength: int) -> None:
-    """Ask for a border within the spell's range, and plan to raise its barrier to `strength`."""
+    """Ask for a border within the spell's range, and plan to raise its barrier to `strength`, if it is lower."""
     world = turn.world
     near = [one for one in world.borders if min(distance(world, turn.zone, zone) for zone in one.zones) <= spell.range]
     border = turn.form.pick(

@@ -13,7 +13,7 @@ from tableside.engine.repeats import same_for_equal
 from tableside.engine.text import fold
 from tableside.engine.world import Seat, cached_while_read_only
 from tableside.games.moonlands.characters import Aspect, HeldRelic, MoonlandsCharacter, Severity
-from tableside.games.moonlands.content_types import POWERS, Creature, Spell
+from tableside.games.moonlands.content_types import Creature, Spell, is_standard_power
 from tableside.games.moonlands.house_rules import HouseRules
 from tableside.kit.fate import FateCharacter
 from tableside.kit.fights import Fight
@@ -73,12 +73,13 @@ class Story(KitWorld[MoonlandsCharacter], kw_only=True):
 
     @property
     def fight(self) -> "Conflict":
+        """This scene's rules for taking turns. It exists even when there is no conflict, and `turns` is then None."""
         return Conflict(self)
 
     def is_game_term(self, field_name: str, text: str) -> bool:
         """Whether a text is a standard power, such as Flight, or is the condition of a bonus."""
         is_condition = field_name == "needs" and "@" in text
-        return is_condition or (field_name in ("powers", "needs") and fold(text) in map(fold, POWERS))
+        return is_condition or (field_name in ("powers", "needs") and is_standard_power(text))
 
     def leader(self, character: MoonlandsCharacter) -> MoonlandsCharacter:
         """Return a summoned creature's magi. For any other character, return the character."""
@@ -128,7 +129,7 @@ class Story(KitWorld[MoonlandsCharacter], kw_only=True):
         return [character for character in self.characters if character.kind == "magi"]
 
     def creatures_of(self, magi: MoonlandsCharacter) -> Sequence[MoonlandsCharacter]:
-        """Return the creatures that the magi has summoned."""
+        """Return the creatures in this scene that the magi has summoned, including hidden ones."""
         return self._creatures().get(magi.id, ())
 
     @cached_while_read_only
@@ -141,7 +142,10 @@ class Story(KitWorld[MoonlandsCharacter], kw_only=True):
         return creatures
 
     def purse(self, character: MoonlandsCharacter) -> FateCharacter:
-        """Return whose Fate points the character spends: their own, their magi's, or the Storyteller's for a foe."""
+        """Return whose Fate points the character spends.
+
+        A hero and their creatures spend the hero's. Everyone else, including a rival magi, spends the Storyteller's.
+        """
         leader = self.leader(character)
         return leader if leader.hero else self.storyteller
 
@@ -246,23 +250,23 @@ class Story(KitWorld[MoonlandsCharacter], kw_only=True):
         return self.turns.round if self.turns else 0
 
     def keep_sides_together(self) -> None:
-        """Put each creature just after its magi in the turn order, and take hidden characters out of the order.
-
-        This also drops every ward whose maker is out of play, whether or not there is a conflict.
-        """
+        """Put each creature just after its magi in any turn order, and take hidden characters out of the order."""
         if self.turns:
             creatures, order = self._creatures(), []
             for leader in self.fight.fighters():
                 if not leader.magi:
                     order += [leader, *creatures.get(leader.id, ())]
             self.turns.order = [character.id for character in order if character.visibility != "hidden"]
+
+    def remove_abandoned_wards(self) -> None:
+        """Remove every shield and full defence in this scene whose maker is hidden, out of play or elsewhere."""
         for character in self.characters:
             if character.wards:
                 makers = {one.id for one in self.in_play()}
                 character.wards = [ward for ward in character.wards if ward.maker in makers]
 
     def with_creatures(self, leaving: Sequence[MoonlandsCharacter]) -> list[MoonlandsCharacter]:
-        """Return the characters and everyone on their sides, because a magi and their creatures stay together."""
+        """Return the given characters who are in this scene, with each one's magi and all that magi's creatures."""
         sides = {character.side for character in leaving}
         return [character for character in self.characters if character.side in sides]
 
@@ -286,6 +290,7 @@ class Conflict(Fight[MoonlandsCharacter]):
         return character.side
 
     def is_able(self, character: MoonlandsCharacter) -> bool:
+        """Whether the character can take turns, which is whenever they are in play. Their Energy does not matter."""
         return character.is_active
 
     def acts_with(self, character: MoonlandsCharacter) -> str:

@@ -47,7 +47,10 @@ def _queue_endings(play: Play[Story], endings: Callable[[MoonlandsCharacter], li
 
 
 def catch_up(play: Play[Story]) -> None:
-    """Apply the queued endings to each character whose side has no open action from before those endings."""
+    """Apply the queued endings to each character whose side has no open action from before those endings.
+
+    It works on this scene only, logs what each recovers from, and then updates everyone's place on the map.
+    """
     world = play.world
     if behind := [character for character in world.characters if character.behind]:
         involved = left_behind(play.context)

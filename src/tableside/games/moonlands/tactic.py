@@ -41,7 +41,10 @@ class MoonlandsTactic(TurnTactic[Story]):
 
     @classmethod
     def prepare(cls, world: Story) -> None:
-        """Also drop the standing orders, and the house rule that would ask for tags after every roll."""
+        """Reduce a copy of the world to its fighters, as the kit does, and clear whatever would override the tactic.
+
+        That includes standing orders, offers to concede, and the house rule that asks for tags after every roll.
+        """
         super().prepare(world)
         world.house_rules.tag_after_roll = False
         for one in world.characters:
@@ -49,7 +52,7 @@ class MoonlandsTactic(TurnTactic[Story]):
 
     @classmethod
     def sheet_numbers(cls, world: Story, character: MoonlandsCharacter) -> Iterator[SheetNumber]:
-        """Also yield the skills and the powers that count in a conflict."""
+        """Yield the numbers that a comparison can change: Energy, Energize, and skills and powers for fighting."""
         track, *others = super().sheet_numbers(world, character)
         # A magi's track comes from the house rule, and their own number only adds to it.
         yield track._replace(label="Extra Energy") if character.kind == "magi" else track
@@ -60,6 +63,7 @@ class MoonlandsTactic(TurnTactic[Story]):
                 yield SheetNumber(label, rank_in(ranks, name), 0, 12, partial(ranks.__setitem__, name))
 
     def health(self, world: Story, character: MoonlandsCharacter) -> tuple[int, int]:
+        """Return the character's Energy left and the length of their track. Consequences are not counted."""
         most = world.capacity(character)
         return most - character.stress, most
 
@@ -74,7 +78,10 @@ class MoonlandsTactic(TurnTactic[Story]):
         yield from super().orders(world, fighter)
 
     def _summonings(self, world: Story, magi: MoonlandsCharacter) -> Iterator[Order]:
-        """Yield the Rings that a magi can pay for, starting with the one that brings the most Energy on average."""
+        """Yield an order to summon from each Ring that a magi can pay for and has any chance with.
+
+        The first is the one that brings the most Energy on average.
+        """
         rules, left, rapport = world.house_rules, world.energy_left(magi), magi.total("Rapport")
         worth = [
             (ring.energy * (chance_to_beat(rapport, ring.energy, rules.ties_succeed) if rules.summon_roll else 1), ring)
@@ -85,13 +92,19 @@ class MoonlandsTactic(TurnTactic[Story]):
             yield Order("summon", {**self.args_for(world, magi), "ring": ring.id})
 
     def _casting(self, world: Story, magi: MoonlandsCharacter, spell: KnownSpell, target: MoonlandsCharacter) -> Order:
+        """Return an order to cast the spell at the target, or at their Zone for an area spell. Nothing is checked."""
         aim = {"spell": spell.id, "target": target.id, "at": target.zone, "aspect": spell.name}
         return Order("cast", self.args_for(world, magi) | aim)
 
     def attacks(
         self, world: Story, fighter: MoonlandsCharacter, targets: Sequence[MoonlandsCharacter], *, are_ranked: bool
     ) -> list[Attack]:
-        """Return each harmful spell that the fighter can pay for, and an attack, at the first target in range."""
+        """Return each harmful spell that the fighter can pay for, and an attack with each usable skill.
+
+        Each is aimed at the first of `targets` who is in its range and whom no Block protects from it. If a melee
+        attack is the only choice, and attacks are not ranked, there is just one, with the default skill and a nominal
+        stress of 1.
+        """
         found, open_targets = [], [one for one in targets if not why_blocked(world, one)]
         for spell in (one for one in fighter.spells if _harms(one)):
             among = open_targets if world.house_rules.block_stops_spells else targets
@@ -129,7 +142,7 @@ class MoonlandsTactic(TurnTactic[Story]):
         return total
 
     def otherwise(self, world: Story, fighter: MoonlandsCharacter) -> Iterator[Order]:
-        """Yield a move toward the nearest Zone from which to attack, then a run there, and then a full defence."""
+        """Yield what to try if no attack can be made: move closer, run closer, take a full defence, end the turn."""
         if to := _zone_to_reach(world, fighter):
             move = {"character": fighter.id, "to": to, "together": False}
             yield Order("move", move | {"run": False}, "walk")
@@ -147,19 +160,21 @@ class MoonlandsTactic(TurnTactic[Story]):
             yield from super().answers(world, action, ask)
 
     def options(self, world: Story) -> Mapping[Choice, str]:
-        """Also return the magi's Rings and spells."""
+        """Return the name of each Ring, spell, move, optional bonus and reaction, by the choice that would use it."""
         rings = {("ring", ring.id): ring.name for one in world.characters for ring in one.rings}
         spells = {("spell", spell.id): spell.name for one in world.characters for spell in one.spells}
         return {**rings, **spells, **super().options(world)}
 
 
 def _harms(spell: KnownSpell) -> bool:
+    """Whether the spell has a Harm effect, or custom effects that harm its target."""
     return bool(spell.target.harm) or "harm" in spell.strengths
 
 
 def _first_within(
     world: Story, fighter: MoonlandsCharacter, targets: Sequence[MoonlandsCharacter], reach: int
 ) -> MoonlandsCharacter | None:
+    """Return the first of `targets`, not the nearest, who is within `reach` Zones of the fighter, or None."""
     return next((one for one in targets if distance(world, fighter.zone, one.zone) <= reach), None)
 
 

@@ -26,7 +26,11 @@ PlannedChange = Callable[[Play[Story]], Steps]
 
 
 def why_no_turn(form: Form[Story], character: MoonlandsCharacter) -> str | None:
-    """Return the reason that the character cannot take a turn now, or None if they can."""
+    """Return the reason that the character cannot take a turn now, or None if they can.
+
+    In a conflict it must be their turn. At any time, neither they nor their magi may have a question to answer first.
+    The caller checks that they are in play.
+    """
     return (
         form.world.fight.why_not_up(character)
         or form.why_held(form.world.leader(character))
