@@ -186,6 +186,15 @@ def test_a_secret_counter_is_in_no_players_file_and_fills_in_secret(t):
     t.gm.do("import_character", text=t.ann.character_file(id))
 
 
+def test_a_players_file_has_no_record_of_a_secret_counters_maximum_or_former_name(t):
+    t.pack("""counters = [{ name = "Plugh", was = "Xyzzy", secret = true, most = "2+1", full = { next = -1 } }]
+        traits = [{ name = "Marked", counters = "Plugh" }]""")
+    t.grant("Marked")
+    text = t.ann.character_file(t.character("Ada").id).lower()
+    assert "plugh" not in text
+    assert "xyzzy" not in text
+
+
 def test_large_counters_are_compared_and_changed_in_full(t):
     t.pack("""counters = [{ name = "Gold", heroes = true, start = 300 }]
         moves = [
