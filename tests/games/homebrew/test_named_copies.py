@@ -197,6 +197,47 @@ def test_a_temporary_copy_ends_with_its_scene_and_a_rename_gives_no_use_back():
     assert names(t) == []
 
 
+@pytest.fixture
+def used_edge():
+    """A table where Ada has used up her Edge called Smoke, which adds 1 once a session."""
+    edge = {
+        "name": "Edge",
+        "many": True,
+        "heroes": True,
+        "bonuses": [{"on": "any", "add": 1, "uses": {"per": "session"}}],
+    }
+    t = table(traits=[*TRAITS, edge], moves=[{"name": "Find", "you": {"give": "Edge"}}])
+    t.ann.do("add_named", kind="Edge", name="Smoke")
+    assert t.total() == 3 + 1 + 1
+    return t
+
+
+def test_naming_a_new_copy_gives_no_use_of_another_back(used_edge):
+    used_edge.move("Find")
+    used_edge.ann.answer(name="Mud")
+    assert used_edge.total() == 3 + 1 + 1
+
+
+def test_renaming_a_trait_gives_no_use_of_its_copies_back(used_edge):
+    used_edge.gm.do("write_entry", list="traits", entry="Edge", name="Boon")
+    assert used_edge.total() == 3 + 1
+
+
+@pytest.mark.parametrize("what", ["copy", "trait"])
+def test_a_rename_gives_no_use_back_to_someone_who_has_borrowed_a_reaction(what):
+    invoke = {"on": "rolled", "offer": "Invoke", "add": 2, "used_by": "allies", "uses": {"per": "session"}}
+    t = table(traits=[*TRAITS, {"name": "Edge", "many": what == "copy", "events": [invoke]}])
+    t.gm.do("grant", character="Bo", trait="Edge", **({"name": "Smoke"} if what == "copy" else {}))
+    t.face = 1
+    t.move()
+    t.ann.answer(reaction=t.ann.field("answer", "reaction", question=t.ann.question().id).choices[-1].value)
+    if what == "copy":
+        t.ben.do("edit_named", copy="Smoke", name="Fog")
+    else:
+        t.gm.do("write_entry", list="traits", entry="Edge", name="Boon")
+    assert "It fails." in t.move()
+
+
 def test_copies_keep_their_values_when_their_counter_is_renamed(t):
     t.move("Progress", **about("Slay the king"))
     t.move("Fulfil", **about("Slay the king"))

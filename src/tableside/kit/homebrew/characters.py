@@ -79,7 +79,8 @@ class Spent(Struct):
     """The key of the thing that was used, which is `UsageTerms.key`.
 
     It is "Dash move" for a move called Dash. For a rule source called Lucky it is "Lucky bonus 0", "Lucky result 0" or
-    "Lucky event 0", where the number is an index in its `bonuses`, `results` or `events`. A game may add a prefix.
+    "Lucky event 0", where the number is an index in its `bonuses`, `results` or `events`. A game may add a prefix,
+    and a borrowed reaction's key starts with its lender's id. Terms that are checked in secret add " hidden".
     """
     per: Period
     """The period at whose end the use comes back."""

@@ -56,7 +56,11 @@ class NamedCopy(Struct, kw_only=True, omit_defaults=True):
     @property
     def title(self) -> str:
         """Its kind and its name, such as "Vow (Find the bell)". Until it has been named, only its name."""
-        return self.name if self.name.startswith(self.kind.name) else f"{self.kind.name} ({self.name})"
+        return self.title_under(self.kind.name)
+
+    def title_under(self, kind_name: str) -> str:
+        """Return the `title` that it would have if its kind had another name."""
+        return self.name if self.name.startswith(kind_name) else f"{kind_name} ({self.name})"
 
     @property
     def counters(self) -> list[OwnCounter]:

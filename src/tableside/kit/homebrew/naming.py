@@ -19,6 +19,7 @@ from tableside.kit.homebrew.characters import KitCharacter
 from tableside.kit.homebrew.effect_types import Effects
 from tableside.kit.homebrew.named_copies import Kind, NamedCopy
 from tableside.kit.homebrew.named_types import MOST_COPIES, copy_id_in, is_many, kind_named, plain_name
+from tableside.kit.homebrew.renaming import rename_uses
 from tableside.kit.homebrew.trait_types import OwnCounter, Trait
 from tableside.kit.world import AnyKitWorld
 
@@ -59,13 +60,13 @@ def _read_name_and_rank(form: Form[Any], character: KitCharacter, copy: NamedCop
     return name, form.pick("rank", "Rank", kind.ranks, default=copy.rank) if kind.ranks else ""
 
 
-def _rename(character: KitCharacter, copy: NamedCopy, name: str, rank: str) -> None:
-    """Change a copy's name and rank, without giving back any limited uses."""
-    before = f"{copy.title} "
+def _rename(world: AnyKitWorld, character: KitCharacter, copy: NamedCopy, name: str, rank: str) -> None:
+    """Change a copy's name and rank, without giving back any limited uses to its holder or to a borrower."""
+    before = copy.title
     copy.name, copy.rank = name, rank
-    for use in (*character.spent, *(use for receipt in character.receipts for use in receipt.uses)):
-        if use.what.startswith(before):
-            use.what = f"{copy.title} {use.what.removeprefix(before)}"
+    rename_uses(character, before, copy.title)
+    for borrower in world.everyone() if copy.is_lent else ():
+        rename_uses(borrower, f"{character.id} {before}", f"{character.id} {copy.title}")
 
 
 def end_copy(play: Play[Any], character: KitCharacter, copy: NamedCopy) -> None:
@@ -123,7 +124,7 @@ def edit_named(form: Form[AnyKitWorld]) -> None:
         return
     before, (name, rank) = _described(copy), _read_name_and_rank(form, character, copy, copy.name)
     play = form.save()
-    _rename(character, copy, name, rank)
+    _rename(play.world, character, copy, name, rank)
     if _described(copy) != before:
         play.note(character, f"{character.name}’s {before} is now {_described(copy)}.")
 
@@ -164,7 +165,7 @@ class NameCopy(Step[Any], tag="own.name_copy"):
         form.will(f"{owner.name}’s new {copy.kind.name} gets this name")
         form.button = "Name it"
         play = form.done()
-        _rename(owner, copy, name, rank)
+        _rename(play.world, owner, copy, name, rank)
         play.note(owner, f"{owner.name} has {_described(copy)}.")
         return []
 

@@ -11,7 +11,7 @@ from tableside.engine.keys import with_names_replaced
 from tableside.engine.renaming import Renaming
 from tableside.engine.steps import AnyState
 from tableside.engine.text import fold
-from tableside.kit.homebrew.characters import KitCharacter, Origin, Spent
+from tableside.kit.homebrew.characters import KitCharacter, Origin
 from tableside.kit.homebrew.trait_types import Carried, RuleSource
 
 
@@ -44,15 +44,19 @@ def _rename_counters(by_counter: dict[str, int], renamed: Renaming) -> None:
         by_counter[renamed.spell(("counters",), name)] = by_counter.pop(name)
 
 
-def _rename_uses(uses: Iterable[Spent], renamed: Renaming) -> None:
-    """Apply a renaming, in place, to some records of limited uses, so that a new name gives no use back."""
-    if "counters" in renamed.topics or "stats" in renamed.topics:
-        return
-    ending = " move" if "moves" in renamed.topics else r" (?:bonus|result|event) \d+"
-    key = re.compile(rf"(\w+: )?{re.escape(renamed.old)}({ending})")
-    for use in uses:
+def rename_uses(
+    character: KitCharacter, old: str, new: str, *, is_move: bool = False, any_lender: bool = False
+) -> None:
+    """Move a character's spent uses of a rule source, or of a move, to its new name, so that none is given back.
+
+    The name of a borrowed reaction's source starts with its lender's id. With `any_lender`, leave that id out.
+    """
+    prefix = r"(?:\w+: )?" + (r"(?:c\d+ )?" if any_lender else "")
+    ending = " move" if is_move else r" (?:bonus|result|event) \d+(?: hidden)?"
+    key = re.compile(f"({prefix}){re.escape(old)}({ending})")
+    for use in (*character.spent, *(use for receipt in character.receipts for use in receipt.uses)):
         if found := key.fullmatch(use.what):
-            use.what = f"{found[1] or ''}{renamed.new}{found[2]}"
+            use.what = f"{found[1]}{new}{found[2]}"
 
 
 def rename_on_sheet(character: KitCharacter, renamed: Renaming) -> None:
@@ -64,9 +68,12 @@ def rename_on_sheet(character: KitCharacter, renamed: Renaming) -> None:
     _rename_counters(character.sizes, renamed)
     _rename_counters(character.maxima, renamed)
     _rename_counters(character.calculated_maxima, renamed)
-    _rename_uses(character.spent, renamed)
+    if "counters" not in renamed.topics and "stats" not in renamed.topics:
+        rename_uses(character, renamed.old, renamed.new, is_move="moves" in renamed.topics, any_lender=True)
+    for copy in character.named if "traits" in renamed.topics else ():
+        if copy.kind.name == renamed.new:
+            rename_uses(character, copy.title_under(renamed.old), copy.title, any_lender=True)
     for receipt in character.receipts:
-        _rename_uses(receipt.uses, renamed)
         _rename_counters(receipt.cost, renamed)
         receipt.emptied = [renamed.spell(("counters",), name) for name in receipt.emptied]
     if "counters" in renamed.topics and "counters" in character.renamings:
