@@ -65,7 +65,7 @@ def grant(form: KitForm) -> None:
 
 
 def _traits_of(character: KitCharacter) -> list[Trait]:
-    """Return all of a character's traits, including those that are granted or replaced."""
+    """Return a character's traits, each name once, including those that are granted or replaced, but no named copies."""
     return list(
         {
             fold(one.name): one
@@ -178,7 +178,10 @@ def adjust(form: KitForm) -> None:
 
 
 def _read_clock(form: KitForm, name: str, old: Clock | None) -> Clock:
-    """Ask for a clock's size, and for a new one's kind and how long it is kept. Return the clock."""
+    """Ask for a clock's size, and for a new one's kind or how long it is kept. Return a clock that is not in play yet.
+
+    An `old` clock is copied under `name`, and its value is lowered if it no longer fits.
+    """
     kinds = [] if old else form.library.once(kinds_of_clock)
     kind = None
     if kinds:

@@ -43,7 +43,10 @@ def read_optional_target(form: Form[Any], roller: KitCharacter, likely: list[Kit
 
 
 def _read_missing_target(form: Form[Any], roller: KitCharacter, roll: Roll) -> None:
-    """Ask for a target and set it on the roll, if the roll has none and one of its added results needs one."""
+    """Ask for an optional target and set it on the roll, if the roll has none and one of its added results needs one.
+
+    Nothing is asked if the form already has a field called "target".
+    """
     if roll.target or any(field.name == "target" for field in form.fields):
         return
     game = move_rules(form.context)

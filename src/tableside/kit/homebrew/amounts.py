@@ -22,7 +22,7 @@ MAX_COUNTER = 9999
 MAX_FORMULA_LENGTH = 200
 Formula = Annotated[str, Meta(min_length=1), written_length(MAX_FORMULA_LENGTH)]
 Amount = Annotated[Annotated[int, Meta(ge=-MOST, le=MOST)] | Formula, key(amount=True)]
-Change = Annotated[Annotated[int, Meta(ge=-MAX_COUNTER, le=MAX_COUNTER)] | Formula, key(amount=True)]
+CounterChange = Annotated[Annotated[int, Meta(ge=-MAX_COUNTER, le=MAX_COUNTER)] | Formula, key(amount=True)]
 Count = Annotated[Annotated[int, Meta(ge=0, le=999)] | Formula, key(amount=True)]
 Needs = Annotated[
     str,
@@ -139,13 +139,15 @@ def closing_bracket(text: str, opening: int) -> int:
 def evaluate_pool(dice: str, look_up: LookUp, more: int = 0) -> tuple[str, bool]:
     """Evaluate some dice with `more` added to the first die count, and also return whether that count is now 0.
 
-    For example, "(@stat)d6" with a stat of 2 and `more=1` gives ("3d6", False). Raises `DiceError`.
+    For example, "(@stat)d6" with a stat of 2 and `more=1` gives ("3d6", False). The count never falls below 0, and an
+    amount with no dice ignores `more`. Raises `DiceError`.
     """
     return _evaluate_pool_text(with_numbers(dice, look_up), more)
 
 
 @lru_cache(maxsize=1024)
 def _evaluate_pool_text(dice: str, more: int) -> tuple[str, bool]:
+    """Do the work of `evaluate_pool`, for dice that have no names left in them."""
     text, count = _without_brackets(dice), 1
     if first := _FIRST_COUNT.search(text):
         count = max(0, int(first[1].replace("~", "-") or 1) + more)

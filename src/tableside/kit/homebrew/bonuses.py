@@ -103,8 +103,8 @@ def _rules_out(one: Bonus, other: Bonus) -> bool:
 def candidate_bonuses(world: AnyKitWorld, roll_context: RollContext, names: Collection[str]) -> list[CandidateBonus]:
     """Return each bonus for the character whose `on` key has any of the `names`. Their terms are not checked.
 
-    Their own come first, and then those that their allies give. Bonuses from used-up traits, and from the rule sources
-    in `roll_context.idle`, are left out.
+    Their own come first, and then those that their allies give, whose tick boxes end with the ally's name. Bonuses from
+    used-up traits, and from the rule sources in `roll_context.idle`, are left out.
     """
     roller, wanted = roll_context.character, frozenset(map(fold, names))
     found = _bonuses_of(world, roller, roll_context, wanted)
@@ -119,7 +119,10 @@ def candidate_bonuses(world: AnyKitWorld, roll_context: RollContext, names: Coll
 
 @same_for_equal()
 def _bonuses_on(character: KitCharacter, wanted: frozenset[str], whose: str) -> list[tuple[int, int, str]]:
-    """Return the place of each bonus on the `wanted` names, as its rule source's index and its own, and its key."""
+    """Return (rule source's index, bonus's index, key of its uses) for each bonus on the `wanted` folded names.
+
+    Only bonuses with this `whose` are listed, and none from a used-up trait.
+    """
     found = []
     for source_at, source in enumerate(character.rule_sources()):
         for at, bonus in enumerate(source.bonuses):
@@ -133,7 +136,10 @@ def _bonuses_on(character: KitCharacter, wanted: frozenset[str], whose: str) -> 
 def _bonuses_of(
     world: AnyKitWorld, character: KitCharacter, roll_context: RollContext, wanted: frozenset[str]
 ) -> list[CandidateBonus]:
-    """Return the bonuses that one character gives to a roll, which can be their own or an ally's."""
+    """Return the bonuses on the `wanted` folded names that one character gives to their own roll or to an ally's.
+
+    Their terms are not checked. Those from used-up traits and from `roll_context.idle` are left out.
+    """
     if not (places := _bonuses_on(character, wanted, "yours" if character is roll_context.character else "allies")):
         return []
     sources, idle, found = character.rule_sources(), set(map(id, roll_context.idle)), []
@@ -381,7 +387,10 @@ class Bonuses:
         return self.roll.join(self.mark(roll))
 
     def automatic_bonuses_in_words(self, library: Library) -> list[str]:
-        """Describe each bonus to the roller that applies without a tick, except any that could reveal a secret."""
+        """Describe each of the roller's and their allies' bonuses that applies without a tick.
+
+        A bonus is left out if it could reveal a secret or depends on the target.
+        """
         roller = self._roll_context and self._roll_context.character
         own = (one for one in self._counted if one.terms.character is roller or one.bonus.whose == "allies")
         plain = (
@@ -402,9 +411,10 @@ class Bonuses:
             terms.show(form)
 
     def pay(self, play: Play[Any]) -> None:
-        """Pay for the bonuses, and mark the traits that this roll uses up so that they end after its effects.
+        """Pay for the bonuses, and use up the one-roll traits and the allies' one-time offers that went into the roll.
 
-        Outside a fight, the roll also counts as the roller's turn.
+        The traits end after the roll's effects, or at once if there is no receipt. Outside a fight, the roll also
+        counts as the roller's turn, unless it is only for luck or for an amount.
         """
         for terms in self._owed.values():
             terms.pay(play, self._receipt)

@@ -30,10 +30,14 @@ class LeadTo(Step[Any], tag="own.lead_to"):
     """The ids of the named copies that the move is about."""
 
     def involves(self) -> Sequence[str]:
+        """Return the id of the character who is to make the move, and who must not change before then."""
         return [self.character]
 
     def run(self, play: Play[Any]) -> Steps:
-        """Go to the back of the action if it has anything else to do, and otherwise start the move."""
+        """Go to the back of the action if it has anything else to do, and otherwise start the move as a new action.
+
+        If the chain has used up its share of `MOST_IN_A_CHAIN` moves, log that the move is not made instead.
+        """
         # A move has effects, and so its module imports this one.
         from tableside.kit.homebrew.following_moves import FollowingMove
 

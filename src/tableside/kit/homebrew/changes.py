@@ -18,8 +18,8 @@ from tableside.kit.homebrew.wording import HIDDEN_BONUS, lasting_in_words
 def find_or_add_counter(play: Play[Any], character: KitCharacter | None, name: str) -> BoundCounter | None:
     """Return the character's counter or the clock with this name, or None. A former name also works.
 
-    If the library has such a counter and the character does not, it is added to their sheet. If `character` is None,
-    only clocks are searched.
+    If the library has such a counter and the character does not, it is added to their sheet, without being logged. If
+    `character` is None, only clocks are searched.
     """
     bound: BoundCounter | None = play.world.find_counter(character, name)
     if bound is None and (now := play.library.name_now(("counters",), name)) != name:
@@ -95,10 +95,11 @@ def _has_started_again(play: Play[Any], character: KitCharacter | None, counter:
 
 
 def add_to_counter(play: Play[Any], character: KitCharacter | None, bound: BoundCounter, by: int) -> bool:
-    """Add `by` to a counter, within its bounds, and log the change.
+    """Add `by` to a counter, within its bounds, log the change, and return True even if it could not move.
 
-    Return False, and leave it unchanged, if it has ended or been reset since this action began. This does not trigger
-    `full` or `empty` effects. Use `change_counter` for that, or call `counter_changed` afterwards.
+    If it has ended or been reset since this action began, change only the value that late answers see, and return
+    False. This does not trigger `full` or `empty` effects. Use `change_counter` for that, or call `counter_changed`
+    afterwards.
     """
     counter, before, name = bound.counter, bound.value, counter_label(character, bound)
     if _has_started_again(play, bound.owner or character, counter):

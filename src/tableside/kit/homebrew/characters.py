@@ -265,7 +265,8 @@ class KitCharacter(Character, kw_only=True):
     def all_rule_sources(self) -> list[RuleSource]:
         """Return everything that gives this character rules, including traits that another trait has replaced.
 
-        A trait that several things grant is listed once, and one that has been taken away is left out.
+        A trait that several things grant is listed once, and one that has been taken away is left out. A trait with
+        `many` appears only as the rules of each of its named copies.
         """
         found: list[RuleSource] = []
         seen: set[str] | None = None
@@ -322,13 +323,19 @@ class KitCharacter(Character, kw_only=True):
         return False
 
     def missing_traits(self, names: Sequence[str]) -> list[str]:
-        """Return those of the `names` that match none of the character's traits or other rule sources."""
+        """Return those of the `names` that match none of the character's traits or other rule sources.
+
+        A trait that another has replaced counts as held, and so does the kind of any named copy.
+        """
         held = {fold(one.name) for one in self.all_rule_sources() if not is_forward(one)} if names else ()
         kinds = {fold(one.kind.name) for one in self.named}
         return [name for name in names if fold(name) not in held and fold(name) not in kinds]
 
     def written_counters(self) -> list[OwnCounter]:
-        """Return the definitions of the character's counters, before any formula in them is worked out."""
+        """Return the definitions of the character's counters, before any formula in them is worked out.
+
+        One that is granted twice is listed twice. The counters of named copies are left out.
+        """
         return [
             one for source in self.rule_sources() for one in source.carried.counters if not one.many
         ] + self.counters
@@ -336,10 +343,10 @@ class KitCharacter(Character, kw_only=True):
     def bound_counters(
         self, rule_sources: Sequence[RuleSource] | None = None, *, with_bonuses: bool = True
     ) -> list[BoundCounter]:
-        """Return the character's counters with their values, both from their rule sources and from `self.counters`.
+        """Return the character's counters with their values, including secret ones, but not those of named copies.
 
-        A counter that gear grants stores its value on that gear. Pass `rule_sources` if they are already at hand.
-        `with_bonuses` goes to `bind_counter`.
+        A counter that gear grants stores its value on that gear. `rule_sources` can only be their own `rule_sources()`,
+        if that is already at hand. `with_bonuses` goes to `bind_counter`.
         """
         found = []
         for counter, at in self._sized_counters(with_bonuses):
@@ -369,10 +376,10 @@ class KitCharacter(Character, kw_only=True):
         return uses.most - self.spent.count(Spent(what, uses.per))
 
     def passive_bonuses(self, *only: str) -> Counter[str]:
-        """Sum the character's passive bonuses, keyed by the folded name of the stat or number that they add to.
+        """Sum the character's passive bonuses and `numbers_from_gear`, by the folded name of the stat or number.
 
-        A bonus counts only if its condition is met, and capped sources add at most `cap` to each name. If `only` is
-        given, just those names are summed, as aliases of one stat, under the first.
+        A bonus counts only if its condition is met, dice count as 0, and capped sources add at most `cap` to each name.
+        If `only` is given, just the bonuses on those names are summed, as aliases of one stat, under the first.
         """
         return Counter(self._passive_bonuses(only, True))
 
@@ -403,7 +410,7 @@ class KitCharacter(Character, kw_only=True):
 
     @cached_while_read_only
     def added(self, *names: str) -> int:
-        """Return the total passive bonus to one stat or number. `names` are its aliases."""
+        """Return the total passive bonus to one stat or number, without `numbers_from_gear`. `names` are its aliases."""
         # The upkeep after every step asks this of everyone, and most have no such bonus.
         for source in self.rule_sources():
             for bonus in source.bonuses:
@@ -433,6 +440,10 @@ class Numbers:
         self._sizes_with_bonuses = sizes_with_bonuses
 
     def __call__(self, name: str, is_targets: bool) -> int | str:
+        """Return the number or the dice that a name stands for, or 0 if it is unknown. The name must be a `name_key`.
+
+        With `is_targets`, the value is the target's, or 0 if there is no target.
+        """
         return (self._formulas or self._plain)(name, is_targets)
 
     def swapped(self, values: Mapping[str, int]) -> LookUp:
@@ -445,9 +456,11 @@ class Numbers:
 
     @cached_property
     def _formulas(self) -> LookUp | None:
+        """The look-up that works out the character's formulas, or None if they have none."""
         return self._with_formulas(self._plain) if self._character.number_formulas() else None
 
     def _with_formulas(self, plain: LookUp) -> LookUp:
+        """Return a look-up that works out the character's formulas, and passes any other name to `plain`."""
         formulas = self._character.number_formulas()
         return WithFormulas(formulas, plain, self._added) if formulas else plain
 
@@ -465,6 +478,7 @@ class Numbers:
         return self._character.passive_bonuses()
 
     def _plain(self, name: str, is_targets: bool) -> int | str:
+        """Return the value of a name without working out any of the character's own formulas. An unknown name is 0."""
         if is_targets:
             return self._theirs(name, False) if self._theirs else 0
         if name in self._counted:
@@ -487,7 +501,11 @@ class Numbers:
 
     @cached_property
     def _counted(self) -> dict[str, int]:
-        """The values of the character's counters and any clocks, keyed by `name_key`."""
+        """The values of the character's counters, and of any clocks and shared sheets' counters, keyed by `name_key`.
+
+        A late answer sees them as they were before any reset. Without a `world`, only the character's public ones are
+        here.
+        """
         own = self._character.bound_counters(self._rule_sources, with_bonuses=self._sizes_with_bonuses)
         world, copies = self._world, self._character.counters_of_copies()
         if world and world._earlier:

@@ -26,7 +26,7 @@ def kind_of_clock(library: Library, name: str) -> OwnCounter | None:
 
 
 def clocks_of_kind(world: "AnyKitWorld", kind: OwnCounter) -> list[Clock]:
-    """Return the clocks of one kind that everyone in the present scene knows of."""
+    """Return the table's and this scene's clocks of one kind, except any that someone in the scene may not know of."""
 
     def is_known(clock: Clock) -> bool:
         return audience_of(world, clock.name).is_public or (world.is_private and clock.of == "scene")

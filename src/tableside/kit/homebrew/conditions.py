@@ -73,6 +73,7 @@ def is_met(needs: str, look_up: LookUp) -> bool:
 
 
 def _is_true(condition: Condition, look_up: LookUp) -> bool:
+    """Whether a parsed condition is true. An amount with no comparison is true if it is above 0."""
     match condition:
         case Joined(word, parts):
             return (all if word == "and" else any)(_is_true(part, look_up) for part in parts)
@@ -94,6 +95,7 @@ def _as_amount(condition: Condition) -> str:
 
 
 def _tests_in(condition: Condition) -> list[Test]:
+    """Return every comparison in a condition, at any depth, ignoring any "not"."""
     match condition:
         case Joined(_, parts):
             return [test for part in parts for test in _tests_in(part)]

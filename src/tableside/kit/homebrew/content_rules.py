@@ -33,9 +33,14 @@ class HomebrewContent(ContentRules[W]):
         """Give this scene's sheets the stats and fields that the packs define. Only custom games need this."""
 
     def follow_changes(self, play: Play[W], before: Library, renamed: Renaming | None) -> None:
+        """Update every sheet and loose item in all scenes after the library has changed, and log which sheets changed.
+
+        Any renaming is also applied to the clocks and the open actions.
+        """
         sheet_updates.update_all_sheets(play, before, renamed)
 
     def refit(self, play: Play[W], renamings: Iterable[Renaming]) -> None:
+        """Apply the renamings, the present clocks and the rules that everyone has to a state that undo has restored."""
         sheet_updates.refit(play, renamings)
 
     def merge_counters(self, merged: W, old: W, new: W, later: W, allow_debt: bool, /) -> list[Consequence]:
@@ -54,6 +59,7 @@ class HomebrewContent(ContentRules[W]):
         return [*clock_panels(context), *table_panels(context)]
 
     def suggestions(self, context: SeatContext[W]) -> list[Offer]:
+        """Return the GM's button for adding the NPCs from the latest roll on a random table, if it has any."""
         return table_suggestions(context)
 
     def without_secrets(self, sheet: dict[str, Any]) -> dict[str, Any]:
@@ -82,7 +88,10 @@ def _secret_counters(data: Any) -> Iterator[str]:
 
 
 def _without_counters(data: Any, names: set[str], key: str = "") -> Any:
-    """Return a sheet's JSON data without the named counters and their values. `key` is the key that held `data`."""
+    """Return a copy of a sheet's JSON data without the named counters, their values and their maximums.
+
+    `key` is the key that held `data`.
+    """
     if isinstance(data, dict):
         kept = {name: one for name, one in data.items() if not (key in _BY_COUNTER and name in names)}
         return {name: _without_counters(one, names, name) for name, one in kept.items()}

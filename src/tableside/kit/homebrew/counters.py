@@ -23,7 +23,7 @@ class Clock(OwnCounter, kw_only=True):
     """The clock's last known maximum, keyed by its name, while it has `full` effects and is not full."""
 
     def follow(self, kind: OwnCounter) -> None:
-        """Take the rules of a clock with `many`, keeping its own name, size and value."""
+        """Take the rules of a clock with `many`, in place, keeping its own name, size, value, secrecy and `of`."""
         self.kind, self.text, self.reset = kind.name, kind.text, kind.reset
         self.full, self.empty, self.again = kind.full, kind.empty, kind.again
         self.least, self.start = kind.least, kind.start
@@ -71,7 +71,10 @@ class BoundCounter(NamedTuple):
         return counter.first if stored is None else counter.bounded(stored)
 
     def apart_from(self, others: Sequence["BoundCounter"]) -> "BoundCounter":
-        """Return a copy that ignores any former name that is now the name of one of the `others`."""
+        """Return a copy that ignores any former name that is now the name of one of the `others`.
+
+        The copy shares its `counts`, but has no `owner` and belongs to no named copy.
+        """
         taken = {fold(other.counter.name) for other in others}
         was = [name for name in self.counter.was if fold(name) not in taken]
         return BoundCounter(replace(self.counter, was=was), self.counts)

@@ -38,7 +38,11 @@ def worst_harm(world: AnyKitWorld, parties: Participants, what: Consequence) -> 
 
 
 def worst_known_harm(world: AnyKitWorld, parties: Participants, together: Sequence[Consequence]) -> dict[str, int]:
-    """Return the most harm that some consequences together can do to each character, as far as players know."""
+    """Return the most harm that some consequences together can do to each character, by id, as far as players know.
+
+    Every condition is taken to be met, and a secret amount to be the largest. Moves that follow without a roll count
+    too.
+    """
     harm = Counter[str]()
     for applied in (applied for what in together for applied in _at_worst(world, parties, what)):
         harm[applied.recipient.id] += max(0, *applied.known_ranges(world)["harm"])
@@ -46,7 +50,10 @@ def worst_known_harm(world: AnyKitWorld, parties: Participants, together: Sequen
 
 
 def warn_of_harm(form: Form[Any], harm: dict[str, int]) -> None:
-    """Warn on the form about each character whom some harm could put out of play. `harm` is keyed by id."""
+    """Warn on the form about each character whom some harm could put out of play. `harm` is keyed by id.
+
+    Characters whose numbers are hidden from the sender are skipped.
+    """
     for recipient, amount in ((form.world.character(id), amount) for id, amount in harm.items() if form.is_shown):
         if form.knows_numbers(recipient) and (
             warning := move_rules(form.context).harm_warning(form.world, recipient, amount)
@@ -59,7 +66,8 @@ def who_could_go_out(
 ) -> Iterator[tuple[KitCharacter, str]]:
     """Yield (character, trait name) for each character whom one of the consequences could give an `out` trait.
 
-    The trait may be given directly, by a counter or a stat that runs out, or by a trait that watches for harm.
+    The trait may be given directly, by a public counter or a stat that runs out, or by a trait that watches for harm.
+    Characters whose numbers are hidden are included, and a pair can come more than once.
     """
     library = world.library
     affected = (one for what in possible for one in _at_worst(world, parties, what))
@@ -94,7 +102,10 @@ def _watching_for_harm(
 
 
 def possible_from(world: AnyKitWorld, move: OwnMove) -> list[Consequence]:
-    """Return every consequence that a move could have, before its roll has been built."""
+    """Return a move's unconditional effects, and each of its results and their choices, before its roll has been built.
+
+    A result that uses the dice comes twice, at its lowest and at its highest. The move's own `choices` are left out.
+    """
     possible = [move.unconditional_effects()]
     for result in move.results:
         # The dice are not known yet, so try both extremes. They differ only if the result uses them.
@@ -134,7 +145,8 @@ def _has_outs(library: Library) -> bool:
 def warn_of_dangers(form: Form[Any], parties: Participants, possible: Sequence[Consequence]) -> None:
     """Warn on the form about each character whom any one of the `possible` consequences could put out of play.
 
-    That includes the rows of the tables that they roll on.
+    That includes the rows of the tables that they roll on, and it also warns of an empty deck. Characters whose numbers
+    are hidden from the sender are skipped.
     """
     if not form.is_shown:
         return

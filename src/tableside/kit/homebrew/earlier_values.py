@@ -23,6 +23,7 @@ _LOOKS_ON = " onlooker "
 
 
 def _key(owner: KitCharacter | None, bound: BoundCounter) -> str:
+    """Return the key in `earlier` of a clock, which is its name, or of a character's counter."""
     return bound.counter.name if owner is None or isinstance(bound.counter, Clock) else f"{owner.id} {bound.reference}"
 
 
@@ -47,7 +48,10 @@ def values_that_reset(world: "AnyKitWorld", periods: Sequence[str]) -> dict[str,
 
 
 def was_unable(world: "AnyKitWorld", onlooker: KitCharacter) -> bool:
-    """Whether the running action is late, and a character was absent or could not act when its time ended."""
+    """Whether the running action is late, and a character was absent or could not act when its time ended.
+
+    Ask it only about someone who has a reaction to other people's rolls or harm, since nobody else is recorded.
+    """
     return bool(world._earlier and not world._earlier.get(_LOOKS_ON + onlooker.id))
 
 
@@ -80,7 +84,10 @@ def counter_as_it_was(owner: KitCharacter, bound: BoundCounter, earlier: Mapping
 
 
 def change_earlier_value(play: Play[Any], owner: KitCharacter | None, bound: BoundCounter, by: int) -> None:
-    """Add `by` to a counter's earlier value in every action of the running one's time, so that none is spent twice."""
+    """Add `by` to a counter's earlier value in the running action, and in this scene's others from the same time.
+
+    That keeps a point from being spent twice. Nothing happens if the running action has no such value.
+    """
     key, running = _key(bound.owner or owner, bound), play.action
     if key in running.earlier:
         value = bound.counter.bounded(running.earlier[key] + by)

@@ -14,8 +14,8 @@ from tableside.engine.text import counted, fold, nearest, quoted
 from tableside.kit.homebrew.amounts import (
     MAX_COUNTER,
     Amount,
-    Change,
     Count,
+    CounterChange,
     Formula,
     LookUp,
     Needs,
@@ -82,7 +82,7 @@ class Effects(Struct, kw_only=True, omit_defaults=True, frozen=True):
     """What happens to one character: harm, healing, changes to counters, and traits gained or lost."""
 
     change: Annotated[
-        dict[str, Change], key("Change a counter", of=("counters", "scores", GEAR), amount=True, one="a counter")
+        dict[str, CounterChange], key("Change a counter", of=("counters", "scores", GEAR), amount=True, one="a counter")
     ] = {}
     give: Annotated[Names, key("Give traits or gear", of=GIVEN, new=True, fits=can_be_given)] = []
     take: Annotated[Names, key("Remove traits or gear", of=GIVEN, fits=can_be_given)] = []
@@ -110,10 +110,11 @@ class Effects(Struct, kw_only=True, omit_defaults=True, frozen=True):
     needs: Needs = ""
 
     def __bool__(self) -> bool:
+        """Whether any key has a value. A condition alone counts."""
         return self is not NOTHING and any(structs.astuple(self))
 
     def faults(self, library: Library) -> Iterable[str]:
-        """Yield an error message for each amount that cannot be read or is too large."""
+        """Yield an error for each bad amount or condition, and for each name or key that cannot be used where it is."""
         yield from needs_faults(self.needs, library, knows=RESULT)
         if self.needs and not structs.replace(self, needs=""):
             yield "needs: there are no effects beside this condition, so it does nothing."
@@ -139,6 +140,7 @@ class Effects(Struct, kw_only=True, omit_defaults=True, frozen=True):
             yield from amount_faults("change", amount, knows=RESULT)
 
     def _card_faults(self, library: Library) -> Iterable[str]:
+        """Yield an error if `cards` has no deck to go with, or names a card that one of the decks lacks."""
         if not (names := [*self.roll_on, *self.shuffle]):
             yield "cards: this says which cards to draw or to shuffle in, so it needs `roll_on` or `shuffle`."
         for table in filter(None, (library.lookup((TABLES,), name) for name in names)):
@@ -153,15 +155,16 @@ class Effects(Struct, kw_only=True, omit_defaults=True, frozen=True):
         return [amount for _, amount in self.named_amounts()]
 
     def named_amounts(self) -> list[tuple[str, int | str]]:
-        """Return (name, amount) for each counter that changes, and then for each of `CORE_EFFECTS` and `next`, even if
-        unset. The count of any pick comes last, under "learn".
+        """Return (name, amount) for each counter that changes, then for each of `CORE_EFFECTS` and `next`, even if 0.
+
+        A pick's count follows under "learn", and the number of rolls on a table under "times", if they are set.
         """
         picks = [("learn", self.learn.count)] if self.learn else []
         picks += [] if self.times is None else [("times", self.times)]
         return [*self.change.items(), *((name, getattr(self, name)) for name in (*CORE_EFFECTS, "next")), *picks]
 
     def with_amounts(self, change: Callable[[str, int | str], int | str]) -> Self:
-        """Return a copy in which each amount is replaced by `change(name, amount)`."""
+        """Return a copy in which each of the `named_amounts` is replaced by `change(name, amount)`."""
         core: dict[str, Any] = {name: change(name, getattr(self, name)) for name in (*CORE_EFFECTS, "next")}
         core["times"] = None if self.times is None else change("times", self.times)
         core["learn"] = self.learn and structs.replace(self.learn, count=change("learn", self.learn.count))
@@ -169,13 +172,13 @@ class Effects(Struct, kw_only=True, omit_defaults=True, frozen=True):
 
 
 def given_entry(library: Library, name: str) -> Content | None:
-    """Return what a name in `give` or `take` means. Gear wins over a counter that could not be given."""
+    """Return the entry that a name in `give` or `take` means, or None. Gear wins over a counter that cannot be given."""
     found = library.lookup(GIVEN, name)
     return found if found is None or can_be_given(found) else library.lookup((GEAR,), name) or found
 
 
 def cost_faults(cost: Mapping[str, int | str], library: Library) -> Iterable[str]:
-    """Yield an error message for each amount in a cost that players could not work out before they pay."""
+    """Yield an error for each amount in a cost that players could not work out first, and for each clock with `many`."""
     for name in (name for name in cost if is_kind_of_clock(library.lookup(("counters",), name))):
         yield f"cost: there can be several {name} clocks, so none can pay a cost. Use an effect instead."
     for amount in cost.values():
@@ -227,7 +230,7 @@ class Consequence(Struct, kw_only=True, omit_defaults=True):
     party: Party = NOTHING
 
     def effects(self) -> list[Effects]:
-        """Return the effects on each party, in the order of `PARTIES`."""
+        """Return the effects on each of the four `PARTIES`, in that order, including the empty ones."""
         return [self.you, self.target, self.targets, self.party]
 
 

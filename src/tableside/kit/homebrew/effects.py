@@ -60,9 +60,11 @@ class ApplyEffects(Step[Any], tag="own.affect"):
     is_pressing: ClassVar[bool] = True
 
     def involves(self) -> Sequence[str]:
+        """Return the id of the recipient, who must not change before the effects are applied."""
         return [self.whom]
 
     def relies_on(self) -> Sequence[str]:
+        """Return the id of the character whose move or trait this is, if there is one."""
         return list(filter(None, [self.parties.you]))
 
     def run(self, play: Play[Any]) -> Steps:
@@ -92,10 +94,11 @@ class ApplyEffects(Step[Any], tag="own.affect"):
         return any(isinstance(amount, str) for amount in self.effects.amounts())
 
     def apply(self, play: Play[Any], recipient: KitCharacter) -> Steps:
-        """Apply the effects, which must have no dice left in them, and return the steps that follow.
+        """Apply and log the effects, which must have no dice left in them, and return the steps that follow.
 
-        The game applies harm, heal, spend and gain. Then counters and stats change, traits are taken and given, and any
-        bonus on the next roll is added.
+        The game applies harm, heal, spend and gain first. Gear, counters, stats, traits and any bonus on the next roll
+        come next. The steps include further moves and rolls on tables. A question about a named copy, a clock or a pick
+        starts as an action of its own.
         """
         effects, source = self.effects, (self.parties.source or play.action.title)[: limits.NAME]
         amounts = {name: getattr(effects, name) for name in CORE_EFFECTS}
@@ -134,10 +137,14 @@ class WhichCopy(ApplyEffects, tag="own.which_copy"):
     is_pressing: ClassVar[bool] = False
 
     def _copies(self, world: AnyKitWorld) -> list[NamedCopy]:
+        """Return the recipient's named copies that the effects could mean."""
         return copies_called(world.character(self.whom), [*self.effects.take, *self.effects.change][0])
 
     def ask(self, world: Any) -> Ask | None:
-        """Ask which copy, unless there is no longer a choice. A deadline takes the oldest."""
+        """Ask which copy. A deadline takes the oldest.
+
+        With fewer than two left, return None, so that the step runs as a plain `ApplyEffects`.
+        """
         owner, copies = world.character(self.whom), self._copies(world)
         if len(copies) < 2:
             return None
@@ -170,7 +177,7 @@ class WhichClock(Step[Any], tag="own.which_clock"):
         return Ask(title=f"Which {self.kind} clock moves?", who=who, default={"clock": self.clocks[0]})
 
     def answer(self, form: Form[Any]) -> Steps:
-        """Read the choice, and move that clock if it is still there."""
+        """Read the choice, and move that clock. If it is gone or its scene has ended, log that instead."""
 
         def note(name: str) -> str:
             return changes.value_in_words(bound) if (bound := form.world.find_counter(None, name)) else "over"
@@ -197,7 +204,10 @@ def _has_ended(play: Play[Any], name: str) -> bool:
 
 
 def _move_a_clock(play: Play[Any], parties: Participants, kind: OwnCounter, by: int) -> None:
-    """Change the one clock of a kind that can move that way, or ask which in an action that holds nobody up."""
+    """Change the one clock of a kind that can move that way, or ask which in an action that holds nobody up.
+
+    If there is none, or the clocks have ended with the action's scene, log that instead.
+    """
     if _has_ended(play, kind.name):
         return
     clocks = [one for one in clocks_of_kind(play.world, kind) if one.again or one.bounded(one.value + by) != one.value]
@@ -237,8 +247,8 @@ def _give(play: Play[Any], recipient: KitCharacter, name: str) -> None:
 def apply_consequence(play: Play[Any], parties: Participants, what: Consequence) -> Steps:
     """Log a consequence's text, apply its effects to each affected character, and return the steps that follow.
 
-    A character's effects are applied at once unless they have dice, in which case an `ApplyEffects` step is returned
-    for them.
+    Effects whose condition is not met are skipped, and those with dice are returned as an `ApplyEffects` step. A
+    result's choices are not offered. If a condition depends on a secret, the player can no longer undo the command.
     """
     if what.text:
         play.say(sentence(what.text))
@@ -277,7 +287,8 @@ def _has_secret_condition(world: AnyKitWorld, parties: Participants, what: Conse
 def apply_choices(play: Play[Any], parties: Participants, choices: Sequence[Choice]) -> Steps:
     """Apply the choices that a player has picked, and return the steps that follow.
 
-    A choice with a secret condition could be picked either way. If the condition is not met, the choice does nothing.
+    Only secret conditions are checked here. If one is not met, the log says that the choice does not work. Either way,
+    the player can no longer undo the command.
     """
     if not choices:
         return []
@@ -299,7 +310,10 @@ def is_closed(world: AnyKitWorld, parties: Participants, choice: Choice) -> bool
 
 
 def apply_pack_result(play: Play[Any], parties: Participants, result: Result, *, with_text: bool = True) -> Steps:
-    """Apply a result, and return the steps that follow. They end with a question if the result has choices."""
+    """Apply a result, and return the steps that follow. They end with a question if the result has choices.
+
+    Its text is logged, unless `with_text` is false. Its own `needs` is not checked.
+    """
     choosing = [MoveChoice(parties.you, parties.target, result, parties.targets, parties.source)]
     applied = apply_consequence(play, parties, result if with_text else structs.replace(result, text=""))
     return [*applied, *(choosing if result.choices else [])]
@@ -316,6 +330,7 @@ class ApplyResult(Step[Any], tag="own.bring_about"):
     is_told: bool = False
 
     def involves(self) -> Sequence[str]:
+        """Return the id of the character whose trait or counter this is. A clock's result involves nobody."""
         return list(filter(None, [self.parties.you]))
 
     def run(self, play: Play[Any]) -> Steps:
@@ -486,9 +501,10 @@ def _without_clocks(world: AnyKitWorld, then: ApplyResult) -> ApplyResult:
 
 
 def change_counter(play: Play[Any], character: KitCharacter | None, bound: BoundCounter, by: int) -> None:
-    """Add `by` to a counter, log the change, and queue the counter's effects if it fills or empties.
+    """Add `by` to a counter, within its bounds, log the change, and queue the counter's effects if it fills or empties.
 
-    Those run before the action's other steps. `character` is the counter's owner, and can be None for a clock.
+    Those run before the action's other steps. A counter that has been reset since the action began does not change.
+    `character` is the counter's owner, and can be None for a clock.
     """
     before = bound.value
     if changes.add_to_counter(play, character, bound, by):

@@ -102,7 +102,7 @@ class EntryForm:
         return self._form.layout.box(Box(path, capital(title), parent_field, value))
 
     def _sum_up_boxes(self) -> None:
-        """Give each box its sentence as its title, and fold it unless it has just been added or is not filled in."""
+        """Give each box its sentence as its title, and fold it unless it has just been added or has a problem."""
         form, fields_in = self._form, defaultdict[Box, list[Field]](list)
         for field in form.fields:
             for box in field.boxes:
@@ -252,7 +252,7 @@ class EntryForm:
 
     @cached_property
     def _stepped(self) -> list[Option]:
-        """The counters that an effect is most likely to change: those on this form, and then the newest."""
+        """The few counters that get "+1" and "−1" in a menu of effects: those on this form, and then the newest."""
         options = self._options(Key("", inspect.AnyType(), None, False, "", {"of": ("counters",)}))
         new = [one for one in options if one.id in self._pending]
         return [*new, *reversed(options[len(new) :])][:_MOST_STEPPED]
@@ -285,7 +285,7 @@ class EntryForm:
         return self._read_scalar(key, kind, current, path, self._label(key))
 
     def _read_full_table(self, key: Key, kind: inspect.DictType, current: dict[str, Any], path: str) -> dict[str, Any]:
-        """Read a dict that has one field for every possible name, such as stats. Empty fields are left out."""
+        """Read a dict that has one field for every possible name, such as stats. Empty and invalid fields are left out."""
         values, inner = {}, Key("", bare_type(kind.value_type), None, False, "", {})
         for name in self._library.names(key.of):
             field = f"{path}.{at_name(name).lower()}"
@@ -425,7 +425,10 @@ class EntryForm:
         return entry.name
 
     def _read_names(self, key: Key, kind: inspect.ListType, current: list[str], path: str) -> list[str]:
-        """Read a list of entry names, along with any new entries that are written there."""
+        """Read a list of entry names, along with any new entries that are written there.
+
+        If the key names no kind of entry, the names are typed freely.
+        """
         form, least, most = self._form, kind.min_length or 0, kind.max_length or 100
         if not key.of:
             lines = form.names(path, key.label, current, least=least, most=most)

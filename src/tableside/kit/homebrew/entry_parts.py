@@ -105,6 +105,6 @@ def next_number(taken: Iterable[int], sent: Iterable[str]) -> int:
 
 
 def counter_steps(key: Key, number: int, counters: Sequence[Option]) -> list[Option]:
-    """Return the choices that add a row of `change` with a counter and its amount already filled in."""
+    """Return a "+1" and a "−1" choice for each counter. Each adds row `number` of `change`, already filled in."""
     steps = (("up", "+1"), ("down", "−1"))
     return [Option(f"{key.name}.{number} {way} {one.id}", f"{by} {one.name}") for one in counters for way, by in steps]

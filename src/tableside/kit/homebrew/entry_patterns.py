@@ -46,6 +46,7 @@ def _rolled(library: Library, *results: dict[str, Any]) -> OwnMove:
 
 
 def _move_patterns(library: Library) -> list[Pattern]:
+    """Return the patterns for a new move. The first is the default, and has as many results as the game's moves."""
     yes, no = {"text": "You do it."}, {"text": "It goes wrong."}
     three = Pattern(
         "Three results: yes, yes but, and no", _rolled(library, yes, {"text": "You do it, at a price."}, no)
@@ -81,6 +82,7 @@ def _levelling_up(library: Library) -> Iterator[Pattern]:
 
 
 def _known_or_new(library: Library, counter: str) -> str:
+    """Return a counter's name, with `NEW_COUNTER` before it if the library has no such counter."""
     return counter if library.find(OwnCounter, counter) else NEW_COUNTER + counter
 
 
@@ -94,6 +96,7 @@ def _a_point(library: Library) -> dict[str, int | str]:
 
 
 def _trait_patterns(library: Library) -> list[Pattern]:
+    """Return the patterns for a new trait. The first is the default, and is empty."""
     point, once = _a_point(library), Uses(per="scene")
     rules: dict[str, dict[str, Any]] = {
         "Nothing yet": {},
@@ -109,7 +112,7 @@ def _trait_patterns(library: Library) -> list[Pattern]:
 
 
 def usual_move(library: Library) -> Content:
-    """Return the move that a new one starts as, unless another pattern is chosen."""
+    """Return the move that a new one starts as, unless another pattern is chosen. It is cached, so do not change it."""
     return library.once(_move_patterns)[0].entry
 
 

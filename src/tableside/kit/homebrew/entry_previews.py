@@ -144,7 +144,7 @@ def sample_roll(library: Library, move: OwnMove, score: int, tally: Tally | None
 
 
 def _roll(library: Library, move: OwnMove, label: str, score: int, tally: Tally) -> Iterator[LabelledOdds]:
-    """Yield the odds of a `sample_roll`, with a label that also says what it is against."""
+    """Yield the odds of a `sample_roll`, with a label that also says what it is against, or nothing if its dice fail."""
     usual = usual_roll(library)
     with suppress(DiceError):
         if roll := sample_roll(library, move, score, tally):

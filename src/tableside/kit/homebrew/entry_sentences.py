@@ -51,7 +51,7 @@ def part_in_words(key: Key, value: Any, library: Library) -> str:
 
 
 def entry_in_words(entry: Content, library: Library) -> str:
-    """Describe a new entry that is written inside another."""
+    """Describe a new entry that is written inside another, by its name and then its rules, if it has any."""
     return f"{entry.name}: {library.describe(entry)}".removesuffix(": ")
 
 

@@ -37,7 +37,10 @@ _GM = Seat(id="s1", name="GM", gm=True)
 
 
 def _plausible_answers(shown: Preview, words: str = "Something") -> dict[str, object]:
-    """Return an answer for each field that is missing one: its first choices, or else `words`."""
+    """Return an answer for each field that is missing one: its first allowed choices, or else `words`.
+
+    A question that offers reactions gets the first, even though it could be declined.
+    """
     missing = {problem.field for problem in shown.problems if problem.missing}
     answers: dict[str, object] = {}
     for field in (one for one in shown.fields if one.name in missing or one.name == "reaction"):
@@ -58,6 +61,7 @@ class Sandbox:
         self.hero = self.context.world.heroes()[0]
 
     def _play(self) -> Play[Any]:
+        """Return the `Play` for a new command, which takes the next sequence number."""
         self.context.seq += 1
         return Play(self.context, DiceRoller(self._random.randint))
 
@@ -66,7 +70,10 @@ class Sandbox:
         return views.preview_action(self.context, self.context.game.actions[action], args, "draw")
 
     def send(self, action: str, args: Args, seed: str = "") -> list[Line]:
-        """Take an action, give the first answer to each question that follows, and return the lines that are logged."""
+        """Take an action, give the first answer to each question that follows, and return the lines that are logged.
+
+        The dice start afresh from `seed`. It stops after `_MOST_ANSWERS` questions. Raises `Refusal`.
+        """
         self._random.seed(seed)
         runner.act(play := self._play(), self.context.game.actions[action], args)
         lines = play.lines
@@ -102,7 +109,7 @@ class Sandbox:
 def _rules_to_try(library: Library, entry: Content) -> RuleSource | None:
     """Return the rules that the sample is given: a move, or a trait's rules with some moves that bring them into play.
 
-    The moves lose their conditions, which the sample may not meet.
+    The moves lose their conditions, which the sample may not meet. Returns None for an entry that has no rules to try.
     """
     if isinstance(entry, OwnMove):
         rules, moves = RuleSource(name="A sample"), [entry]
@@ -129,7 +136,7 @@ def _rules_to_try(library: Library, entry: Content) -> RuleSource | None:
 
 
 def _with_prefix(shown: Preview) -> Preview:
-    """Return the sample's form with its fields renamed, so that they can stand among those of the workshop's form."""
+    """Return the sample's form without its "character" field, and with `PREFIX` before the other fields' names."""
     fields = [structs.replace(one, name=PREFIX + one.name) for one in shown.fields if one.name != "character"]
     problems = [structs.replace(one, field=one.field and PREFIX + one.field) for one in shown.problems]
     return structs.replace(shown, fields=fields, problems=problems)

@@ -24,7 +24,7 @@ from tableside.kit.world import AnyKitWorld
 
 
 def _usable(world: AnyKitWorld, terms: UsageTerms, target: KitCharacter | None) -> bool:
-    """Whether the character meets a trait's condition and has a use of it left."""
+    """Whether the character meets a trait's condition, can pay its cost and has a use of it left."""
     return not terms.why_not(world, world.look_up(terms.character, target), Promised(int))
 
 
@@ -36,10 +36,10 @@ class TriggerEvent(Step[Any], tag="own.answering"):
     other: str | None = None
 
     def run(self, play: Play[Any]) -> Steps:
-        """Spend a use of each of the character's traits that responds to the event, and return their effects' steps.
+        """Pay for each of the character's automatic traits that responds to the event, and return their effects' steps.
 
-        A trait is skipped if its terms are not met, or if it has already fired in this chain of events. A hidden or
-        missing character triggers nothing.
+        Those that have an `offer` get one step that asks the player. A trait is skipped if its terms are not met, or if
+        it has already fired in this chain of events. A hidden or missing character triggers nothing.
         """
         world, character = play.world, play.world.find(self.character)
         if character is None or character.is_hidden:
@@ -66,12 +66,14 @@ class OfferReactions(Step[Any], tag="own.offering"):
     done: list[str] = []
 
     def involves(self) -> Sequence[str]:
+        """Return the id of the character who reacts, and who must not change before they answer."""
         return [self.character]
 
     def _opening(self, world: AnyKitWorld) -> Opening:
         return Opening(world, world.character(self.character), world.find(self.other), self.event, self.done)
 
     def ask(self, world: AnyKitWorld) -> Ask | None:
+        """Ask which reaction is used, or return None if the character has passed or has none that they can pay for."""
         return self._opening(world).ask()
 
     def answer(self, form: Form[Any]) -> Steps:
@@ -86,7 +88,10 @@ def event_steps(character: KitCharacter, event: Event, other: str | None = None)
 
 
 def added_results(character: KitCharacter, roll: Roll) -> Iterator[tuple[UsageTerms, AddedResult]]:
-    """Yield each added result that the character's traits have for this kind of roll, with the terms for using it."""
+    """Yield (terms, result) for each added result that the character has for this kind of roll.
+
+    The terms and the roll's total are not checked. Traits that an earlier roll has used up are left out.
+    """
     kinds = set(map(fold, roll.kinds))
     for rule_source in character.rule_sources():
         for at, one in enumerate(rule_source.results):
@@ -112,8 +117,9 @@ def after_roll(
     """Make a roll's payments final, and queue whatever the roller's traits do about its final result.
 
     That means the added results that the roll has earned, and the "miss" or "success" event. Those steps run before the
-    roll's own consequences. `is_miss` is None for a roll that is neither, such as resisting. Pass the `outcome` to let
-    traits use the dice's faces and the margin.
+    roll's own consequences. A hidden roller triggers nothing, and a roll whose kinds lack "any" triggers no event.
+    `is_miss` is None for a roll that is neither, such as resisting. Pass the `outcome` to let traits use the dice's
+    faces and the margin.
     """
     keep_payments(play, roll)
     world, character = play.world, play.world.find(roll.by)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 
 from tableside.dice import DiceError
-from tableside.engine.keys import at_name, within
+from tableside.engine.keys import at_name
 from tableside.engine.library import Library
 from tableside.engine.named_dice import Groups
 from tableside.engine.rolls import RESULT, Mod, Roll
@@ -16,12 +16,12 @@ from tableside.kit.homebrew.bonuses import Tally
 from tableside.kit.homebrew.conditions import is_met
 from tableside.kit.homebrew.effect_types import Choice, Consequence, Effects
 from tableside.kit.homebrew.local_values import with_values
-from tableside.kit.homebrew.move_types import MISSES, OwnMove
+from tableside.kit.homebrew.move_types import MISSES, OwnMove, names_led_to
 from tableside.kit.homebrew.pack_terms import usual_roll, words_of
 from tableside.kit.homebrew.roll_building import roll_by_keys
 
 # How many moves of a chain are followed.
-_MOST_IN_A_CHAIN = 3
+_MOST_FOLLOWED = 3
 
 Harms = Callable[[Effects], Sequence[int | str]]
 """A function that returns the amounts in some effects that count as harm."""
@@ -39,8 +39,11 @@ def average_of(library: Library, amount: int | str, look_up: LookUp) -> float:
     return float(sum(max(0, min(most, one)) * chance for one, chance in chances.items()))
 
 
-def moves_led_to(library: Library, move: OwnMove, depth: int = _MOST_IN_A_CHAIN) -> Iterator[OwnMove]:
-    """Yield a move, and then those that it can lead to for its maker or its target."""
+def moves_led_to(library: Library, move: OwnMove, depth: int = _MOST_FOLLOWED) -> Iterator[OwnMove]:
+    """Yield a move, and then those that it can lead to for its maker or its target, in chains of up to `depth` moves.
+
+    A move that is reached in several ways comes several times.
+    """
     yield move
     names = {
         name: None for party in ("you", "target", "targets") for one in move.effects_on(party) for name in one.then
@@ -58,9 +61,11 @@ def effects_on_targets(library: Library, move: OwnMove) -> list[Effects]:
 
 
 def finishing_moves(library: Library) -> set[str]:
-    """Return the names of the moves that only finish another, as a roll for damage finishes a hit."""
-    effects = (part for entry in library.entries for part in within(entry) if isinstance(part, Effects))
-    led_to = library.named(OwnMove, [name for one in effects for name in one.then])
+    """Return the names of the moves that only finish another, as a roll for damage finishes a hit.
+
+    Those are the moves with one result and no stat that a `then` effect names.
+    """
+    led_to = library.named(OwnMove, library.once(names_led_to))
     return {one.name for one in led_to if len(one.results) == 1 and one.no_stat}
 
 
@@ -101,6 +106,7 @@ class ExpectedHarm:
         return own + sum(self._of_effects(one, is_for_target=True) for one in (what.target, what.targets)) + sum(best)
 
     def _of_results(self, move: OwnMove) -> float:
+        """Return the average harm of a move's results, weighted by their chances, or 0 if it is not rolled."""
         if not move.results:
             return 0
         results = [result for _, result in move.cases()]
@@ -144,7 +150,7 @@ class ExpectedHarm:
             return 0
         amounts = self._harms(effects) if is_for_target != self._is_targets_move else ()
         harm = sum(average_of(library, one, look_up) for one in amounts)
-        if effects.then and self._depth < _MOST_IN_A_CHAIN:
+        if effects.then and self._depth < _MOST_FOLLOWED:
             following = ExpectedHarm(library, _swapped(look_up) if is_for_target else look_up, self._harms)
             following._is_targets_move, following._depth = self._is_targets_move != is_for_target, self._depth + 1
             harm += sum(map(following.of_move, library.named(OwnMove, effects.then)))

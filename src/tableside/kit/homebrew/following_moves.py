@@ -36,15 +36,18 @@ class FollowingMove(Step[Any], tag="own.following"):
     is_pressing: ClassVar[bool] = True
 
     def involves(self) -> Sequence[str]:
+        """Return the id of the character who makes the move, and who must not change before then."""
         return [self.character]
 
     def relies_on(self) -> Sequence[str]:
+        """Return the id of the other character, if there is one, since the move may read their numbers."""
         return [self.other] if self.other else []
 
     def _move(self, world: AnyKitWorld, mover: KitCharacter) -> OwnMove | None:
-        """Return the character's own copy of the move, or the move that has replaced it, or else the pack's.
+        """Return the character's own copy of the move, or the move that has replaced it, or the pack's, or else None.
 
-        It is about the same named copies as the earlier move, if the character still has them.
+        It is about the same named copies as the earlier move, if the character still has them. If there is no target,
+        it is adapted by `_without_a_target`.
         """
         own = (one for one in moves_of(world.library, mover) if fold(self.move) in map(fold, [one.name, *one.replaces]))
         move = next(own, None) or world.library.find(OwnMove, self.move)
@@ -70,9 +73,10 @@ class FollowingMove(Step[Any], tag="own.following"):
         return None if is_wrong else other
 
     def ask(self, world: AnyKitWorld) -> Ask | None:
-        """Ask the character to make the move, unless it has no roll and leaves them nothing to decide.
+        """Ask the character to make the move, or return None if they cannot, in which case `run` logs why.
 
-        A deadline skips a move that has a cost. It makes any other, unless that takes a choice or could be deadly.
+        A move with no roll, no cost and nothing to decide is answered without being shown. A deadline skips a move that
+        has a cost or limited uses. It makes any other, unless that takes a choice or could be deadly.
         """
         mover = world.character(self.character)
         if (move := self._move(world, mover)) is None or self._why_not(world, mover, move):

@@ -19,6 +19,10 @@ class WithFormulas:
         self._known: dict[str, int | str] = {}
 
     def __call__(self, name: str, is_targets: bool) -> int | str:
+        """Return the number or the dice that a name stands for. A target's name always goes to `plain`.
+
+        Each formula is worked out only once, with its bonuses. One that refers to itself counts there as 0.
+        """
         if is_targets or name not in self._formulas:
             return self._plain(name, is_targets)
         if name not in self._known:

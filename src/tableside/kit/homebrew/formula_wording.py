@@ -39,7 +39,7 @@ def _name_in_words(found: re.Match[str]) -> str:
 
 
 def _is_plain(amount: int | str) -> bool:
-    """Whether an amount is only numbers and dice. A move's own names may have lost their "@" for describing."""
+    """Whether an amount is only numbers and dice. A name counts against that even if it has lost its "@"."""
     if isinstance(amount, int):
         return True
     try:

@@ -34,11 +34,12 @@ class GearCount(BoundCounter):
 
     @property
     def value(self) -> int:
+        """How much of the gear the character has now."""
         quantity: int = self._character.quantity_of(self._gear.name)
         return quantity
 
     def set(self, value: int) -> None:
-        """Add or remove gear until the character has this much, as far as they have room."""
+        """Add or remove gear until the character has this much, as far as they have room. Nothing is logged."""
         if (by := self.counter.bounded(value) - self.value) > 0:
             self._world.add_gear(self._character, self._gear, by)
         elif by:

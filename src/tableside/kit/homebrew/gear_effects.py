@@ -16,7 +16,10 @@ from tableside.kit.homebrew.pack_terms import bundle_of
 
 
 def apply_to_gear(play: Play[Any], character: KitCharacter, effects: Effects) -> Effects:
-    """Apply the parts of some effects that name gear, and return the rest. The effects must have no dice left."""
+    """Apply and log the parts of some effects that name gear, and return the rest. They must have no dice left.
+
+    `give` gives a whole bundle, and `take` takes one.
+    """
     if not (effects.change or effects.give or effects.take):
         return effects
     library = play.library
@@ -38,7 +41,7 @@ def apply_to_gear(play: Play[Any], character: KitCharacter, effects: Effects) ->
 
 
 def _change(play: Play[Any], character: KitCharacter, gear: Content, by: int) -> None:
-    """Add to or take from a character's quantity of some gear, and log it."""
+    """Add to or take from a character's quantity of some gear, and log it. What they have no room for may be dropped."""
     name, before, dropped = gear.name, character.quantity_of(gear.name), 0
     if by > 0:
         dropped = play.world.add_gear(character, gear, min(by, MAX_COUNTER - before))

@@ -20,6 +20,7 @@ from tableside.kit.world import AnyKitWorld
 
 
 def _can_join(world: AnyKitWorld, character: KitCharacter) -> bool:
+    """Whether a character is in play and able to act, and is not a shared sheet."""
     return not character.shared and any(one is character for one in world.in_play()) and world.fight.is_able(character)
 
 
@@ -48,13 +49,15 @@ class JoinGroup(Step[Any], tag="own.join_group"):
     target: str | None = None
 
     def involves(self) -> Sequence[str]:
+        """Return the ids of the invited characters who have not answered yet."""
         return self.invited
 
     def _waiting(self, world: AnyKitWorld) -> list[KitCharacter]:
+        """Return the invited characters who have not answered, and who can still join."""
         return [one for one in map(world.find, self.invited) if one and _can_join(world, one)]
 
     def ask(self, world: AnyKitWorld) -> Ask | None:
-        """Ask those who have not answered yet. A deadline leaves them all out."""
+        """Ask those who have not answered yet, or return None if none of them can join. A deadline leaves them all out."""
         if not (waiting := self._waiting(world)):
             return None
         title = f"Join {world.character(self.leaders_roll.by).name} in {self.move.name}?"
@@ -63,7 +66,10 @@ class JoinGroup(Step[Any], tag="own.join_group"):
         )
 
     def answer(self, form: Form[Any]) -> Steps:
-        """Read one character's roll or refusal. Return any roll, and then a question for the rest."""
+        """Read one character's roll or refusal. Return any roll, and then a question for the rest.
+
+        A sender who plays all the rest can instead leave them all out, which returns no steps.
+        """
         world, options = form.world, {"roll": "Roll", "out": "Stay out of it"}
         answer = form.choose(
             "join",
@@ -95,4 +101,5 @@ class JoinGroup(Step[Any], tag="own.join_group"):
         return [wrap(step) if wrap else step, rest]
 
     def _speaks_for_all(self, form: Form[Any]) -> bool:
+        """Whether the sender plays everyone who has still to answer."""
         return all(map(form.plays, self._waiting(form.world)))

@@ -45,7 +45,7 @@ class HarmGauge:
     def compare(cls, context: SeatContext[Any], library: Library, entry: Content) -> HarmComparison | None:
         """Return the row of an entry of `library` among those of the table's others, the most harmful first.
 
-        Returns None if the entry deals no harm.
+        At most `MOST_OTHERS` others are listed. Returns None if the entry deals no harm.
         """
         gauge = cls(context.game, library)
         if (own := gauge.row(context, entry)) is None:
@@ -67,7 +67,7 @@ class HarmGauge:
         return self.row_of_move(entry) if isinstance(entry, OwnMove) else None
 
     def others(self, context: SeatContext[Any]) -> Iterator[HarmRow]:
-        """Yield the rows of the entries that the table has saved."""
+        """Yield the rows of the table's first few saved moves that deal harm, except those that only finish another."""
         kind: type = type(self)
         yield from context.library.once(_saved_moves(kind, context.game))
 

@@ -54,12 +54,15 @@ class HarmComing(Step[W], kw_only=True):
         return structs.replace(self, victim=victim, onlookers=[])
 
     def involves(self) -> Sequence[str]:
+        """Return the id of the victim, who must not change before the harm is dealt."""
         return [self.victim]
 
     def relies_on(self) -> Sequence[str]:
+        """Return the id of whoever deals the harm, if anyone does, since a reaction may read their numbers."""
         return [self.by] if self.by else []
 
     def _opening(self, world: Any) -> "BeforeHarm":
+        """Return the victim's own opening."""
         return BeforeHarm(world, world.character(self.victim), world.find(self.by), "harm", self.done, self)
 
     def _next_opening(self, world: Any) -> "BeforeHarm":
@@ -70,7 +73,10 @@ class HarmComing(Step[W], kw_only=True):
         return next((one for one in openings if one.ask()), None) or self._opening(world)
 
     def ask(self, world: W) -> Ask | None:
-        """Ask for a reaction, as long as there is harm left and anyone has one."""
+        """Ask an onlooker or the victim for a reaction, as long as there is harm left and anyone has one.
+
+        Return None if `run` has work to do first, or if the amount is final.
+        """
         is_open = self.has_begun and self.harm and not (self.change or self.is_final)
         return self._next_opening(world).ask() if is_open else None
 
@@ -84,7 +90,11 @@ class HarmComing(Step[W], kw_only=True):
         return [*steps, structs.replace(self, done=[*self.done, done], change=change, onlookers=onlookers)]
 
     def run(self, play: Play[W]) -> Steps:
-        """Change the harm by the reaction that was just paid for, or deal it once nobody is left to react."""
+        """Take the harm one stage further, and return the steps that follow, which include this one until it is dealt.
+
+        The stages are finding the onlookers, making each change that has been paid for, triggering the traits that
+        watch for harm, and calling `deal`. Harm that has fallen to 0 is not dealt.
+        """
         victim = play.world.character(self.victim)
         if not self.has_begun:
             onlookers = onlookers_of(play, "harm", victim)
@@ -119,14 +129,17 @@ class BeforeHarm(Opening):
     declining: ClassVar[str] = "Take the harm"
 
     def title(self) -> str:
+        """Return the question's title. It gives the amount of harm unless the victim's numbers are hidden."""
         amount = f" {self.step.harm}" if self.subject.visibility == "shown" else ""
         coming = f"{self.subject.name} is about to take{amount} harm"
         return f"{self.character.name} can step in: {coming}" if self.is_onlooker else coming
 
     def values(self) -> Values:
+        """Return the harm that is left, as `@result`."""
         return {RESULT: self.step.harm}
 
     def fits(self, held: HeldReaction) -> bool:
+        """Whether a reaction is offered or changes the harm. Those that only watch are left for `watching_steps`."""
         return not held.reaction.comes_last
 
     def watching_steps(self, play: Play[Any]) -> Steps:
@@ -146,14 +159,19 @@ class BeforeHarm(Opening):
         return trigger_once(play, triggers)
 
     def could_matter(self, change: Change) -> bool:
+        """Whether a change alters the amount or who takes it. A secret amount always could."""
         return bool(change.add or change.hides or change.instead)
 
     def effect_steps(self, play: Play[Any], mark: str, step: ApplyResult) -> Steps:
-        """Also record a reaction that has effects, so that any harm that they lead to does not set it off again."""
+        """Return the step for a reaction's effects. If it has any, also mark it as fired in this chain of events.
+
+        That keeps any harm that the effects lead to from setting the reaction off again.
+        """
         has_effects = any(any(one.effects()) for one in step.result.consequences())
         return (has_effects and trigger_once(play, {mark: lambda: step})) or [step]
 
     def is_deadly(self) -> bool:
+        """Whether the harm could put the victim out of play. It is always False for a foe who looks on."""
         return self.whose != "foes" and could_put_out(
             self.world, Participants(self.subject.id), [Consequence(text="", you=Effects(harm=self.step.harm))]
         )

@@ -106,10 +106,10 @@ def terms_of(character: KitCharacter, move: OwnMove, look_up: LookUp) -> UsageTe
 def why_not_now(
     world: AnyKitWorld, character: KitCharacter, move: OwnMove, look_up: LookUp, target: KitCharacter | None = None
 ) -> str | None:
-    """Return the reason why a character cannot afford or use a move now, or None.
+    """Return the reason why a character cannot afford or use a move now, or None. They need not have the move.
 
-    Terms that depend on a secret are not checked, and nor are those about a target unless one is given.
-    A number that the move asks for is at its lowest. If the move is about a named copy, any of them will do.
+    Terms that depend on a secret are not checked, and nor are those about a target unless one is given. A number that
+    the move asks for is at its lowest. If the move is about a named copy, any of them will do.
     """
     return why_not_with_any_copy(
         world.library, character, move, partial(why_terms_unmet, world, character, look_up, target=target)
@@ -119,7 +119,11 @@ def why_not_now(
 def why_terms_unmet(
     world: AnyKitWorld, character: KitCharacter, look_up: LookUp, move: OwnMove, target: KitCharacter | None = None
 ) -> str | None:
-    """Do the work of `why_not_now`, for a move as it stands."""
+    """Return why a move's public condition, cost or limit on uses stops a character now, or None.
+
+    A condition about a target is checked only if one is given, and each number that the move asks for is at its lowest.
+    Unlike `why_not_now`, this does not choose a named copy.
+    """
     for name in move.ask:
         if not (allowed := range_now(move.ask[name], look_up)):
             return f"{move.name} asks for a number {range_in_words(move.ask[name])}, and there is none."

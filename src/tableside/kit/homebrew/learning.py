@@ -76,7 +76,7 @@ class PickEntries(Step[Any], tag="own.learn"):
     """The entries whose conditions were met when the pick was earned, so that waiting for a level gains nothing."""
 
     def _earlier(self, character: KitCharacter) -> "list[Learnable]":
-        """Return the entries on the sheet that this pick replaces."""
+        """Return the directly held traits and learned moves that this pick replaces. There are none without `replace`."""
         picked: list[Learnable] = [*character.traits, *character.learned_moves]
         return [one for one in picked if self.learn.replace and has_tag(one, self.learn.tagged)]
 
@@ -157,6 +157,7 @@ class PickEntries(Step[Any], tag="own.learn"):
 
 
 def _gain(play: Play[Any], character: KitCharacter, entry: "Learnable") -> None:
+    """Put a picked move or trait on a sheet, and log it. Any other kind of entry is ignored."""
     if isinstance(entry, OwnMove):
         character.learned_moves.append(entry)
         play.note(character, f"{character.name} learns {entry.name}.")
@@ -165,6 +166,7 @@ def _gain(play: Play[Any], character: KitCharacter, entry: "Learnable") -> None:
 
 
 def _give_up(play: Play[Any], character: KitCharacter, entry: "Learnable") -> None:
+    """Take an earlier pick, which is a move or a trait, off a sheet, and log it."""
     if isinstance(entry, OwnMove):
         forget_move(play, character, entry)
     else:

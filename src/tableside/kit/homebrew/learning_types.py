@@ -86,7 +86,7 @@ def tags_of(entry: object) -> Sequence[str]:
 
 
 def to_learn(entry: object) -> ToLearn:
-    """Return what an entry takes to learn."""
+    """Return what an entry takes to learn, or `ANY_TIME` if it is of a kind that cannot be learned."""
     return getattr(entry, "to_learn", ANY_TIME)
 
 
@@ -106,6 +106,7 @@ def tagged_entries(library: Library, tags: Sequence[str]) -> "list[Learnable]":
 
 
 def _known_tags(library: Library) -> dict[str, str]:
+    """Return every tag in the library as it is written, by its folded form."""
     return {fold(tag): tag for entry in library.written for tag in tags_of(entry)}
 
 
@@ -118,7 +119,7 @@ def unknown_tag_faults(library: Library, tags: Sequence[str]) -> Iterator[str]:
 
 
 def learning_faults(entry: "Learnable", library: Library) -> Iterator[str]:
-    """Yield an error if an entry says what it takes to learn, but could never be picked."""
+    """Yield an error if an entry says what it takes to learn but has no tags, or must come after itself."""
     terms = to_learn(entry)
     if terms != ANY_TIME and not tags_of(entry):
         yield "to_learn: only an entry with `tags` can be picked. Give it a tag."

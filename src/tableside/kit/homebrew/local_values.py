@@ -22,7 +22,10 @@ _TOUCHES_A_NUMBER = re.compile(r"[\w()%]")
 
 
 def with_values(thing: S, values: Values) -> S:
-    """Return a struct in whose amounts and conditions some `@names` are replaced by their values, at any depth."""
+    """Return a struct in whose amounts and conditions some `@names` are replaced by their values, at any depth.
+
+    The original is not changed, but it is returned itself if there is nothing to replace.
+    """
     # Most rules name nothing, and encoding one is much quicker than walking through it.
     if not (values and b"@" in to_json(thing)):
         return thing

@@ -12,10 +12,10 @@ from tableside.kit.homebrew.trait_types import OwnCounter
 
 
 def apply_maxima(play: Play[Any], character: KitCharacter, written: Sequence[OwnCounter]) -> None:
-    """Clamp a character's counters, and record their maximums. `written` is the result of `written_counters`.
+    """Clamp the counters of those characters who are not hidden, and record the maximums. Named copies are left out.
 
     A change to a maximum is logged if the maximum is a formula, or if the change lowers or fills the counter. One that
-    is now full because its maximum has fallen triggers its `full` effects.
+    is now full because its maximum has fallen starts an action with its `full` effects.
     """
     if not written:
         character.maxima, character.calculated_maxima = {}, {}

@@ -38,6 +38,7 @@ class MoveRoll(OutcomeStep[Any], tag="own.roll"):
     is_pressing: ClassVar[bool] = True
 
     def involves(self) -> Sequence[str]:
+        """Return the ids of the mover and all the targets, who must not change before the roll is resolved."""
         return [self.character, *filter(None, [self.target]), *self.targets]
 
     @property
@@ -55,10 +56,14 @@ class MoveRoll(OutcomeStep[Any], tag="own.roll"):
         super().throw(play)
 
     def upshot(self, outcome: Outcome) -> Hashable:
-        """Return the result with its amounts filled in, since they may depend on how well the roll went."""
+        """Return the outcome's result as JSON, with its amounts filled in, so that two outcomes can be compared."""
         return to_json(result_of(self.roll, self.results, outcome))
 
     def could_put_out(self, world: AnyKitWorld) -> bool:
+        """Whether the result that has been thrown, or one of its choices, could put the mover or one of the party out.
+
+        Call it only after the dice are thrown.
+        """
         assert self.outcome is not None
         result = result_of(self.roll, self.results, self.outcome)
         return could_put_out(world, self.parties, result.consequences())
@@ -76,7 +81,10 @@ class MoveRoll(OutcomeStep[Any], tag="own.roll"):
             after_roll(play, self.roll.versus, opposing.total, is_miss=None, outcome=opposing)
 
     def resolve(self, play: Play[Any], outcome: Outcome) -> Steps:
-        """Apply the move's result for the band that was rolled, and return the steps that follow, such as a choice."""
+        """Apply the move's result for the band that was rolled, and return the steps that follow, such as a choice.
+
+        In a group, the result is only recorded on the action's `GroupResult`, and no steps are returned.
+        """
         result = result_of(self.roll, self.results, outcome)
         if not self.in_group:
             return apply_pack_result(play, self.parties, result)
@@ -107,6 +115,7 @@ class GroupResult(Step[Any], tag="own.group_result"):
     rolled: list[Rolled] = []
 
     def involves(self) -> Sequence[str]:
+        """Return the ids of the leader and all the targets, who must not change before the result is applied."""
         return [self.parties.you, *filter(None, [self.parties.target]), *self.parties.targets]
 
     def deciding(self) -> Rolled | None:
@@ -117,7 +126,11 @@ class GroupResult(Step[Any], tag="own.group_result"):
         return one._replace(result=with_values(one.result, {MISSES: sum(each.is_miss for each in self.rolled)}))
 
     def run(self, play: Play[Any]) -> Steps:
-        """Say whose roll counts, and apply its result. Raises `Gone` if the leader has left."""
+        """Apply the result of the roll that counts, and return the steps that follow. If several rolled, log whose it
+        is.
+
+        Nothing happens if nobody has rolled. Raises `Gone` if the leader has left.
+        """
         if (deciding := self.deciding()) is None:
             return []
         play.world.character(self.parties.you)
@@ -141,6 +154,7 @@ def result_of(roll: Roll, results: list[Result], outcome: Outcome) -> Result:
 
 @same_for_equal()
 def _filled_in(result: Result, number: int, groups: Groups) -> Result:
+    """Return a result with `@result` set to `number`, and with its named dice filled in from `groups`."""
     return with_values(result, {RESULT: number, **dict(groups)})
 
 

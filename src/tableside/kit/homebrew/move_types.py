@@ -100,6 +100,7 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
 
     @property
     def is_offered(self) -> bool:
+        """Whether it has tags, so that players can pick it during play."""
         return bool(self.tags)
 
     def faults(self, library: Library) -> Iterable[str]:
@@ -163,6 +164,7 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
         return structs.replace(move, pool=pool, at_zero=at_zero)
 
     def before_the_dice(self) -> Self:
+        """Return a copy without its `total` and its results, which are read after the dice are thrown."""
         return structs.replace(self, total="", results=[])
 
     @same_for_equal()
@@ -185,7 +187,7 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
         if not (self.no_stat and self.results):
             return False
         rolled = self.as_rolled(library)
-        if len(self.results) == 1 and not rolled.against and fold(self.name) in library.once(_moves_led_to):
+        if len(self.results) == 1 and not rolled.against and fold(self.name) in library.once(names_led_to):
             return True
         uses_numbers = "@" in " ".join(without_at_signs(rolled, rolled.rolls).formulas())
         return not (uses_numbers or rolled.against or rolled.has_target() or rolled.effects_on("targets"))
@@ -194,6 +196,7 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
         return self.text
 
     def rules_in_words(self, library: Library) -> Iterable[str]:
+        """Yield sentences for its terms, its roll, its effects and each of its results. Some can be empty."""
         return move_in_words(self, library)
 
     @same_for_equal()
@@ -218,8 +221,9 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
     def banded(self, look_up: LookUp = sample) -> list[tuple[Band, Result]]:
         """Return each result with its `Band`, in the same order as `cases`.
 
-        Unless a result sets its tone, the highest is good, the lowest is bad, and the rest are mixed. `look_up` gives
-        the values of any names in a result's `showing` and `needs`.
+        Unless a result sets its tone, the highest is good, the lowest is bad, and the rest are mixed. One that goes by
+        the dice's faces is good, unless it is a fumble. `look_up` gives the values of any names in a result's `showing`
+        and `needs`, and by default gives sample values.
         """
         banded, specials, is_top = [], Counter[str](), True
         for words, one in self.cases():
@@ -252,7 +256,11 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
 
     @same_for_equal()
     def has_target(self) -> bool:
-        """Whether the move needs one target, because it affects one, is resisted by one, or refers to `@target`."""
+        """Whether the move needs one target, because it affects one, is rolled against one, or refers to `@target`.
+
+        In the effects of a move that has several targets, `@target` does not count. Use `as_rolled` first, since
+        `against` can be inherited.
+        """
         amounts = [amount for one in within(self) if isinstance(one, Effects) and one for amount in amounts_in(one)]
         conditions = (one.needs for one in within(self) if isinstance(one, OwnMove | Result | Choice))
         needs_one = names_target(*self.formulas(), *conditions) or (
@@ -289,12 +297,12 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
 
     @same_for_equal()
     def only_heals(self, party: str) -> bool:
-        """Whether healing is the move's only effect on this party."""
+        """Whether the move has effects on this party, and all of them are unconditional healing."""
         effects = self.effects_on(party)
         return bool(effects) and all(one == Effects(heal=one.heal) for one in effects)
 
 
-def _moves_led_to(library: Library) -> set[str]:
+def names_led_to(library: Library) -> set[str]:
     """Return the folded name of each move that a `then` effect names."""
     effects = (part for entry in library.entries for part in within(entry) if isinstance(part, Effects))
     return {fold(name) for one in effects for name in one.then}

@@ -51,6 +51,7 @@ def _why_not_theirs(move: OwnMove, character: KitCharacter | None) -> str:
 
 
 def _why_not_now(world: AnyKitWorld, move: OwnMove, character: KitCharacter) -> str | None:
+    """Return why a character cannot afford or use a move now, whoever its target is, or None."""
     return why_not_now(world, character, move, world.look_up(character))
 
 
@@ -194,7 +195,10 @@ def _read_terms(
 
 
 def _read_numbers(form: Form[Any], move: OwnMove, mover: KitCharacter) -> tuple[OwnMove, list[str]]:
-    """Ask for the numbers in a move's `ask`. Return the move with them filled in, and a phrase for each."""
+    """Ask for the numbers in a move's `ask`. Return the move with them filled in, and a phrase for each.
+
+    Refuses if one of the ranges is empty.
+    """
     chosen = []
     for name in move.ask:
         allowed = range_now(move.ask[name], form.world.look_up(mover))
@@ -215,9 +219,9 @@ def make_move(
 ) -> Steps:
     """Read the rest of a move's form under a game's `rules`, make the move, and return the steps that follow.
 
-    This pays its cost, uses the turn unless it is free, and applies its unconditional effects and choices. Any roll is
-    the last step returned. If a secret condition or cost is not met, the attempt is logged and still uses the turn, but
-    nothing is paid or applied. If a `target` is given, the form does not ask for one.
+    This pays its cost, uses the turn unless it is free, and applies its unconditional effects and choices. The steps
+    end with any roll, and with a group's rolls. If a secret condition or cost is not met, the attempt is logged and
+    still uses the turn, but nothing is paid or applied. If a `target` is given, the form does not ask for one.
     """
     words = library_for_wording(form.library, mover, is_gm=form.seat.gm)
     why_not = partial(why_terms_unmet, form.world, mover, form.world.look_up(mover))

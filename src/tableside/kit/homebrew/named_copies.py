@@ -55,7 +55,7 @@ class NamedCopy(Struct, kw_only=True, omit_defaults=True):
 
     @property
     def title(self) -> str:
-        """Its kind and its name, such as "Vow (Find the bell)". Until it has been named, only its name."""
+        """Its kind and its name, such as "Vow (Find the bell)". A name that starts with its kind's stands alone."""
         return self.title_under(self.kind.name)
 
     def title_under(self, kind_name: str) -> str:
@@ -96,7 +96,8 @@ class NamedCopy(Struct, kw_only=True, omit_defaults=True):
     def aimed(self, effects: Effects) -> Effects:
         """Return some effects on its owner, with each change to its counters and each `take` of its kind aimed at it.
 
-        The moves that they lead to are about it too. If they give a new copy, those and the changes are left for that.
+        The moves that they lead to are about it too. If the effects give a new copy of its kind, only the `take` is
+        aimed, and the changes and the moves are left for the new copy.
         """
         is_new = any(map(self.answers_to, effects.give))
         take = [self._reference(name) if fold(name) == fold(self.kind.name) else name for name in effects.take]
@@ -119,6 +120,7 @@ class NamedCopy(Struct, kw_only=True, omit_defaults=True):
         return with_values(self._aim_all(rules), values | self._rank_value())
 
     def _aim_all(self, rules: S) -> S:
+        """Return a copy of some rules in which every `cost` and every effect on `you` is aimed at this copy."""
         changed: dict[str, Any] = {}
         values = structs.astuple(rules)
         for name, value in compress(zip(rules.__struct_fields__, values, strict=True), values):
@@ -174,7 +176,7 @@ def _rules_of_encoded(encoded: bytes, numbers: tuple[tuple[str, int], ...]) -> C
 
 
 def find_counter_of_copy(bound_counters: list[BoundCounter], name: str) -> BoundCounter | None:
-    """Return the counter that a `reference` points to, or None. For a plain name, return the copy's with the most."""
+    """Return the counter that a `reference` points to, or None. A plain name gives the one with the highest value."""
     id, wanted = copy_id_in(name), plain_name(name)
     named = (one for one in bound_counters if one.counter.name[:80] == wanted or one.counter.is_called(wanted))
     return max((one for one in named if id in ("", one.copy_id)), key=lambda one: one.value, default=None)

@@ -48,7 +48,10 @@ def names_read_by_die(keys: "RollKeys") -> list[str]:
 
 
 def named_dice_of(keys: "RollKeys", look_up: LookUp) -> NamedDice | None:
-    """Return the named dice of a roll, with the roller's numbers filled in, or None. Raises `DiceError`."""
+    """Return the named dice of a roll, with the roller's numbers filled in, or None if it has none. Raises `DiceError`.
+
+    The first dice appear only by name, because they are the roll's own `dice`.
+    """
     if not keys.rolls:
         return None
     first, *others = keys.rolls

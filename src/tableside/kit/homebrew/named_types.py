@@ -69,14 +69,17 @@ def ranks_of(entry: object) -> Mapping[str, int]:
 
 
 def _kinds_by_name(library: Library) -> dict[str, Content]:
-    """Return the entry whose copies each name belongs to: its own name, and the names of a trait's counters."""
+    """Return the entries with `many`, except clocks, by their own folded names and by those of a trait's counters."""
     kinds = [entry for entry in library.written if is_many(entry)]
     inner = {library.name_now(("counters",), name): one for one in kinds for name in getattr(one, "counters", ())}
     return {fold(name): one for name, one in (inner | {one.name: one for one in kinds}).items()}
 
 
 def kind_named(library: Library, name: str) -> Content | None:
-    """Return the entry with `many` that has this name, or that gives each of its copies a counter with this name."""
+    """Return the entry with `many` that has this name, or that gives each of its copies a counter with this name.
+
+    Return None if there is none, or if it is a clock.
+    """
     kinds = library.once(_kinds_by_name)
     return kinds.get(fold(library.name_now(NAMED_IN_AMOUNTS, name))) or kinds.get(fold(name)) if kinds else None
 

@@ -27,17 +27,19 @@ RULE = "Traits and counters"
 
 
 def all_kinds(library: Library) -> list[Kind]:
-    """Return the library's traits and counters that have `many`."""
+    """Return the library's traits and counters that have `many`, except clocks."""
     entries: list[Kind] = [*library.all(OwnCounter), *library.all(Trait)]
     return [one for one in entries if is_many(one)]
 
 
 def _why_no_room(character: KitCharacter) -> str | None:
+    """Return a message if a character already has as many named copies as a sheet can hold, or else None."""
     is_full = len(character.named) >= MOST_COPIES
     return f"{character.name} already has {MOST_COPIES} named things, which is the limit." if is_full else None
 
 
 def _described(copy: NamedCopy) -> str:
+    """Return a copy's title, followed by its rank if it has one."""
     return f"{copy.title}, ranked {copy.rank}" if copy.rank else copy.title
 
 
@@ -49,7 +51,10 @@ def _unused(name: str, taken: Iterable[str]) -> str:
 
 
 def _read_name_and_rank(form: Form[Any], character: KitCharacter, copy: NamedCopy, start: str) -> tuple[str, str]:
-    """Ask for a copy's name, starting with the text `start`, and for its rank if it has one."""
+    """Ask for a copy's name, starting with the text `start`, and for its rank if its kind has ranks. Return both.
+
+    A name that another of the character's copies has gets a number after it. The copy is not changed.
+    """
     typed, kind = form.text("name", "Name", start), copy.kind
     name = _unused(typed, (form.context.reveal(one.name) for one in character.named if one is not copy))
     if typed == start:
@@ -91,7 +96,11 @@ def add_named(form: Form[AnyKitWorld]) -> None:
 
 
 def add_by_hand(form: Form[Any], character: KitCharacter, kind: Kind) -> None:
-    """Ask for a new copy's name and rank, end the form, and put the copy on the character's sheet."""
+    """Ask for a new copy's name and rank, end the form, put the copy on the character's sheet, and log it.
+
+    Refuses if the sheet is full. A player is also refused if the character lacks what the kind requires, or has harm
+    pending.
+    """
     copy = NamedCopy.of(kind, "")
     copy.name, copy.rank = _read_name_and_rank(form, character, copy, "")
     if reason := _why_no_room(character):
@@ -130,7 +139,10 @@ def edit_named(form: Form[AnyKitWorld]) -> None:
 
 
 def who_decides(world: AnyKitWorld, owner: KitCharacter, giver: str) -> list[str]:
-    """Return whom to ask about a copy that an effect concerns: a hero, or for an NPC's, whoever caused the effect."""
+    """Return the id of the one character to ask about a copy, in a list.
+
+    That is its owner, unless the owner is an NPC whose numbers are shown and the `giver` of the effect is still here.
+    """
     other = world.find(giver)
     return [other.id if other and not owner.hero and owner.visibility == "shown" else owner.id]
 
@@ -171,7 +183,10 @@ class NameCopy(Step[Any], tag="own.name_copy"):
 
 
 def _give_copy(play: Play[Any], owner: KitCharacter, kind: Kind, giver: str) -> NamedCopy | None:
-    """Put a new copy on a sheet under its kind's name, and ask what to call it. Return None if they cannot have it."""
+    """Put a new copy on a sheet under its kind's name, start a question about what to call it, and return it.
+
+    If the owner cannot have it, log why and return None.
+    """
     if reason := _why_no_room(owner) or (isinstance(kind, Trait) and changes.why_not_gained(owner, kind)):
         play.note(owner, reason)
         return None
@@ -186,7 +201,10 @@ def _give_copy(play: Play[Any], owner: KitCharacter, kind: Kind, giver: str) -> 
 
 
 def copies_called(character: KitCharacter, name: str) -> list[NamedCopy]:
-    """Return the copies that a plain name could mean. An ordinary counter of that name hides them."""
+    """Return the copies that a plain name could mean, as their kind or their counter.
+
+    There are none if the character has an ordinary counter of that name.
+    """
     copies = [one for one in character.named if one.answers_to(name)]
     return [] if copies and any(fold(one.name) == fold(name) for one in character.written_counters()) else copies
 
@@ -205,7 +223,8 @@ def apply_to_copies(
     """Make the copies that some effects give, and work out which copy each change and each `take` means.
 
     Return the effects that can be applied now, and those that need someone to say which copy, in one group for each
-    question. A change goes to a copy that has just been given, or else to the only one.
+    question. A change goes to a copy that has just been given, or else to the only one. If there is no such copy, that
+    is logged and the change is dropped. Each new copy starts a question about its name.
     """
     library = play.library
     if not library.once(all_kinds) and not owner.named:
@@ -242,6 +261,7 @@ def apply_to_copies(
 
 
 def _together(one: Effects, other: Effects) -> Effects:
+    """Return the changes and the `take` of two effects as one. Every other key is dropped."""
     return Effects(change=one.change | other.change, take=[*one.take, *other.take])
 
 

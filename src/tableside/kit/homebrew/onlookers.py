@@ -34,6 +34,10 @@ def can_step_in(world: AnyKitWorld, onlooker: KitCharacter, subject: KitCharacte
 
 
 def _onlookers(world: AnyKitWorld, event: Event, *subjects: KitCharacter) -> list[str]:
+    """Return the ids of the characters in play who can step in for any of the `subjects`.
+
+    There are none unless a pack at the table has a reaction to other people's rolls or harm.
+    """
     if not has_onlookers(world):
         return []
     return [one.id for one in world.in_play() if any(can_step_in(world, one, whom, event) for whom in subjects)]
@@ -45,5 +49,5 @@ def onlookers_of(play: Play[Any], event: Event, *subjects: KitCharacter) -> list
 
 
 def harm_must_wait(world: AnyKitWorld, victim: KitCharacter) -> bool:
-    """Whether anyone has a reaction to a character's harm."""
+    """Whether the victim, or anyone who could step in, has a reaction to harm. Its terms are not checked."""
     return reacts_to(victim, "harm") or bool(_onlookers(world, "harm", victim))

@@ -100,11 +100,11 @@ class Participants(Struct):
                 yield EffectsOnCharacter(one, structs.replace(effects, change=own, needs=""), other, source, named)
 
     def secrets(self, world: AnyKitWorld) -> Secrets:
-        """Return what tells which of the numbers of `you` and of the target are secret."""
+        """Return the `Secrets` of `you` and of the target or first target. Raises `Gone` if `you` has left."""
         return Secrets(world, world.character(self.you), world.find(self.target or next(iter(self.targets), None)))
 
     def meets(self, world: AnyKitWorld, needs: str) -> bool:
-        """Whether `you` and the target meet a condition."""
+        """Whether `you` and the target, or else the first of the targets, meet a condition. An empty one is always met."""
         target = world.find(self.target or next(iter(self.targets), None))
         return not needs or is_met(needs, world.look_up(world.character(self.you), target))
 

@@ -29,7 +29,7 @@ _PASSING: dict[str, tuple[tuple[str, ...], Event | None]] = {
 
 
 def _reset_for(play: Play[Any], character: KitCharacter, period: str) -> None:
-    """Restore the character's limited uses, and reset their counters, for a period that has ended."""
+    """Restore the character's limited uses, and reset and log their counters, for a period that has ended."""
     character.spent = [one for one in character.spent if one.per != period]
     for bound in [*character.bound_counters(), *character.idle_counters(), *character.counters_of_copies()]:
         counter = bound.counter
@@ -40,7 +40,11 @@ def _reset_for(play: Play[Any], character: KitCharacter, period: str) -> None:
 
 
 def _end(play: Play[Any], character: KitCharacter, period: str) -> None:
-    """End a period for one character: drop the traits that lasted until now, and reset uses and counters."""
+    """End a period for one character: drop the traits and named copies that lasted until now, and reset the rest.
+
+    Limited uses come back, and counters reset. A copy that others can use stays, marked `is_over`, while the scene has
+    late actions.
+    """
     drop_traits(play, character, lambda one: one.until == period)
     for copy in [one for one in character.named if one.trait and one.trait.until == period]:
         if copy.is_lent and _has_late_actions(play):
@@ -51,6 +55,7 @@ def _end(play: Play[Any], character: KitCharacter, period: str) -> None:
 
 
 def _has_late_actions(play: Play[Any]) -> bool:
+    """Whether an open action in this scene has outlived a scene or a session, and still involves someone."""
     return any(action.outlived and action.involved() for action in play.context.open_here())
 
 
@@ -68,14 +73,17 @@ def _trigger(play: Play[Any], character: KitCharacter, event: Event) -> None:
 
 
 def _start_turn(play: Play[Any], character: KitCharacter) -> None:
-    """Count down the character's traits that last some turns, and reset whatever resets each turn."""
+    """Count down the character's traits that last some turns, and reset the counters and uses that reset each turn."""
     for trait in character.traits:
         trait.turns_left = max(0, trait.turns_left - 1)
     _reset_for(play, character, "turn")
 
 
 def begin_turn(play: Play[Any], character: KitCharacter) -> None:
-    """Start a character's turn in a fight: count down their traits, reset counters and trigger the "turn" event."""
+    """Start a character's turn in a fight: count down their traits, and reset their per-turn counters and uses.
+
+    If any of their traits respond to the "turn" event, that starts as an action of its own.
+    """
     _start_turn(play, character)
     _trigger(play, character, "turn")
 
@@ -143,7 +151,7 @@ def _give_rules_and_ids(play: Play[Any], characters: Sequence[KitCharacter]) -> 
 
 
 def _update_sheets(play: Play[Any], characters: Sequence[KitCharacter]) -> None:
-    """Give some sheets the common rules, and their counters' present names. Clamp the counters of any not hidden."""
+    """Bring some sheets up to date with the common rules and with renamed counters, and apply their counters' maximums."""
     _give_rules_and_ids(play, characters)
     for character in characters:
         written = character.written_counters()

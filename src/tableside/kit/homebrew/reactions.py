@@ -76,6 +76,7 @@ def _labels(some: Sequence[HeldReaction]) -> dict[str, str]:
 
 
 def _on_sheet(character: KitCharacter, event: Event | None) -> Iterator[HeldReaction]:
+    """Yield the reactions to an event on a sheet, or with None to every event, whoever may use them."""
     for source in character.rule_sources():
         for at, one in enumerate(source.events):
             if event in (one.on, None):
@@ -83,7 +84,10 @@ def _on_sheet(character: KitCharacter, event: Event | None) -> Iterator[HeldReac
 
 
 def reactions_to(character: KitCharacter, event: Event | None = None) -> Iterator[HeldReaction]:
-    """Yield the character's own reactions to an event, or with None, to every event."""
+    """Yield the reactions on a character's sheet to an event, or with None, to every event.
+
+    Those that only foes can use are left out. Their terms and their `whose` are not checked.
+    """
     return (one for one in _on_sheet(character, event) if one.reaction.used_by != "foes")
 
 
@@ -101,7 +105,7 @@ def borrowed_reactions(world: AnyKitWorld, character: KitCharacter) -> Iterator[
 
 
 def reacts_to(character: KitCharacter, event: Event) -> bool:
-    """Whether the character holds any reaction to an event."""
+    """Whether the character's sheet has any reaction to an event, whatever its terms and whoever may use it."""
     return any(one.on == event for source in character.rule_sources() for one in source.events)
 
 
@@ -111,7 +115,10 @@ def relation_of(world: AnyKitWorld, character: KitCharacter, other: KitCharacter
 
 
 def use_trait(play: Play[Any], terms: UsageTerms, rule: Reaction | AddedResult, target: str | None) -> ApplyResult:
-    """Pay for a trait's reaction or added result, and return the step that logs it and applies its effects."""
+    """Pay for a trait's reaction or added result, and return the step that applies its effects. Nothing is checked.
+
+    The text of an offered reaction is logged at once, and any other is logged by the step.
+    """
     name, offer = terms.character.name, rule.offer if isinstance(rule, Reaction) else ""
     if offer:
         text = f"{name} chooses “{offer}”. {rule.text}".strip()
@@ -186,15 +193,15 @@ class Opening:
         return f"{self.character.name} can react"
 
     def values(self) -> Values:
-        """Return the values of `@result` and of any named dice."""
+        """Return the values of `@result` and of any named dice. By default there are none."""
         return {}
 
     def fits(self, held: HeldReaction) -> bool:
-        """Whether a reaction to this event is meant for this moment."""
+        """Whether a reaction to this event is meant for this moment. By default, only those with an `offer` are."""
         return bool(held.reaction.offer)
 
     def could_matter(self, change: Change) -> bool:
-        """Whether a change could make any difference."""
+        """Whether a change could make any difference. By default, every change could."""
         return True
 
     def is_deadly(self) -> bool:
@@ -231,6 +238,7 @@ class Opening:
         return [one for one in every if one.family not in closed and self._order_for(one) != "never" and self.fits(one)]
 
     def _mark(self, held: HeldReaction) -> str:
+        """Return what goes into `done` once the character has used a reaction."""
         return f"{self.character.id} {held.id}"
 
     def _order_for(self, held: HeldReaction) -> str | None:
@@ -242,6 +250,7 @@ class Opening:
         return self.values()
 
     def _filled_in(self, held: HeldReaction) -> HeldReaction:
+        """Return a reaction with this moment's `@result` and named dice filled in."""
         return held._replace(reaction=with_values(held.reaction, self._values))
 
     def _change(self, held: HeldReaction) -> Change:
@@ -255,10 +264,12 @@ class Opening:
         return Change(held.name, dice or number, held.reaction.reroll, hides, by, instead)
 
     def _terms(self, held: HeldReaction) -> UsageTerms:
+        """Return a reaction's condition, cost and limit, with this moment's values filled in."""
         has_formulas = held.reaction.needs or any(isinstance(one, str) for one in held.reaction.cost.values())
         return (self._filled_in(held) if has_formulas else held).terms(self.character, self._look_up)
 
     def _why_unpaid(self, held: HeldReaction) -> str | None:
+        """Return why the character cannot meet a reaction's condition, cost or limit, or None. It may reveal a secret."""
         return self._terms(held).why_not(self.world, self._look_up, Promised(int))
 
     @cached_property
@@ -269,6 +280,7 @@ class Opening:
         return sorted((pair for pair in most if pair[0] > 0), key=lambda pair: -pair[0])
 
     def _helps_alone(self, held: HeldReaction) -> bool:
+        """Whether a reaction could make a difference by itself. One that only has effects always could."""
         return not held.reaction.changes_something or self.could_matter(self._change(held))
 
     def _helps_with_others(self, held: HeldReaction) -> bool:
@@ -296,12 +308,13 @@ class Opening:
         return self._why_unpaid(held) if could_help else "It could not change the result."
 
     def _is_any_open(self, some: list[HeldReaction]) -> bool:
-        """Whether any of some reactions is open. Most rolls come here, so the quick tests come first."""
+        """Whether any of some reactions could help and can be paid for. Its id, or "", is stored in `helpful`."""
         tests = (lambda one: one.id == self.helpful), self._helps_alone, self._helps_with_others
         self.helpful = next((one.id for helps in tests for one in some if helps(one) and not self._why_unpaid(one)), "")
         return bool(self.helpful)
 
     def _is_automatic(self, held: HeldReaction) -> bool:
+        """Whether a reaction is used without asking, because it has no `offer` or a standing order says so."""
         return not held.reaction.offer or self._order_for(held) == "always"
 
     def ask(self) -> Ask | None:
@@ -338,7 +351,10 @@ class Opening:
         return " ".join(filter(None, [sentence(lead), consequence_in_words(one, words), whose]))
 
     def answer(self, form: Form[Any]) -> Reacted:
-        """Ask which reaction is used, if any, finish the form, and pay for it."""
+        """Ask which reaction is used, if any, finish the form, and pay for it. A pass is logged.
+
+        The caller must make the change that is returned, run its steps, and add its mark to `done`.
+        """
         character, is_shown = self.character, self.character.visibility == "shown"
         listed = [one for one in self._held if not (is_shown and self._why_not(one))]
         labels = _labels(listed)

@@ -65,7 +65,10 @@ def close_stale_receipts(play: Play[Any]) -> None:
 
 
 def _close(play: Play[Any], character: KitCharacter, receipt: Receipt) -> None:
-    """Remove a receipt, refund it if its roll was never made, and end the traits that the roll used up."""
+    """Remove a receipt, refund it if its roll was never made, and end the traits that the roll used up.
+
+    The game's `close_receipt` is called too.
+    """
     character.receipts.remove(receipt)
     if not receipt.is_rolled:
         _refund(play, character, receipt)

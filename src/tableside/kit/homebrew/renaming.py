@@ -28,7 +28,10 @@ def _renamed_entry(entry: E, renamed: Renaming) -> E:
 
 
 def _rename_copies(copies: Iterable[Content], renamed: Renaming) -> None:
-    """Apply a renaming, in place, to some copies of entries and to the counter values stored on them."""
+    """Apply a renaming, in place, to some copies of entries and to the counter values stored on them.
+
+    The origin that holds everyone's rules is skipped.
+    """
     for copy in copies:
         # The origin that everyone has belongs to the library, and is replaced separately.
         if not (isinstance(copy, Origin) and not copy.source):

@@ -106,10 +106,11 @@ class RollKeys(Content, kw_only=True):
         return structs.replace(self, total="")
 
     def local_names(self, library: Library) -> Sequence[str]:
+        """Return the names of its named dice, which its amounts can use."""
         return list(self.rolls)
 
     def formulas(self) -> list[str]:
-        """Return all the dice that are rolled, and the formula that makes a score of them."""
+        """Return the named dice or else `dice`, followed by `total`. Either can be "", and `at_zero` is not among them."""
         return [*(self.rolls.values() or [self.dice]), self.total]
 
     @property
@@ -146,7 +147,7 @@ class RollKeys(Content, kw_only=True):
         return any(one and _stands_alone(one, library) for one in named)
 
     def faults(self, library: Library) -> Iterable[str]:
-        """Yield an error if the dice cannot be read, or if `under`, `pool` or `at_zero` does not fit the other keys."""
+        """Yield an error if any dice cannot be read, or if `rolls`, `total`, `under`, `pool` or `at_zero` is misused."""
         faults = [
             *amount_faults("dice", 0 if self.rolls else self.dice or 0, knows=STAT),
             *named_roll_faults(self, library),
@@ -193,6 +194,7 @@ class RollKeys(Content, kw_only=True):
 
 
 def _stats_behind(number: Content, library: Library) -> set[str]:
+    """Return the names of the stats that a number is made from."""
     return {one.name for one in number.made_from(library) if one.topic == "stats"}
 
 

@@ -97,6 +97,7 @@ class AfterDice(Opening):
     declining: ClassVar[str] = "Keep the roll"
 
     def title(self) -> str:
+        """Return the question's title, which says who can change the result and what it is now."""
         whose = f"{self.subject.name}’s" if self.is_onlooker else "the"
         return f"{self.character.name} can change {whose} result{self._result_now}"
 
@@ -112,6 +113,7 @@ class AfterDice(Opening):
         return band and f": {band}"
 
     def values(self) -> Values:
+        """Return `@result` and the named dice. The opponent gets only `@result`, as the margin by which they are ahead."""
         roll, outcome, opposing = self.thrown
         if self.is_opponent and opposing:
             return {RESULT: opposing.total - outcome.total}
@@ -119,6 +121,7 @@ class AfterDice(Opening):
 
     @cached_property
     def _kinds(self) -> set[str]:
+        """The folded kinds of this side's roll, which a reaction's `to` is matched against."""
         return set(map(fold, self.thrown.side(self.is_opponent)[0].kinds))
 
     def fits(self, held: HeldReaction) -> bool:
@@ -131,9 +134,11 @@ class AfterDice(Opening):
 
     @cached_property
     def _has_named_dice(self) -> bool:
+        """Whether this game's packs can have named dice. This roll need not have any."""
         return self.world.library.once(has_own_rolls)
 
     def is_deadly(self) -> bool:
+        """Whether the result as it stands could put someone out of play, so that a deadline must not keep it."""
         return self.could_put_out()
 
     def _with(self, add: int) -> Outcome:
@@ -157,8 +162,8 @@ class AfterDice(Opening):
     def could_matter(self, change: Change) -> bool:
         """Whether a change could alter what comes of the roll. Rolling again matters only if it could be better.
 
-        If the roll depends on a secret, this tells only whether the result is already the best for this side. A foe of
-        that side wants it to be worse.
+        If the roll or the change depends on a secret, it matters unless the result is already the best for this side. A
+        foe of that side wants it to be worse.
         """
         (roll, outcome, _), is_hostile = self.thrown, self.whose == "foes"
         if roll.hides_odds or change.hides:
@@ -181,13 +186,16 @@ class AfterDice(Opening):
 
     @cached_property
     def _now(self) -> Hashable:
+        """The `upshot` of the outcome as it stands."""
         return self.upshot(self.thrown.outcome)
 
     @cached_property
     def _answers(self) -> dict[tuple[int | str, bool], bool]:
+        """The cache of `could_matter`, by a change's `add` and `reroll`."""
         return {}
 
     def _could_differ(self, add: int | str) -> bool:
+        """Whether adding a number, or any total of some dice, to this side would change the `upshot` either way."""
         return any(
             self.upshot(self._with(one)) != self._now
             for one in ([add] if isinstance(add, int) else totals_of(add).chances)

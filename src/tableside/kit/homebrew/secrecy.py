@@ -40,7 +40,7 @@ class Secrets:
 
     @cached_property
     def _counters(self) -> set[str]:
-        """The normalized names of all the secret counters."""
+        """The normalized names of the secret counters in the library, among the clocks, and on both characters' sheets."""
         # A sheet keeps its copy of a counter after the counter's pack is removed.
         world, target = self._world, self._target
         clocks = [name_key(bound.counter.name) for bound in world.bound_clocks() if bound.counter.secret]

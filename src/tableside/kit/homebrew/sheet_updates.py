@@ -50,16 +50,20 @@ def _clocks(library: Library) -> list[Clock]:
 
 
 def give_common_rules(library: Library, character: KitCharacter) -> None:
-    """Give a character the traits and counters that everyone has, or that every hero has. A shared sheet gets none."""
+    """Give a character the traits and counters that everyone has, or that every hero has. A shared sheet gets none.
+
+    They replace the sheet's earlier common rules, and nothing is logged.
+    """
     wanted = None if character.shared else library.once(_common)[character.hero]
     if next((one for one in character.origins if not one.source), None) != wanted:
         character.origins = [*(one for one in character.origins if one.source), *filter(None, [wanted])]
 
 
 def update_clocks(play: Play[Any]) -> None:
-    """Set up the packs' clocks in this scene.
+    """Set up the packs' clocks in this scene, and give the GM's clocks the present rules of their kinds.
 
-    A clock that already exists, under its current or a former name, takes the new definition and keeps its value.
+    A clock that already exists, under its current or a former name, takes the new definition and keeps its value. No
+    clock is removed.
     """
     world, written = play.world, play.library.once(_clocks)
     if play.library.once(kinds_of_clock):
@@ -144,7 +148,10 @@ def log_updated_sheets(play: Play[Any], changed: Sequence[KitCharacter]) -> None
 
 
 def update_all_sheets(play: Play[Any], before: Library, renamed: Renaming | None) -> None:
-    """Update every sheet and every loose item, in all scenes, after the library has changed."""
+    """Update every sheet and loose item in all scenes after the library has changed, and log which sheets changed.
+
+    Any renaming is also applied to the clocks and the open actions.
+    """
     world = play.world
     for id in world.scene_ids():
         with world.in_scene(id):
@@ -156,7 +163,11 @@ def update_all_sheets(play: Play[Any], before: Library, renamed: Renaming | None
 
 
 def refit(play: Play[Any], renamings: Iterable[Renaming]) -> None:
-    """Adapt an earlier state, such as one that undo restores, to the current library and to renamings made since."""
+    """Adapt an earlier state, such as one that undo restores, to the current library and to renamings made since.
+
+    That covers the rules that everyone has, the clocks and the game's own fields. Other copies of entries keep their
+    rules.
+    """
     for renamed in renamings:
         rename_in(play.context.state, renamed)
     for id in play.world.scene_ids():

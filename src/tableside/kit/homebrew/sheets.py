@@ -91,9 +91,10 @@ def _text_and_terms(library: Library, move: OwnMove) -> str:
 
 
 def homebrew_parts(context: SeatContext[Any], character: KitCharacter) -> list[Element]:
-    """Return the parts of a sheet that show a character's counters, moves and traits, with their buttons.
+    """Return the parts of a sheet that show counters, named copies, moves, traits, standing orders and offers of help.
 
-    Only the GM sees secret counters. An NPC's sheet leaves out the moves that everyone has.
+    Only the GM sees secret counters. An NPC's sheet leaves out the moves that everyone has. The caller must check that
+    the seat may see this character's numbers.
     """
     world, library, id, rule_sources = context.world, context.library, character.id, character.rule_sources()
     drawn = [counter_element(one, character=id) for one in _shown(context, character.bound_counters(rule_sources))]

@@ -161,6 +161,7 @@ class OwnCounter(Content, kw_only=True, omit_defaults=True):
         return self.was
 
     def local_names(self, library: Library) -> Sequence[str]:
+        """Return its special names: "rank" if it has ranks, and "excess" unless an entry has that name."""
         special = {RANK: self.ranks, EXCESS: library.lookup(NAMED_IN_AMOUNTS, EXCESS) is None}
         return [name for name, is_known in special.items() if is_known]
 
@@ -180,7 +181,7 @@ class OwnCounter(Content, kw_only=True, omit_defaults=True):
         return isinstance(self.most, str) or isinstance(self.start, str)
 
     def sized(self, look_up: LookUp) -> Self:
-        """Return a copy whose maximum and start are calculated from one character's numbers."""
+        """Return a copy whose maximum and start are calculated from one character's numbers. Neither is below `least`."""
         most, start = (
             None if one is None else max(self.least, evaluate(one, look_up, MAX_COUNTER).number)
             for one in (self.most, self.start)
@@ -242,6 +243,7 @@ class OwnCounter(Content, kw_only=True, omit_defaults=True):
         return self.text
 
     def rules_in_words(self, library: Library) -> Iterable[str]:
+        """Return sentences for its named copies, its range, its start and its effects. Some can be empty."""
         return [*many_in_words(self), *counter_in_words(self, library)]
 
 
@@ -262,7 +264,7 @@ class Bonus(Struct, kw_only=True, omit_defaults=True):
 
     @property
     def is_passive(self) -> bool:
-        """Whether the bonus applies to its holder without a tick box, a cost or a limit on its uses."""
+        """Whether the bonus applies to its holder with no tick box, cost or limit on uses. It can have `needs`."""
         return not (self.when or self.cost or self.uses) and self.whose == "yours"
 
     @property
@@ -313,7 +315,7 @@ class Bonus(Struct, kw_only=True, omit_defaults=True):
             yield f"stat: players see which stat is rolled, which would give away the secret counter {secret[0]}."
 
     def _faults_on_sheet(self, number: Number, library: Library) -> Iterable[str]:
-        """Yield an error if a passive bonus to a sheet's number uses a target, a clock, gear or a calculated number."""
+        """Yield an error if the bonus to a sheet's number uses a target, a clock, gear or a calculated number."""
         for name, amount in (("add", self.add), ("needs", self.needs)):
             for found in AT_NAME.finditer(str(amount)):
                 named = library.lookup(NAMED_IN_AMOUNTS, found[2])
@@ -368,7 +370,10 @@ class Reaction(Result, kw_only=True):
 
     @property
     def comes_last(self) -> bool:
-        """Whether it only watches for harm, and so waits until every other reaction has settled the amount."""
+        """Whether it only watches for harm, because it has no `offer` and does not change the harm.
+
+        Such a reaction waits until every other has settled the amount.
+        """
         return self.on == "harm" and not (self.offer or self.changes_something)
 
     def faults(self, library: Library) -> Iterable[str]:
@@ -493,7 +498,10 @@ class RuleSource(Content, kw_only=True, omit_defaults=True):
         ]
 
     def local_names(self, library: Library) -> Sequence[str]:
-        """Return the names that its reactions can use: the dice of the game's roll and of the moves in `to`."""
+        """Return the named dice that its "rolled" reactions can use: those of the game's roll and of the moves in `to`.
+
+        There are none if it has no such reaction.
+        """
         if not (reactions := [one for one in self.events if one.on == "rolled"]):
             return ()
         moves = _moves_named(library, (name for one in reactions for name in one.to))
@@ -514,6 +522,7 @@ class RuleSource(Content, kw_only=True, omit_defaults=True):
         return structs.replace(self, carried=carried)
 
     def rules_in_words(self, library: Library) -> Iterable[str]:
+        """Yield sentences for its own bonuses, results and events, and one that names what it grants."""
         return rules_of_source_in_words(self, library)
 
 
@@ -544,10 +553,12 @@ class Trait(RuleSource, kw_only=True):
     ranks: Ranks = {}
 
     def local_names(self, library: Library) -> Sequence[str]:
+        """Return the named dice that its "rolled" reactions can use, and "rank" if it has ranks."""
         return [*super().local_names(library), *([RANK] if self.ranks else [])]
 
     @property
     def is_offered(self) -> bool:
+        """Whether it has tags, so that players can pick it during play."""
         return bool(self.tags)
 
     def faults(self, library: Library) -> Iterable[str]:

@@ -83,7 +83,10 @@ class UsageTerms(NamedTuple):
         return balance.replace(" -", " −")
 
     def _reservation_key(self, world: AnyKitWorld, name: str) -> Hashable:
-        """Return the key under which points are reserved from a counter. A clock has one key for all characters."""
+        """Return the key under which points are reserved from a counter.
+
+        A clock or a shared sheet's counter has one key for all characters.
+        """
         bound = world.find_counter(self.character, name)
         return (
             (None if world.is_common_counter(self.character, name) else self.character.id),
@@ -98,7 +101,10 @@ class UsageTerms(NamedTuple):
             promised[self._reservation_key(world, name)] += amount
 
     def show(self, form: Form[Any]) -> None:
-        """Show the cost beside the form's button, as one total for each counter. Call `promise` first."""
+        """Show the cost beside the form's button, as one total for each counter, and any limit on uses.
+
+        Call `promise` first. Secret counters would be shown too, so `split` the terms.
+        """
         for name in self.cost if form.shows_costs else ():
             if bound := form.world.find_counter(self.character, name):
                 key = self._reservation_key(form.world, name)

@@ -83,7 +83,11 @@ def copy_note(character: KitCharacter, copy: NamedCopy) -> str:
 def read_copies(
     form: Form[Any], mover: KitCharacter, move: OwnMove, why_not: WhyNot
 ) -> tuple[OwnMove, list[NamedCopy]]:
-    """Ask which of the mover's copies a move is about. Return the move as it applies to them, and the copies."""
+    """Ask which of the mover's copies a move is about. Return the move as it applies to them, and the copies.
+
+    A copy with which the move fails `why_not` cannot be picked. Nothing is asked about a kind of which they have no
+    copy.
+    """
     chosen: list[NamedCopy] = []
     for name in _names_to_ask(form.library, mover, move):
         copies = copies_called(mover, name)

@@ -140,16 +140,20 @@ def bonus_in_words(bonus: "Bonus", library: Library) -> str:
 
 
 def _one_of_in_words(label: str) -> list[str]:
+    """Return the phrase for a `one_of` label in a list, or an empty list if there is no label."""
     return [f"one {label} at a time"] if label else []
 
 
 def for_the_gm(library: Library) -> Library:
-    """Return a copy of the library whose descriptions name secret counters."""
+    """Return a copy of the library whose descriptions name secret counters, gear and tables."""
     return Library([*library.written, _SECRETS_TOLD])
 
 
 def _is_kept_from_reader(library: Library, name: str) -> bool:
-    """Whether a description must hide this name: it is a secret counter, or is missing from the players' library."""
+    """Whether a description must hide this name: it is a secret counter, or is missing from the players' library.
+
+    Nothing is hidden if the library comes from `for_the_gm`.
+    """
     if is_for_the_gm(library):
         return False
     if found := library.lookup(NAMED_IN_AMOUNTS, plain_name(name)):
@@ -176,7 +180,10 @@ def _is_unfound(library: Library, entry: Content | None) -> bool:
 
 
 def _given_in_words(library: Library, name: str, quantity: int = 0) -> str:
-    """Describe what `give` or `take` names. Gear comes with a `quantity`, which by default is its whole bundle."""
+    """Describe what `give` or `take` names, or return "something hidden" if it is secret from the reader.
+
+    Gear comes with a `quantity`, which by default is its whole bundle.
+    """
     entry = given_entry(library, name)
     if _is_unfound(library, entry) or (entry is None and library.find(Feature, SECRETS_LEFT_OUT.name)):
         return HIDDEN_THING
@@ -184,7 +191,10 @@ def _given_in_words(library: Library, name: str, quantity: int = 0) -> str:
 
 
 def _verb_phrases(effects: Effects, library: Library, whose: str) -> Iterator[str]:
-    """Yield a phrase for each effect on one character, such as "gain 1 Omen". `whose` is "your" or "their"."""
+    """Yield a phrase for each effect on one character, such as "gain 1 Omen". `whose` is "your" or "their".
+
+    Changes to clocks, to shared sheets and to counters that are secret from the reader are left out.
+    """
     for name in CORE_EFFECTS:
         if amount := getattr(effects, name):
             verb, _, noun = getattr(words_of(library), name).partition(" {} ")
@@ -270,7 +280,10 @@ def _sentences(clauses: list[str], lead: str = "") -> str:
 
 
 def effects_in_words(effects: Effects, library: Library, whom: str = "you", lead: str = "") -> str:
-    """Describe the effects on `whom` in sentences, such as "You gain 1 Omen." `lead` says when they happen."""
+    """Describe the effects on `whom` in sentences, such as "You gain 1 Omen." `lead` says when they happen.
+
+    Secrets are left out unless the library comes from `for_the_gm`. With nothing to describe, the result is "".
+    """
     return _sentences(list(_clauses(effects, library, whom)), lead)
 
 
@@ -368,7 +381,10 @@ def terms_of_move(move: "OwnMove", library: Library) -> str:
 
 
 def move_in_words(move: "OwnMove", library: Library) -> Iterator[str]:
-    """Yield the sentences that describe a move's rules. They follow the move's own text."""
+    """Yield the sentences that describe a move's rules. They follow the move's own text.
+
+    Some can be empty, and the line for each result starts with a newline.
+    """
     yield from _requirements_in_words(move)
     rolled = move.as_rolled(library)
     if move.dice or move.rolls or move.total or move.stat or move.has_margin:
@@ -458,7 +474,10 @@ def lasting_in_words(trait: "Trait", turns: int | None = None) -> str:
 
 
 def own_rules_in_words(rule_source: "RuleSource", library: Library) -> Iterator[str]:
-    """Yield sentences for an entry's own bonuses, added results and events, leaving out what it grants."""
+    """Yield sentences for an entry's own bonuses, added results and events, and for `out`. Some can be empty.
+
+    What it grants is left out.
+    """
     if getattr(rule_source, "out", False):
         yield "You cannot take turns or make moves."
     yield from (bonus_in_words(one, library) for one in rule_source.bonuses)
@@ -501,7 +520,7 @@ def reaction_in_words(reaction: "Reaction", library: Library) -> str:
 
 
 def rules_of_source_in_words(rule_source: "RuleSource", library: Library) -> Iterator[str]:
-    """Yield sentences for all of an entry's rules, including the traits, moves and counters that it grants."""
+    """Yield sentences for an entry's own rules, and one that names its traits, moves and public counters."""
     yield from own_rules_in_words(rule_source, library)
     secret = {one.name for one in rule_source.carried.counters if one.secret}
     counters = [name for name in rule_source.counters if name not in secret]
@@ -516,14 +535,14 @@ def rules_of_source_in_words(rule_source: "RuleSource", library: Library) -> Ite
 
 
 def terms_of_trait(trait: "Trait") -> Iterator[str]:
-    """Yield sentences for what a trait requires, what it replaces, and how long it lasts."""
+    """Yield sentences for what a trait requires, what it replaces, how it is learned, and how long it lasts."""
     yield from _requirements_in_words(trait)
     if trait.until:
         yield f"Lasts {lasting_in_words(trait)}."
 
 
 def _requirements_in_words(thing: "Trait | OwnMove") -> Iterator[str]:
-    """Yield sentences for what a trait or a move requires, and what it replaces."""
+    """Yield sentences for what a trait or a move requires, what it replaces, and how it is learned."""
     if thing.requires:
         yield f"Requires {listed(thing.requires)}."
     if thing.replaces:
@@ -532,7 +551,7 @@ def _requirements_in_words(thing: "Trait | OwnMove") -> Iterator[str]:
 
 
 def counter_in_words(counter: "OwnCounter", library: Library) -> Iterator[str]:
-    """Yield sentences for a counter's range, its start, and what happens when it fills or empties."""
+    """Yield sentences for a counter's secrecy, range, start and reset, and for its effects. Some can be empty."""
     if counter.secret:
         yield "Only the GM sees it."
     if counter.most is not None:

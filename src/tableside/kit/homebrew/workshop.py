@@ -53,21 +53,30 @@ class HomebrewWorkshop:
         return second.written
 
     def patterns(self, library: Library, kind: type[Content], old: Content | None) -> Sequence[Pattern]:
+        """Return the patterns for a new move or trait. Other kinds have none, and nor does an `old` entry."""
         return [] if old else patterns_for(kind, library)
 
     def read_first_entries(self, form: SeatForm) -> Sequence[Content]:
+        """Always refuse, because the game has its own dice and stats. A game without them overrides this."""
         form.refuse(f"{form.context.game.name} already has its own dice and stats.")
 
     def read_trial(self, form: SeatForm, library: Library, entry: Content) -> Trial | None:
+        """Return the trial of an entry on a sample hero, or None if it has no rules to try. The table is not touched."""
         return read_trial(form, library, entry)
 
     def compare_harm(self, form: SeatForm, library: Library, entry: Content) -> HarmComparison | None:
+        """Return an entry's average harm beside that of the table's other entries, or None if it deals none."""
         return self._gauge.compare(form.context, library, entry)
 
     def read_pasted_table(self, form: SeatForm) -> Sequence[Content]:
+        """Ask for a random table as text. Return the entries to save, with the table last, or none if it is faulty."""
         return read_pasted_table(form)
 
     def preview(self, library: Library, entry: Content, others: list[Content], *, is_sound: bool) -> EntryPreview:
+        """Return how an entry and the `others` would look on a sheet, with odds if it `is_sound`.
+
+        A usable random table gets a preview of its own instead.
+        """
         if isinstance(entry, RandomTable) and entry.is_usable:
             return table_preview(library, entry)
         return entry_preview(library, entry, others, is_sound=is_sound)
