@@ -11,6 +11,7 @@ class DiceError(ValueError):
         self.position = position
 
     def __str__(self) -> str:
+        """Return the reason. If there is a position, add the text around it, with a mark at the fault."""
         if self.position is None:
             return self.reason
         before = self.expression[: self.position][-24:]

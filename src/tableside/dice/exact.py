@@ -49,6 +49,7 @@ class Solver:
     """Works out the exact distribution of one text's terms, within a budget of work."""
 
     def __init__(self, text: str, stats: Mapping[str, int] | None = None, effort: float = 1) -> None:
+        """`stats` gives each @name its number, and `effort` scales the budget, which all the terms share."""
         self.text = text
         self.stats = stats
         self.budget = BUDGET * effort
@@ -56,7 +57,10 @@ class Solver:
         self.uncut = Fraction(1)
 
     def term(self, term: Term) -> Spread:
-        """Return a term's distribution. Raises `TooCostly`, or `DiceError` if some roll of it would be refused."""
+        """Return a term's distribution. Raises `TooCostly`, or `DiceError` if some roll of it would be refused.
+
+        Very long explosions are cut short, and `uncut` is reduced by their chance.
+        """
         match term:
             case Dice():
                 return _Pool(self, term).total()

@@ -44,9 +44,9 @@ class Hand(NamedTuple):
 
 
 def hands(text: str) -> Counter[Hand]:
-    """Count the equally likely ways in which an expression can give each hand.
+    """Count the equally likely ways in which the first expression in a text can give each hand.
 
-    Raises `DiceError` if there are too many hands, or if a die can explode or be rerolled.
+    Raises `DiceError` if there are too many hands, if a die can explode or be rerolled, or if it has an @name.
     """
     return _hands(parse(text)[0].term, text)
 
@@ -81,7 +81,10 @@ def _check(count: int) -> None:
 
 
 def _hands_of_dice(dice: Dice) -> Counter[Hand]:
-    """Count the ways in which some dice can give each `Hand`. Raises `DiceError` if they explode or are rerolled."""
+    """Count the ways in which some dice can give each `Hand`.
+
+    Raises `DiceError` if they explode or are rerolled, or if there are too many hands.
+    """
     _check(comb(dice.count + dice.high - dice.low, dice.count))
     found = Counter[Hand]()
     for thrown in combinations_with_replacement(range(dice.low, dice.high + 1), dice.count):

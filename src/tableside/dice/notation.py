@@ -51,6 +51,8 @@ def parse(text: str) -> tuple[Expression, ...]:
 
 
 class _Parser(Scanner):
+    """Parses one text. Each method reads on from the present position, and raises `DiceError` for bad notation."""
+
     depth = 0
     dice = 0
 
@@ -208,7 +210,7 @@ class _Parser(Scanner):
         return term
 
     def extreme(self, name: str) -> Term:
-        """Parse the sums, with commas between, that `min` or `max` chooses from."""
+        """Parse the sums, with commas between, that `min` or `max` chooses from. A single one must be an @name."""
         terms = [self.sum()]
         while self.peek() == ",":
             self.at += 1
@@ -218,7 +220,10 @@ class _Parser(Scanner):
         return Extreme(name == "max", tuple(terms))
 
     def comparison(self) -> Term:
-        """Parse the two sums that `count` compares, and the sign between them."""
+        """Parse the two sums that `count` compares, and the sign between them.
+
+        Several dice on the left, as in `count(3d6 > 4)`, are refused as ambiguous unless they are in brackets.
+        """
         start, left = self.at, self.sum()
         if not (sign := self.take(SIGN)):
             self.refuse("count needs a comparison, as in count(1d6 < 4).")

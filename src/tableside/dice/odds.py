@@ -41,7 +41,10 @@ class Odds(Struct):
 
 
 def odds(text: str, stats: Mapping[str, int] | None = None) -> Odds:
-    """Return the chance of each total of an expression. Raises `DiceError`."""
+    """Return the chance of each total of an expression, estimated if need be. Raises `DiceError`.
+
+    `stats` gives each @name its number.
+    """
     return odds_with(text, stats, 0)
 
 

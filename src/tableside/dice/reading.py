@@ -42,7 +42,10 @@ def reading(expression: Expression) -> str:
 
 
 def describe_dice(expression: Expression) -> str:
-    """Describe only an expression's dice in words, leaving out its numbers."""
+    """Describe only an expression's dice in words, or return "no dice".
+
+    What is added to them, its target and what counts as a success are left out.
+    """
     return ", then ".join(map(_term, _dice_in(expression.term))) or "no dice"
 
 

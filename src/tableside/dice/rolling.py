@@ -133,7 +133,7 @@ class Roller:
         self.dice: list[Die] = []
 
     def expression(self, expression: Expression) -> Rolled:
-        """Roll one expression, and its target if it has one."""
+        """Roll one expression, and compare it with its target if it has one. This starts `self.dice` afresh."""
         self.dice = []
         total, working = self.term(expression.term)
         rolled = Rolled(expression.text, reading(expression), self.dice, working, total, expression.comment)
@@ -143,7 +143,7 @@ class Roller:
         return rolled
 
     def term(self, term: Term) -> tuple[int, str]:
-        """Roll a term, and return its value and its working."""
+        """Roll a term, and return its value and its working. Its dice are added to `self.dice`. Raises `DiceError`."""
         match term:
             case Dice():
                 return self.pool(term)
@@ -216,7 +216,10 @@ class Roller:
         return sum(map(counting, values) if counting else values), f"[{', '.join(map(str, dice))}]"
 
     def reroll(self, die: Die, rule: Reroll, term: Dice) -> list[Die]:
-        """Reroll a die if it matches. Return it and its replacements, with all but the last marked as rerolled."""
+        """Reroll a kept die that matches, once or until it does not, as the rule says.
+
+        Return it and its replacements, with all but the last marked as rerolled.
+        """
         dice = [die]
         while die.status == "kept" and rule.match(die.value) and not (rule.once and len(dice) > 1):
             die.status = "rerolled"
@@ -225,7 +228,10 @@ class Roller:
         return dice
 
     def explode(self, first: Die, rule: Explode, term: Dice) -> list[Die]:
-        """Explode a die if it matches. Return it and the further dice, or only it if they add onto the same die."""
+        """Add a die for as long as the last one is kept and matches, and return `first` and the further dice.
+
+        If the rule adds them onto the same die, it returns only `first`, whose value is then their sum.
+        """
         dice = [first]
         while dice[-1].status == "kept" and rule.match(dice[-1].value):
             dice[-1].exploded = True

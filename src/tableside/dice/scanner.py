@@ -25,7 +25,7 @@ class Scanner:
         self.at = 0
 
     def peek(self) -> str:
-        """Return the next character without moving, or "" at the end."""
+        """Return the next character without moving, or "" at the end. It is tidied, so "D" gives "d"."""
         return self.text[self.at : self.at + 1]
 
     def peek_past_spaces(self) -> str:
@@ -35,14 +35,17 @@ class Scanner:
         return self.text[self.at : self.at + 1]
 
     def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
-        """If `pattern` matches here, move past it and return the match. Otherwise return None."""
+        """If `pattern` matches the tidied, lower-case text here, move past it and return the match, or else None."""
         found = pattern.match(self.text, self.at)
         if found:
             self.at = found.end()
         return found
 
     def number(self) -> int | None:
-        """If a whole number comes next, move past it and return it. Otherwise return None."""
+        """If digits come next, move past them and return their number. Otherwise return None.
+
+        It reads no sign, and raises `DiceError` for a number past the limit.
+        """
         found = self.take(_DIGITS)
         if not found:
             return None

@@ -133,7 +133,7 @@ def declared_in(modules: Iterable[ModuleType]) -> Iterator[object]:
 
 
 def actions_in(modules: Iterable[ModuleType]) -> dict[str, Action[Any]]:
-    """Return the actions that some modules declare, by id."""
+    """Return the actions that some modules declare, by id. Of two with the same id, the later one is kept."""
     return {thing.id: thing for thing in declared_in(modules) if isinstance(thing, Action)}
 
 
@@ -234,10 +234,11 @@ class Preview(Struct, kw_only=True):
 
 
 def send(form: F, run: Callable[[F], R], rule: str) -> R:
-    """Run a form's function to its end and return its result. Raises the form's first problem as a `Refusal`.
+    """Run the function of a form in "send" mode to its end, and return its result.
 
-    If the function raises a refusal itself, that one comes before any field that is merely missing. `rule` is the
-    heading on the rules page to cite if neither the refusal nor the form names one.
+    Raises the form's first problem as a `Refusal`. If the function raises a refusal itself, that one comes before any
+    field that is merely missing. `rule` is the heading on the rules page to cite if neither the refusal nor the form
+    names one.
     """
     try:
         return run(form)
@@ -250,7 +251,7 @@ def send(form: F, run: Callable[[F], R], rule: str) -> R:
 
 
 def fill(form: F, run: Callable[[F], object]) -> Refusal | None:
-    """Run a form's function as far as `done`, without acting.
+    """Run a form's function as far as `done`, without acting. The form must not be in "send" mode.
 
     If a refusal stops it earlier, that is added to the form's problems and returned. Otherwise this returns None, even
     if the form has recorded other problems.
@@ -267,7 +268,10 @@ def fill(form: F, run: Callable[[F], object]) -> Refusal | None:
 
 
 def why_unavailable(form: F, run: Callable[[F], object]) -> str | None:
-    """Return why an action cannot be taken at all, or None. That is a refusal that comes before any choice."""
+    """Return why an action cannot be taken at all, or None. The form must be new, and not in "send" mode.
+
+    Only a refusal that is raised before any field gives a choice counts. Recorded problems do not.
+    """
     refusal = fill(form, run)
     return refusal.message if refusal and not any(field.gives_a_choice for field in form.fields) else None
 

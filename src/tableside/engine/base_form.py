@@ -51,7 +51,7 @@ class Stop(Exception):
 
 
 def key_of(thing: object) -> str:
-    """Return the value that is sent when a thing is chosen. That is its id, or its name if it has no id."""
+    """Return the value that is sent when a thing is chosen: its id, or else its name, or else the thing as a string."""
     return thing if isinstance(thing, str) else str(getattr(thing, "id", "") or getattr(thing, "name", thing))
 
 
@@ -170,8 +170,8 @@ class BaseForm:
     def aims(self, name: str, label: str, things: Iterable[T], likely: Iterable[T] = (), **options: Any) -> list[T]:
         """Ask for one or more targets, and return them as a list.
 
-        The page, and a program that sends a list, get a multiple choice with no default. Otherwise this is `aim`, with
-        its one result in a list.
+        The page, and a program that sends a list, get a multiple choice, which ignores `likely` and every option except
+        `why_not`. Otherwise, or if nothing can be chosen, this is `aim`, with its one result in a list.
         """
         things, given, why_not = list(things), self.args.get(name), options.get("why_not")
         is_possible = any(not (why_not and why_not(thing)) for thing in things)
@@ -195,7 +195,11 @@ class BaseForm:
         firm: bool = False,
         sent: object = AS_SENT,
     ) -> T | None:
-        """Like `pick`, with an extra choice labelled `nothing`, which returns None. It is sent as an empty string."""
+        """Like `pick`, with an extra choice labelled `nothing`, which is sent as an empty string and returns None.
+
+        If nothing was sent, it returns the `default` if that is allowed, or else None. It does not refuse the form when
+        no thing is allowed. A bad choice records a problem and stops the form.
+        """
         things = list(things)
         choices = [Choice("", nothing), *self._choices(things, called, why_not)]
         field = self._add(Field(name=name, label=label, kind="pick", choices=choices))
@@ -214,7 +218,11 @@ class BaseForm:
     def choose(
         self, name: str, label: str, options: Mapping[K, str], default: K | None = None, guess: bool = True
     ) -> K:
-        """Ask for one of some options, given as labels by key. Return the key."""
+        """Ask for one of some options, given as labels by key, and return the key.
+
+        If nothing was sent, it is the `default` or else the first key. With `guess` off, the form stops instead, as it
+        does for a bad choice. See `pick`.
+        """
         return self.pick(name, label, options, default=default, guess=guess, called=options.__getitem__)
 
     def optional(
@@ -426,7 +434,7 @@ class BaseForm:
         self.fields[-1].kind = "fixed"
 
     def page_only_default(self, default: T) -> T | None:
-        """Return `default` when the page draws the form, and None for a program that leaves the field out."""
+        """Return `default` when the page draws the form. Return None in any other mode, including when it is sent."""
         return default if self.mode == "draw" else None
 
     def will(self, text: str) -> None:
@@ -446,7 +454,10 @@ class BaseForm:
         self.costs[purse or len(self.costs)] = text
 
     def warn(self, text: str) -> None:
-        """Say, above the button, that something will be wasted or lost for good."""
+        """Say, above the button, that something will be wasted or lost for good. The form can still be sent.
+
+        A warning that the form already has is not repeated.
+        """
         if text not in self.warnings:
             self.warnings.append(text)
 
@@ -510,7 +521,10 @@ class BaseForm:
             raise Stop
 
     def _add(self, field: Field) -> Field:
-        """Add a field to the form and return it. In "probe" mode it may raise `Stop`."""
+        """Add a field to the form's present section, and return it. No other field may have its name.
+
+        In "probe" mode it may raise `Stop`.
+        """
         self._stop_if_probed()
         assert field.name not in self._names, f"This form has two fields called {field.name}."
         self._names.add(field.name)

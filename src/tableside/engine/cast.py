@@ -45,9 +45,12 @@ def add_npcs(
 ) -> list[Character]:
     """Add NPCs to this scene and announce them. Return those who were in no scene before.
 
-    Someone unique who exists already, such as an Overlord, is brought from off stage or from another scene instead of
-    being added again, and is skipped if they are here already. Raises `Refusal` if they cannot be moved or would have
-    to be hidden, or if nobody enters and `may_add_nobody` is false.
+    Someone unique who exists already, such as an Overlord, is brought from off stage, from hiding or from another scene
+    instead of being added again, and is skipped if they are here already. One who was unhidden in a scene keeps their
+    own visibility.
+
+    Raises `Refusal` if they cannot be moved or would have to be hidden, if the table is full, or if nobody enters and
+    `may_add_nobody` is false.
     """
     world, game = play.world, play.context.game
     added, entering = [], []
@@ -110,7 +113,10 @@ def bring_on(
 
 
 def _announce(play: Play[Any], entering: Sequence[Character]) -> None:
-    """Log who is entering the scene, and call the game's hook for each. Only the GM is told of hidden ones."""
+    """Log who is entering the scene, and call the game's `on_shown_or_hidden` for each one who is not hidden.
+
+    Only the GM is told of hidden ones.
+    """
     for is_hidden in (False, True):
         if names := [one.name for one in entering if one.is_hidden == is_hidden]:
             # One name can be plural, such as "Ash soldiers", so no verb may depend on it.
@@ -121,7 +127,10 @@ def _announce(play: Play[Any], entering: Sequence[Character]) -> None:
 
 
 def _unique_off_stage(play: Play[Any], newcomer: Character) -> Departure | None:
-    """If there can be only one of a new character, return the one who is off stage, or None."""
+    """If there can be only one of a new character, return the unique NPC of that name who is off stage, or None.
+
+    One who left during this command counts too.
+    """
     rules = play.context.game.cast_rules
     if not rules.is_unique(newcomer):
         return None
@@ -131,7 +140,10 @@ def _unique_off_stage(play: Play[Any], newcomer: Character) -> Departure | None:
 
 
 def _bring_back(play: Play[Any], departure: Departure, visibility: Visibility) -> Character:
-    """Put an off-stage NPC into the present scene without announcing it, and return them.
+    """Put an off-stage NPC into the present scene without announcing it. Raises `Refusal` if the table is full.
+
+    The game catches them up on the periods that they missed and on the present content, and their private text is
+    restored. Use the character that is returned, which may be a copy.
 
     They keep their id, so that whatever refers to them, such as a Bond, holds again. No other character can have taken
     it, since an undo that frees an id has first undone the departure.

@@ -37,7 +37,7 @@ class CastRules(Generic[W]):
         """Called after a hero has been added to the world, but not when one is given to another player."""
 
     def on_hero_given(self, play: Play[W], hero: Any, seat: str) -> None:
-        """Called just before a player is given a hero, by any route."""
+        """Called just before a hero gets a new player, by any route. `hero.seat` is still the old one."""
 
     def is_unique(self, character: Any) -> bool:
         """Whether there is only one of an NPC, so that adding them again brings back the one who is off stage."""

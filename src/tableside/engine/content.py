@@ -131,9 +131,9 @@ E = TypeVar("E", bound=Content)
 
 
 def as_entry(kind: type[E], thing: Struct, **more: Any) -> E:
-    """Build a `kind` from the fields that `thing` has in common with it, and from `more`.
+    """Build a `kind` from the fields that `thing` has in common with it, and from `more`, which overrides them.
 
-    This copies an entry from a pack to a sheet, or back again.
+    This copies an entry from a pack to a sheet, or back again. The copy is shallow, so the two share their lists.
     """
     return kind(**{name: getattr(thing, name) for name in kind.__struct_fields__ if hasattr(thing, name)} | more)
 

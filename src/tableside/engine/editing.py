@@ -30,7 +30,7 @@ class Setting(Struct):
         return self.meta.extra or {}
 
     def say(self, value: object) -> str:
-        """Return one of its values as the log shows it, such as "yes" for True."""
+        """Return one of its values as the log shows it, such as "yes" for True, an option's label, or a joined list."""
         if isinstance(value, bool):
             return "yes" if value else "no"
         if isinstance(value, list):
@@ -90,6 +90,10 @@ class Edit:
     """Adds a field to a form for each editable value of a struct. Call `apply` to write the changed values."""
 
     def __init__(self, form: SeatForm, thing: Struct, *, skip: tuple[str, ...] = (), prefix: str = "") -> None:
+        """Add the fields to `form` and read them, without changing `thing`.
+
+        The values named in `skip` get no field, and `prefix` goes before each field's name.
+        """
         self.thing = thing
         self.changes: list[tuple[Setting, object]] = []
         for setting in settings_of(type(thing)):
@@ -111,7 +115,7 @@ class Edit:
         return list(self._write())
 
     def _write(self) -> Iterator[Changed]:
-        """Apply each change to the thing, and yield a line that describes it, such as "Armor: 1 → 2"."""
+        """Apply each change as it is iterated over, and yield a description of it, such as "Armor: 1 → 2"."""
         for setting, value in self.changes:
             was = setting.say(getattr(self.thing, setting.name)) or "nothing"
             setattr(self.thing, setting.name, value)

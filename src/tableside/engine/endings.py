@@ -23,14 +23,17 @@ def _titles(context: SeatContext[Any], actions: list[Open]) -> str:
 
 
 def _warn_of_open(form: Form[Any], actions: list[Open]) -> None:
-    """Warn on a form about the actions that will stay open, if there are any."""
+    """Warn on a form that some actions have no answer yet and will stay open. With no actions, do nothing."""
     if actions:
         has, it = ("has", "It") if len(actions) == 1 else ("have", "They")
         form.warn(f"{_titles(form.context, actions)} {has} no answer yet. {it} can still be answered afterwards.")
 
 
 def read_summary(form: BaseForm, world: World[Any]) -> str:
-    """Ask for an optional line about the scene that is ending, and return it. Nothing is asked if none has begun."""
+    """Ask for an optional line about the scene that is ending, and return it.
+
+    If no scene is under way, it adds no field and returns "". A summary that a program sends is then a problem.
+    """
     if world.scene_name():
         help = "One line for players who are catching up. For example: The miller confessed, and fled north."
         return form.sentence("summary", "Summary of the scene that is ending", required=False, help=help)
@@ -96,7 +99,10 @@ def left_behind(context: SeatContext[Any]) -> set[str]:
 
 
 def will_catch_up(context: SeatContext[Any], settled: Sequence[Open]) -> bool:
-    """Whether settling some actions frees everyone in this scene whom an earlier one is holding."""
+    """Whether `settled` has every open action in this scene that holds someone in an earlier scene or session.
+
+    It is False if there is no such action.
+    """
     holding = [one for one in context.open_here() if one.outlived and one.involved()]
     return bool(holding) and all(one in settled for one in holding)
 

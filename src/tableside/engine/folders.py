@@ -22,6 +22,6 @@ def steps_of(path: str) -> tuple[str, ...]:
 
 
 def is_within(folder: str, outer: str) -> bool:
-    """Whether `folder` is `outer`, or is somewhere inside it."""
+    """Whether `folder` is `outer`, or is somewhere inside it, ignoring case. Every folder is within the top one."""
     wanted = steps_of(outer)
     return steps_of(folder)[: len(wanted)] == wanted

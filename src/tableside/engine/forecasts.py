@@ -66,7 +66,10 @@ class Fighter(Struct, kw_only=True):
             yield _unknown("use", wanted, known)
 
     def make(self, context: SeatContext[Any]) -> Any:
-        """Return one new character, who has not been added to the world."""
+        """Return one new character with this `name`, whatever the `count`, without adding them to the world.
+
+        Check `faults` first, since an unknown entry raises `KeyError`.
+        """
         entry = _characters_in(context.library)[fold(self.use or self.name)]
         character = context.game.content_rules.make_foe(context.world, context.library, entry)
         character.name = self.name
@@ -74,6 +77,7 @@ class Fighter(Struct, kw_only=True):
 
 
 def _unknown(key: str, name: str, known: Mapping[str, Content]) -> str:
+    """Return the error message for a `key` whose `name` is not in the content, with a hint from the `known` entries."""
     return f"{key}: {quoted(name)} is not in the content. {nearest(name, [one.name for one in known.values()])}"
 
 

@@ -52,9 +52,10 @@ class Versions:
                 raise msgspec.ValidationError(f"It is not laid out as version {version} was ({error!r}).") from error
 
     def upgraded_json(self, stored: str | bytes, version: int) -> str | bytes:
-        """Return a stored JSON object upgraded from `version` to the present one. Raises `NewerFormat`.
+        """Return a stored JSON object upgraded from `version` to the present one. Its own `version` key is not updated.
 
-        It is returned untouched if it is up to date, or if the later versions only add fields.
+        It is returned untouched if it is up to date, or if the later versions only add fields. Raises `NewerFormat`, or
+        a msgspec error if an upgrade finds it damaged.
         """
         if version == self.version:
             return stored
@@ -76,7 +77,10 @@ class JsonFormat(Versions, Generic[T]):
         self._start = f'{{"version":{self.version},'
 
     def is_current(self, stored: str | bytes) -> bool:
-        """Whether a string starts as this release writes it. If so, it need not be parsed to find its version."""
+        """Whether a string starts with the present version, so that it needs no upgrade.
+
+        This is only a shortcut. It is False for bytes, and for up-to-date JSON that starts in any other way.
+        """
         return isinstance(stored, str) and stored.startswith(self._start)
 
     def load(self, stored: str | bytes) -> T:
@@ -89,7 +93,10 @@ class JsonFormat(Versions, Generic[T]):
         return thing
 
     def dump(self, thing: T) -> str:
-        """Encode a struct as JSON, with the present version."""
+        """Encode a struct as JSON. A `version` field of its own is written as it is.
+
+        Any other struct gets the present version added, unless that is 1.
+        """
         stored = to_json(thing).decode()
         if self.version > 1 and not hasattr(thing, "version"):
             return self._start + stored[1:]

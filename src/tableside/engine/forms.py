@@ -115,7 +115,7 @@ class Form(SeatForm, Generic[W]):
         return self.context.reveal(text)
 
     def _as_stored(self, edited: str, original: str) -> str:
-        """Keep whatever private text of `original` the sender could not read, and has left in place."""
+        """Return an edit of `original`, with the placeholders put back for the text that the sender saw veiled."""
         if "[" not in original:
             return edited
         return unveil(edited, original, [one for one in self.world.private_text if one.audience.includes(self.seat)])
@@ -169,7 +169,10 @@ class Form(SeatForm, Generic[W]):
         return self.seat.gm or character.visibility == "shown"
 
     def why_held(self, character: Character) -> str | None:
-        """Return why a character must answer a question before they can act, or None."""
+        """Return why a character must wait for a question to be answered before they can act, or None.
+
+        The question may be someone else's. See `SeatContext.held`.
+        """
         question = self._held.get(character.id)
         return f"{character.name} cannot act until this is answered: {question}" if question else None
 
@@ -197,12 +200,12 @@ class Form(SeatForm, Generic[W]):
         self.cost(f"{what} of {'your' if is_own else payer.name + '’s'} {left}{', ' + when if when else ''}")
 
     def pay_when_sent(self, pay: Callable[[Play[W]], None]) -> None:
-        """Register a payment. It is made when `done` returns, before the action does anything else."""
+        """Register a payment, which `done` makes just before it returns. Show its cost with `cost` or `spend`."""
         self._payments.append(pay)
 
     @property
     def rolls(self) -> bool:
-        """Whether sending the form rolls any dice."""
+        """Whether the form has declared a roll, with `odds`, `own_dice` or `read_faces`."""
         return self._roll is not None or self._has_box
 
     def is_against_party(self) -> bool:
@@ -233,9 +236,10 @@ class Form(SeatForm, Generic[W]):
             self._spare_faces.append((roll.by, faces[taken:]))
 
     def read_faces(self, roll: Roll, name: str, *, required: bool = False) -> list[int]:
-        """Ask for the faces of a roll and of any rolls that follow it, and return them.
+        """Ask for the faces of a roll and of any rolls that follow it, and return them without storing them.
 
-        If they do not fit the roll, it records a problem and returns an empty list.
+        If they do not fit the roll, it records a problem and returns an empty list. It does not check that this seat
+        may use real dice, and `done` then adds no box of its own.
         """
         self._has_box = True
         faces = read_typed_faces(self, name, what_to_roll(roll), required=required)

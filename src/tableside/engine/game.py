@@ -115,7 +115,10 @@ class Game(Generic[W]):
         raise NotImplementedError
 
     def sheet_summary(self, context: SeatContext[W], character: Any) -> Sheet:
-        """Return the sheet for the list of characters. A game can save time by leaving out `parts` and `more`."""
+        """Return the sheet for the list of characters. By default, it is the whole sheet.
+
+        A game can save time by leaving out `parts` and `more`.
+        """
         return self.sheet(context, character)
 
     def panels(self, context: SeatContext[W]) -> list[Panel]:
@@ -139,10 +142,17 @@ class Game(Generic[W]):
         return False
 
     def after_step(self, play: Play[W]) -> None:
-        """Apply the consequences of any change, such as a death, however it was made. Called after every step."""
+        """Apply the consequences of any change, such as a death, however it was made.
+
+        It is called after a form is sent, after every step, and in each scene of a split party. So it must do nothing
+        if there is nothing new.
+        """
 
     def after_command(self, play: Play[W]) -> None:
-        """Called in each scene once a command has run as far as it can. Use it to advance turns, for example."""
+        """Called in each scene once a command has run as far as it can. Use it to advance turns, for example.
+
+        It is called again in the same command if an open action then moves on.
+        """
 
     @property
     def version(self) -> int:
@@ -155,7 +165,7 @@ class Game(Generic[W]):
         return actions_in(self.chapters)
 
     def add_extension(self, extension: Extension) -> None:
-        """Add an extension.
+        """Add an extension's actions, buttons and panels to this game, for every table that plays it.
 
         If the game has an action with the same id as one of the extension's, the game's is kept.
         """

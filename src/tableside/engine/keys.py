@@ -82,7 +82,10 @@ class Key(NamedTuple):
 
 
 def bare_type(kind: inspect.Type) -> inspect.Type:
-    """Strip a type of its metadata, and of the None that makes it optional."""
+    """Strip a type of its metadata, and of the None that makes it optional.
+
+    A limit from `written_length` is kept, as the type's `max_length`.
+    """
     if isinstance(kind, inspect.Metadata):
         most = (kind.extra_json_schema or {}).get("maxLength")
         return structs.replace(kind.type, max_length=most) if most else bare_type(kind.type)
@@ -113,7 +116,7 @@ def _holds_structs(kind: inspect.Type) -> bool:
 
 @cache
 def _referring_keys(kind: type[Struct]) -> list[Key]:
-    """Return the keys that can hold an entry's name, directly or in a nested struct."""
+    """Return the keys that can hold an entry's name, directly or in a nested struct, leaving out derived keys."""
     keys = (one for one in keys_of(kind) if one.use != "derived")
     return [one for one in keys if one.of or {"amount", "in_braces"} & one.extra.keys() or _holds_structs(one.type)]
 
@@ -132,7 +135,7 @@ def _each(value: Any) -> list[Any]:
 def names_in(thing: Struct) -> Iterator[tuple[Key, Topics, str]]:
     """Yield the key, the possible topics and the name for each entry that a struct refers to.
 
-    This includes each @name in its dice notation. Nested structs are skipped.
+    This includes each @name in its dice notation, and each name in braces. Nested structs and derived keys are skipped.
     """
     for one in _referring_keys(type(thing)):
         value = getattr(thing, one.name)
@@ -183,9 +186,11 @@ def _rewritten(thing: S, spell: Callable[[Topics, str], str], rewrite: Callable[
     """Return a struct in which `spell` has replaced each entry's name, and `rewrite` the text of each amount."""
 
     def in_amount(one: Key, amount: Any) -> Any:
+        """Return a value rewritten if it is text under an `amount` key, or else unchanged."""
         return rewrite(amount) if isinstance(amount, str) and one.extra.get("amount") else amount
 
     def item(one: Key, value: Any) -> Any:
+        """Return one value, list item or dict key of the key `one`, with its names and amounts rewritten."""
         if isinstance(value, Struct):
             return _rewritten(value, spell, rewrite)
         if topic := one.extra.get("in_braces"):
@@ -210,6 +215,9 @@ def at_name(name: str) -> str:
 
 
 def said(thing: Struct) -> dict[str, Any]:
-    """Return a struct's keys and values as a file would hold them, without defaults and derived keys."""
+    """Return a struct's keys and values, without those that have their defaults and without derived keys.
+
+    Nested structs are not converted.
+    """
     values = ((one, getattr(thing, one.name)) for one in keys_of(type(thing)) if one.use != "derived")
     return {one.name: value for one, value in values if value != one.default}

@@ -27,6 +27,10 @@ class Layer:
     """The entries of one pack, as they were written. Every library that has the pack shares its layer."""
 
     def __init__(self, entries: Iterable["Content"], in_scenes: Iterable[str] | None = None) -> None:
+        """Index some entries. Of two with the same type and name, the later one is found.
+
+        Give `in_scenes`, even if it is empty, for a pack that a GM has added. Without it, the layer counts as built in.
+        """
         self.entries = list(entries)
         # The folded names of the loot and the foes in the pack's prepared scenes. None unless a GM added the pack.
         self.in_scenes = None if in_scenes is None else set(map(fold, in_scenes))
@@ -42,7 +46,10 @@ class Layer:
         self.memos: dict[Hashable, Memo] = {}
 
     def with_more_in_scenes(self, names: Iterable[str]) -> "Layer":
-        """Return a copy whose `in_scenes` also has these names. It shares this layer's index and caches."""
+        """Return a copy whose `in_scenes` also has these names, and which therefore counts as a GM's pack.
+
+        It shares this layer's index and caches.
+        """
         layer = copy(self)
         layer.in_scenes = {*(self.in_scenes or ()), *map(fold, names)}
         return layer

@@ -75,7 +75,8 @@ def without_copies(names: Iterable[str]) -> list[str]:
 def why_cannot_leave(context: SeatContext[Any], character: Character, settled: Sequence[Open] = ()) -> str | None:
     """Return why an NPC cannot leave the story yet, or None.
 
-    They cannot while an open action concerns them, unless it is among those that are about to be `settled`.
+    They cannot while an open action in this scene concerns them, or while one holds them in an earlier scene. The
+    actions that are about to be `settled` do not count.
     """
     if context.state.open and open_for(context, [character], settled):
         return f"{character.name} is involved in a question that has not been answered."
@@ -127,7 +128,11 @@ def read_left_behind(
 
 
 def read_who_is_kept(form: BaseForm, context: SeatContext[Any], left: Sequence[Character]) -> LeftBehind:
-    """Ask which of the nameless foes among `left` to keep, and say on the form who is kept and who is discarded."""
+    """Ask which of the nameless foes among `left` to keep, and return who leaves and who is discarded.
+
+    Only those who are defeated or are one of several copies are offered, and they are discarded unless they are ticked.
+    Anyone who cannot go off stage is always discarded. The form says what becomes of each.
+    """
     world, nameless = context.world, _discarded_by_default(context) if left else set()
     optional = [one for one in left if one.id in nameless and context.game.scene_rules.can_go_off_stage(one)]
     form.layout.section("Keep some nameless NPCs", folded=True)
@@ -159,7 +164,10 @@ def leave_behind(play: Play[Any], left: LeftBehind) -> None:
 
 
 def send_off_stage(play: Play[Any], leaving: Sequence[Character], *, scene_goes_on: bool) -> None:
-    """Take NPCs out of the present scene, and add them to `play.departures` for the table to store."""
+    """Call the game's `on_send_off`, take NPCs out of the present scene, and add them to `play.departures`.
+
+    The table then stores them. It does not announce this, or check `why_cannot_leave`.
+    """
     world, ids = play.world, {one.id for one in leaving}
     play.context.game.scene_rules.on_send_off(play, leaving, scene_goes_on=scene_goes_on)
     world.characters = [one for one in world.characters if one.id not in ids]

@@ -39,6 +39,7 @@ class Library:
     """
 
     def __init__(self, entries: Iterable[Content] = (), *, layers: Iterable[Layer] = ()) -> None:
+        """Stack the `layers` in order, with `entries` on top as one more layer, which counts as built in."""
         top = Layer(entries)
         self.layers = [*layers, top] if top.entries else [*layers]
         self._merged: dict[type[Content] | str, dict[str, Content]] = {}
@@ -48,7 +49,7 @@ class Library:
         self._wordings: dict[Hashable, str] = {}
 
     def with_entries(self, entries: Iterable[Content]) -> "Library":
-        """Return a new library with more entries on top of this one's."""
+        """Return a new library with more entries on top of this one's. They count as built in, and not as a pack's."""
         return Library(entries, layers=self.layers)
 
     def remembered(self, layer: Layer, key: Hashable, work_out: "Callable[[Library], R]") -> R:
@@ -169,7 +170,10 @@ class Library:
         return {fold(at_name(name)): one for name, one in [*named, *labelled]}
 
     def lookup(self, topics: Topics, name: str) -> Content | None:
-        """Find an entry in some topics by its name, its label or a former name. Return None if there is none."""
+        """Find an entry in some topics by its name, its label or a former name, and return it ready for play, or None.
+
+        The first topic that has the name wins. With `NAMED_IN_AMOUNTS` as the topics, an @name finds it too.
+        """
         found = self._written_as(topics, name)
         return self._link(found) if found else None
 
@@ -178,7 +182,10 @@ class Library:
         return list(dict.fromkeys(one.name for topic in topics for one in self._all_written(topic)))
 
     def latest(self, topic: str) -> Content | None:
-        """Return the last entry of a topic, or None. It is the one that applies, where only one can."""
+        """Return the last entry of a topic, or None. It is the one that applies, where only one can.
+
+        An entry that replaces an earlier one of the same name takes that one's place in the order.
+        """
         if topic not in self._latest:
             found = next(reversed(self._all_written(topic)), None)
             self._latest[topic] = self._link(found) if found else None
@@ -189,16 +196,19 @@ class Library:
         return "feature" not in key.extra or self.find(Feature, key.extra["feature"]) is not None
 
     def all(self, kind: type[E]) -> list[E]:
-        """Return every entry of exactly this type."""
+        """Return every entry of exactly this type, ready for play. Secret entries are included."""
         return cast(list[E], list(self._shelf(kind).values()))
 
     def find(self, kind: type[E], name: str) -> E | None:
-        """Return the entry of a type with this name, ignoring case and punctuation, or None."""
+        """Return the entry of exactly this type with this name, ignoring case and punctuation, or None.
+
+        Unlike `lookup`, it does not know former names or labels.
+        """
         found: Any = self._one_written(kind, fold(name))
         return self._link(found) if found else None
 
     def named(self, kind: type[E], names: Iterable[str]) -> list[E]:
-        """Return the entries of a type that have these names. Unknown names are skipped."""
+        """Return the entries of a type that have these names, in that order. Unknown and former names are skipped."""
         return [entry for name in names if (entry := self.find(kind, name))]
 
     def props(self, prop: Prop) -> Mapping[str, Content]:
@@ -206,12 +216,15 @@ class Library:
         return _Props(self, self._kinds_prepared_as(prop))
 
     def is_built_in(self, entry: Content) -> bool:
-        """Whether an entry came with the game, and no pack of the table's has replaced it."""
+        """Whether none of the table's packs has an entry with this type and name, even if the game has none either."""
         packs = (layer for layer in self.layers if layer.in_scenes is not None)
         return not any(fold(entry.name) in layer.index.get(type(entry), ()) for layer in packs)
 
     def once(self, work_out: "Callable[[Library], R]") -> R:
-        """Return `work_out(library)`, and cache it for this library. Callers must not change the result."""
+        """Return `work_out(library)`, and cache it for this library. Callers must not change the result.
+
+        The function itself is the key, so do not pass a new lambda each time.
+        """
         if work_out not in self._derived:
             self._derived[work_out] = work_out(self)
         result: R = self._derived[work_out]
@@ -277,7 +290,10 @@ class Library:
             yield from ((at, fault) for fault in self.faults_of(thing, entries.get(id(thing))))
 
     def named_by(self, entry: Content) -> list[Content]:
-        """Return the entries that an entry refers to, at any depth."""
+        """Return the entries that an entry or its nested structs name. An entry that is named twice is listed twice.
+
+        Unknown names are skipped, and so is whatever those entries name in turn.
+        """
         named = (self.lookup(topics, name) for inner in within(entry) for _, topics, name in names_in(inner))
         return list(filter(None, named))
 
@@ -371,4 +387,5 @@ class _Props(Mapping[str, Content]):
         return sum(1 for _ in self)
 
     def __bool__(self) -> bool:
+        """Whether the library has any entry of these kinds, which it tells without linking them."""
         return bool(self._kinds)

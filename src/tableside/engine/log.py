@@ -73,7 +73,10 @@ class Line(Struct, kw_only=True, omit_defaults=True):
     folder: Annotated[str, Meta(max_length=limits.FOLDER)] = ""
 
     def as_shown_to(self, seat: Seat) -> "Line":
-        """Return the line as a seat in its audience sees it. Only the GM sees the whole of a roll with secrets."""
+        """Return the line as a seat sees it, without checking that the seat is in its audience.
+
+        Only the GM sees the whole of a roll with secrets.
+        """
         return (
             structs.replace(self, roll=self.roll.for_players())
             if self.roll and self.roll.hides and not seat.gm
@@ -162,7 +165,7 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
 
     @property
     def scene_title(self) -> str:
-        """The title of the scene that this entry opens, or an empty string if it opens none or has been undone."""
+        """The title of the scene that this entry opens. It is empty if there is none, or it is private or undone."""
         titles = (one for one in self.lines if one.role == "scene" and one.to.is_public and not one.struck_by)
         return next((one.text for one in titles), "")
 
@@ -213,7 +216,7 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
     def audience(self) -> Audience:
         """Return the sender and everyone to whom the entry's post or any of its lines is addressed.
 
-        This ignores who reads the entry's thread.
+        This ignores who reads the entry's thread, so use `reach` to ask who can see it.
         """
         parts = [line.to for line in self.lines] + ([self.post.to] if self.post else [])
         if EVERYONE in parts:
@@ -221,7 +224,7 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
         return Audience(sorted({self.seat, *(seat for to in parts for seat in to.seats)} - {""}))
 
     def is_same_for_all(self) -> bool:
-        """Whether everyone, including a spectator, sees the whole entry."""
+        """Whether everyone, including a spectator, sees the whole entry. It is False if it has no post or lines."""
         post = self.post
         if self.readers.is_private or (post and (post.to.is_private or post.hidden or post.earlier)):
             return False
@@ -233,7 +236,8 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
     def seen_by(self, seat: Seat) -> "Entry | None":
         """Return a copy with only what a seat may see, or None if the entry does not reach that seat.
 
-        Only the GM and the author see a hidden post, or a post's earlier wordings. No seat sees the command's `args`.
+        Only the GM and the author see a hidden post, or a post's earlier wordings. A seat that can read neither the
+        post nor the first line is not told the action or the speaker. No seat sees `args` or `readers`.
         """
         if self.is_same_for_all():
             return self._showing(self.post, self.lines, is_named=True)
@@ -277,7 +281,10 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
         return [id for id in (portrait, *(self.post.images if self.post else ()), *on_lines) if id]
 
     def words(self) -> str:
-        """Return the text that a search looks in, normalized by `searchable`."""
+        """Return the text that a search looks in, normalized by `searchable`, with `SEARCHABLE` before it.
+
+        It includes the entry's private parts, so a match does not mean that a seat may see those words.
+        """
         rolls = (f"{line.roll.label} #{line.roll.number}" for line in self.lines if line.roll)
         parts = [self.by, self.voice, self.title, self.post.text if self.post else ""]
         return SEARCHABLE + searchable("\n".join([*parts, *(line.text for line in self.lines), *rolls]))

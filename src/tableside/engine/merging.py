@@ -32,7 +32,8 @@ def merge_states(old: AnyState, new: AnyState, later: AnyState, *, allow_debt: b
     """Return `later` with the difference from `old` to `new` applied. The result shares objects with its inputs.
 
     Raises `TooLate` if the difference takes back something that has been used since: a point that has been spent, an
-    item that has been picked up, or a question that has been answered. With `allow_debt`, a spent point is written off.
+    item that has been picked up, a scene that someone has entered, or a question that has been answered. With
+    `allow_debt`, a spent point is written off, and an open action is taken from `new`.
     """
     merger, states = _Merger(allow_debt), (old, new, later)
     shared = merger.fields(type(later.world), *map(_shared_fields, states))
@@ -93,6 +94,7 @@ def _count_things(state: AnyState) -> Counter[tuple[type, str]]:
 
 
 def _has_id(value: object) -> bool:
+    """Whether a value is a struct with an id that is not empty."""
     return isinstance(value, Struct) and bool(getattr(value, "id", ""))
 
 

@@ -32,7 +32,7 @@ class NamedDice(Struct, frozen=True):
     by_die: tuple[str, ...] = ()
 
     def group(self, name: str, total: int, kept: Iterable[int]) -> Group:
-        """Return one set of dice as formulas see it."""
+        """Return one set of dice as formulas see it. Unless it is in `by_die`, it counts as one die showing `total`."""
         return Group(total, tuple(sorted(kept)) if name in self.by_die else (total,))
 
     def group_of(self, name: str, total: int, dice: Sequence[Die]) -> tuple[str, Group]:
@@ -48,6 +48,7 @@ class NamedDice(Struct, frozen=True):
 
 @lru_cache(maxsize=256)
 def _spread_of_groups(dice: str) -> Spread[Group]:
+    """Return the joint distribution of some dice's total and their sorted kept faces. It may be estimated."""
     return by_faces(dice, lambda hand: Group(hand.total, tuple(sorted(hand.kept))))
 
 
@@ -58,6 +59,7 @@ def value_of(formula: str, groups: Groups) -> int:
 
 
 def _value(term: Term, groups: Groups) -> int:
+    """Calculate a term from the named `groups`. It is 0 if it has dice or an unknown name, or divides by zero."""
     try:
         return Roller("", Faces(), {at_name(name): group for name, group in groups}).term(term)[0]
     except DiceError:
@@ -98,10 +100,12 @@ def _divides(term: Term) -> bool:
 
 
 def _names_in(term: Term) -> list[str]:
+    """Return each @name in a term, at any depth, with repeats."""
     return [term.name] if isinstance(term, Stat) else [name for one in _inner_terms(term) for name in _names_in(one)]
 
 
 def _inner_terms(term: Term) -> Sequence[Term]:
+    """Return the terms that are directly inside a term."""
     match term:
         case Brackets(inner) | Labelled(inner) | Negative(inner):
             return [inner]

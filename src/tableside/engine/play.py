@@ -28,6 +28,7 @@ class Play(Generic[W]):
     form_type: "type[Form[Any]] | None" = None
 
     def __init__(self, context: SeatContext[W], dice_roller: DiceRoller) -> None:
+        """Begin a command. Its running `action` starts as a new one with no steps, which is not yet in the state."""
         self.context = context
         self.world = context.world
         self.library = context.library
@@ -83,7 +84,11 @@ class Play(Generic[W]):
         role: Role = "",
         image: str = "",
     ) -> None:
-        """Add a line to the log. A line with a `topic` also goes on the lore page. See `Line` for the other options."""
+        """Add a line to the present scene's log. See `Line` for the options.
+
+        Only the GM reads it if `gm_only` is set or the running action is secret, and a private action's lines go only
+        to its readers. A line with a `topic` also goes on the lore page.
+        """
         to = self._audience(gm_only)
         self._tell(Line(text=text, to=to, heading=heading, topic=topic, attempt=attempt, role=role, image=image))
 
@@ -93,7 +98,7 @@ class Play(Generic[W]):
         self.lines.append(line)
 
     def say_everywhere(self, text: str, *, heading: bool = False, role: Role = "") -> None:
-        """Add a line to the log of every scene."""
+        """Add a line to the log of every scene, even private ones. If the action is secret, only the GM reads it."""
         for id in self.world.scene_ids():
             with self.world.in_scene(id):
                 self.say(text, heading=heading, role=role)
@@ -103,7 +108,10 @@ class Play(Generic[W]):
         self.say(text, gm_only=character.visibility != "shown", role=role)
 
     def pay(self, text: str) -> None:
-        """Log a payment that will not be refunded, and keep the line to show the GM if they cancel the action."""
+        """Log a payment that will not be refunded, and keep the line to show if the action is cancelled.
+
+        It does not take the payment.
+        """
         self.say(text)
         self.action.paid.append(text)
 
@@ -136,11 +144,10 @@ class Play(Generic[W]):
         self.context.state.open.append(linked)
 
     def each(self, title: str, branches: Sequence[Steps]) -> Steps:
-        """Run several lists of steps independently, as linked actions.
+        """Run several lists of steps independently, and return the steps that the running action must take next.
 
-        Return the steps that the running action takes next.
-
-        If there is only one list, no action is started and that list is returned.
+        Each list that is not empty starts a linked action, and the result is empty. But if there is only one list, no
+        action is started and that list is returned.
         """
         if len(branches) == 1:
             return branches[0]
@@ -179,19 +186,24 @@ class Play(Generic[W]):
         return self.roll(roll.remade_by(payer.id), again=True)
 
     def strike(self, earlier: Outcome) -> None:
-        """Strike an earlier roll on this card through, because another replaces it."""
+        """Strike an earlier roll on this card through, because another replaces it. Its consequences are not undone.
+
+        A roll from an earlier command is added to `replaced`, for the table to strike.
+        """
         if own := [line for line in self.lines if line.roll and line.roll.number == earlier.number]:
             own[0].struck_by = self.context.seq
         else:
             self.replaced.append(earlier.number)
 
     def restate(self, roll: Roll, outcome: Outcome, opposing: Outcome | None) -> tuple[Outcome, Outcome | None]:
-        """Log the changed outcome of a roll, and that of its `versus`, and return them. No dice are thrown.
+        """Log the changed outcome of a roll, and that of its `versus`, and return copies of them. No dice are thrown.
 
-        One that has just been rolled keeps its number, and any other gets a new one.
+        One that this command has rolled keeps its number, and its old line is removed. Any other gets a new number, and
+        its old line stays until the caller uses `strike`.
         """
 
         def logged(side: Roll, changed: Outcome) -> Outcome:
+            """Log and return one side's changed outcome, in place of any unstruck line for it in this command."""
             fresh = [one for one in self.lines if one.roll and one.roll.number == changed.number and not one.struck_by]
             for line in fresh:
                 self.lines.remove(line)

@@ -57,7 +57,10 @@ def unveil(edited: str, original: str, texts: Sequence[PrivateText]) -> str:
 
 
 def _filled_in(thing: T, texts: Sequence[PrivateText]) -> T:
-    """Return a string, struct, list or dict with the placeholders of `texts` filled in, and the others left."""
+    """Return a string, struct, list or dict with the placeholders of `texts` filled in, and the others left.
+
+    The original is not changed, but the result may share parts with it.
+    """
     known = {one.id: one.text for one in texts}
 
     def fill_in(found: re.Match[str]) -> str:
@@ -97,7 +100,7 @@ def _key_of(thing: Struct) -> str:
 
 
 def audience_of(world: World[Any], text: str) -> Audience:
-    """Return who may read a text from the state. That is everyone, unless the text is a placeholder."""
+    """Return who may read a text from the state. That is everyone, unless the whole text is one placeholder."""
     return next((one.audience for one in world.private_text if one.placeholder == text), EVERYONE)
 
 
@@ -112,7 +115,8 @@ def texts_in(world: World[Any], thing: object) -> list[PrivateText]:
 def share(state: AnyState, texts: Iterable[PrivateText], audience: Audience) -> None:
     """Add `audience` to the readers of some private texts.
 
-    A text that everyone may now read replaces its placeholder throughout the state, and leaves `private_text`.
+    Any text in the world that everyone may now read replaces its placeholder throughout the state, and leaves
+    `private_text`. Each character, thing or open action that held it is replaced by a copy, so look it up again.
     """
     for one in texts:
         one.audience |= audience
@@ -167,6 +171,7 @@ class PrivateWriting:
         newcomers = [one for one in world.characters if id(one) not in before]
 
         def hide(text: str, old: list[str], holder: Struct, name: str) -> str:
+            """If a text is new and has privately typed words, store it and return a placeholder. Else return it."""
             is_typed = any(re.search(rf"(?<!\w){re.escape(phrase)}(?!\w)", _plain(text)) for phrase in phrases)
             if not text or text in old or not is_typed:
                 return text
@@ -193,8 +198,8 @@ class PrivateWriting:
     def finish(self) -> None:
         """Fill in the placeholders in this command's log lines, and delete private texts that the state no longer uses.
 
-        A placeholder is filled in only if all the line's readers may see its text. First, the text on anything that has
-        changed hands is shared with the new owner's player.
+        A placeholder is filled in only if all the line's readers may see its text, and is otherwise veiled. First, the
+        text on anything that has changed hands is shared with the new owner's player.
         """
         play, world = self._play, self._play.world
         if not world.private_text:

@@ -29,7 +29,8 @@ class AwaitsDice(Exception):
 def rolling_seat(context: "SeatContext[Any]", by: str | None) -> Seat | None:
     """Return the seat that rolls for the character with id `by`. That is their player, or else the GM.
 
-    For a roll that a player makes with no character, `by` is the id of their seat.
+    For a roll that a player makes with no character, `by` is the id of their seat. It returns None if the context does
+    not list the seat, as in a forecast.
     """
     roller = context.world.find(by)
     player = context.world.player_of(roller) if roller else next((by for seat in context.seats if seat.id == by), None)
@@ -37,7 +38,7 @@ def rolling_seat(context: "SeatContext[Any]", by: str | None) -> Seat | None:
 
 
 def uses_real_dice(context: "SeatContext[Any]", by: str | None) -> bool:
-    """Whether the seat that rolls for a character uses real dice, and is not away."""
+    """Whether the table allows real dice, and the seat that rolls for a character uses them and is not away."""
     maker = rolling_seat(context, by) if context.real_dice else None
     return maker is not None and maker.own_dice and not maker.away
 
@@ -48,9 +49,10 @@ def has_secret_dice(roll: Roll, seat: Seat | None) -> bool:
 
 
 def typed_for(context: "SeatContext[Any]", action: Open, roll: Roll) -> TypedFaces | None:
-    """Return the faces that were typed in advance during an action and that can be used for this roll, or None.
+    """Return the faces that were typed in advance during an action for whoever makes this roll, or None.
 
-    Those typed for the same character come first, and then any spare faces from the seat that rolls.
+    Those typed for the same character come first, and then any spare faces from the seat that rolls. They are not used
+    up, or checked against the dice. A result with no faces means that the table rolls.
     """
     if not action.typed:
         return None
@@ -111,7 +113,10 @@ class RealDice:
         action.typed.insert(0, self.fresh[-1])
 
     def hand_on(self, action: Open, by: str) -> None:
-        """Move a character's typed faces from an action to the linked action that it has just started."""
+        """Move a character's typed faces from an action to the newest open action, replacing any that it has.
+
+        Call it straight after `Play.start`.
+        """
         linked = self.context.state.open[-1]
         linked.typed = [typed for typed in action.typed if typed.by == by]
         action.typed = [typed for typed in action.typed if typed.by != by]
@@ -121,9 +126,10 @@ class RealDice:
         return roll.has_dice and not has_secret_dice(roll, rolling_seat(self.context, roll.by))
 
     def wait_for(self, action: Open, roll: Roll) -> None:
-        """Raise `AwaitsDice` if a roll needs faces that have not been typed in yet.
+        """Raise `AwaitsDice` if a roll's seat uses real dice, is not `excused`, and has not typed the faces in yet.
 
-        It also raises if faces typed with an earlier command do not fit the roll, and then discards them.
+        It also raises if faces typed with an earlier command do not fit the roll, and then discards them. A roll with
+        no dice, or with dice that are secret from that seat, never waits.
         """
         if roll.faces or not self._can_be_typed(roll):
             return
@@ -140,7 +146,8 @@ class RealDice:
     def take(self, action: Open, roll: Roll, again: bool) -> Sequence[int]:
         """Use up and return the typed faces for a roll. An empty result means that the table rolls.
 
-        `again` is true for a reroll. Raises `Refusal` if faces that were typed with this command do not fit.
+        The roll's own `faces` come first, unless `again` says that it is a reroll. Faces that do not fit raise
+        `Refusal` if they were typed with this command, and are otherwise left unused.
         """
         if roll.faces and not again:
             return roll.faces

@@ -29,6 +29,7 @@ class Memory(dict[bytes, dict[Hashable, Any]]):
     _size = 0
 
     def __missing__(self, value: bytes) -> dict[Hashable, Any]:
+        """Store and return an empty dict for a new value. If the memory is full, everything else is forgotten first."""
         self._size += len(value) + 1_000
         if self._size > _MOST_BYTES:
             self.clear()
@@ -50,10 +51,10 @@ def remembering(memory: Memory) -> Iterator[None]:
 
 
 def same_for_equal(at: int = 0) -> Callable[[F], F]:
-    """Mark a function whose result depends only on the struct that is argument number `at`, and on those after it.
+    """Cache a function whose result depends only on the struct that is argument number `at`, and on those after it.
 
-    Those must be hashable. Any before it, such as the world, are not looked at. The result must not be changed, and
-    must not hold a part of the struct that play can change.
+    Those must be hashable, and none can be passed by keyword. Any before it, such as the world, are not looked at. The
+    result must not be changed, and must not hold a part of the struct that play can change.
     """
 
     def decorate(work_out: F) -> F:
@@ -80,9 +81,10 @@ def same_for_equal(at: int = 0) -> Callable[[F], F]:
 
 
 def keep_up(upkeep: Callable[[P, Sequence[S]], None], play: P, characters: Sequence[S]) -> None:
-    """Call some upkeep for the characters, leaving out those whose sheets it is known to leave as they are.
+    """Call `upkeep` once with the characters. A forecast leaves out those whose sheets it is known not to change.
 
-    What it does for a character must depend only on their own sheet, and be nothing unless it changes that.
+    If that is all of them, it is not called. What it does for a character must depend only on their own sheet, and be
+    nothing unless it changes that.
     """
     if (memory := _memory.get()) is None:
         upkeep(play, characters)

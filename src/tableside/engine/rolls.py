@@ -52,7 +52,7 @@ class Showing(Struct, frozen=True):
         return any(faces.count(face) >= self.alike for face in (faces if self.face is None else [self.face]))
 
     def is_among(self, dice: Sequence[Die]) -> bool:
-        """Whether some rolled dice have this pattern."""
+        """Whether some rolled dice have this pattern. Rerolled dice never count. See `is_in` for dropped ones."""
         return self.is_in(Hand.of(0, dice))
 
 
@@ -180,9 +180,9 @@ class Roll(Struct, kw_only=True):
         return [(name, dice) for name, dice in (self.named.others if self.named else ()) if "d" in dice.lower()]
 
     def result(self, total: int) -> int:
-        """Return the number that is compared with the bands.
+        """Return the number that is compared with the bands, which is the total unless the roll has a `mark`.
 
-        That is the total, or its margin over `mark` if there is one.
+        With one, it is how far the total is over the mark, or with `is_under`, how far under.
         """
         return total if self.mark is None else self.mark - total if self.is_under else total - self.mark
 
@@ -209,18 +209,24 @@ class Roll(Struct, kw_only=True):
         return None
 
     def place_of(self, outcome: "Outcome") -> int:
-        """Return the index of an outcome's band. The one band of a roll for an amount is not named in its outcome."""
+        """Return the index of an outcome's band in `bands`, or 0 if the outcome names none, as for an amount.
+
+        Raises `ValueError` if it names another band, as a `fumble` can.
+        """
         return [one.name for one in self.bands].index(outcome.band) if outcome.band else 0
 
     def groups_in(self, outcome: "Outcome") -> Groups:
-        """Return how each set of named dice fell in an outcome of this roll."""
+        """Return how each set of named dice fell in an outcome of this roll, or () if it has no named dice."""
         if not (named := self.named):
             return ()
         others = (named.group_of(one.label, one.total, one.dice) for one in outcome.named)
         return named.group_of(named.first, outcome.total, outcome.dice), *others
 
     def judge(self, outcome: "Outcome", opposing: "Outcome | None" = None) -> None:
-        """Set an outcome's score, margin, band and verdict from its dice. `opposing` is the outcome of `versus`."""
+        """Set an outcome's score, margin, band, tone and verdict, in place. `opposing` is the outcome of `versus`.
+
+        A roll for an amount, or on a `table`, gets no band. Its verdict is the number, or the table's entry.
+        """
         natural, groups = outcome.total - sum(mod.value for mod in outcome.mods), self.groups_in(outcome)
         outcome.score = value_of(self.named.score, groups) if self.named else None
         result = outcome.counts_as
@@ -240,7 +246,11 @@ class Roll(Struct, kw_only=True):
             outcome.verdict = self.table[natural - 1]
 
     def chances(self) -> list[Chance]:
-        """Return the chance of each band. It is estimated from samples if the exact chance would take too long."""
+        """Return the chance of each band, and of the `fumble`. It is estimated if the exact chance would take too long.
+
+        A roll for an amount gets the chances of a few ranges of numbers instead. If any band has a condition,
+        impossible bands are left out. Match the results to bands by name, since their order can differ.
+        """
         if self.is_for_an_amount:
             return _in_ranges(self.results())
         outcomes, falls = [*self.bands, *([self.fumble] if self.fumble else [])], self._falls()
@@ -273,16 +283,25 @@ class Roll(Struct, kw_only=True):
         return best if falls.is_exact else {band.name: band.least or 0 for band in self.bands} | best
 
     def falls(self) -> list[tuple[int, Fall, Fraction]]:
-        """Return each way in which the roll can come out, with the index of its band and its chance."""
+        """Return each way in which the roll can come out, with the index of its band and its chance.
+
+        Those that are in none of `bands`, such as a `fumble`, are left out, so the chances may add up to less than 1.
+        """
         banded = ((self.band(fall), fall, chance) for fall, chance in self._falls().chances.items())
         return [(self.bands.index(band), fall, chance) for band, fall, chance in banded if band in self.bands and band]
 
     def results(self) -> Spread[int]:
-        """Return the distribution of the number that is compared with the bands."""
+        """Return the distribution of the number that is compared with the bands.
+
+        For a `chain`, it is right only up to the top band's `least`, and higher results are lumped together.
+        """
         return self._falls().mapped(lambda fall: fall.result)
 
     def extreme_groups(self) -> list[Groups]:
-        """Return how the named dice fall when all are at their lowest, and when all are at their highest."""
+        """Return how the named dice fall when all are at their lowest, and when all are at their highest.
+
+        For a roll with no named dice, the list has just one item, which is empty.
+        """
         if not (named := self.named):
             return [()]
         spreads = {named.first: self._first_group(named).mapped(lambda fall: fall[0])}
@@ -384,7 +403,7 @@ class Outcome(Struct, kw_only=True, omit_defaults=True):
         return bool(self.expression) or not self.hides
 
     def for_players(self) -> "Outcome":
-        """Return a copy without the numbers that `hides` keeps from players.
+        """Return a copy without the numbers that `hides` keeps from players. Call it only if `hides` is set.
 
         With "margin", only the margin goes. Otherwise the modifiers and the total go too, and with "dice", so do the
         dice. A verdict that could quote a number is replaced by the band's name.
@@ -462,7 +481,10 @@ def _with_name(name: str, group: Group) -> tuple[Group, str]:
 
 @lru_cache(maxsize=512)
 def extremes(dice: str) -> tuple[int, int]:
-    """Return the lowest and the highest total of one term of dice, such as 2 and 12 for "3d6kh2"."""
+    """Return the lowest and the highest total of one term of dice, such as 2 and 12 for "3d6kh2".
+
+    Modifiers other than keep and drop are ignored. Anything but a single term, such as "2d6+1", fails an assertion.
+    """
     term = parse(dice)[0].term
     assert isinstance(term, Dice)
     kept = range(term.count)

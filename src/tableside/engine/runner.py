@@ -52,7 +52,7 @@ def act(play: Play[W], action: Action[Form[W]], args: Args) -> None:
 def find_question(context: SeatContext[W], id: object) -> tuple[Open, Ask]:
     """Return the open action whose question has this id, and the question.
 
-    Raises `TooLate` if there is none, or `NotYours` if this seat may not answer it.
+    Raises `TooLate` if there is none that this seat may know of, or `NotYours` if this seat may not answer it.
     """
     for action in context.state.open:
         if action.question == id and context.may_know(action):
@@ -64,9 +64,9 @@ def find_question(context: SeatContext[W], id: object) -> tuple[Open, Ask]:
 
 
 def question_of(context: SeatContext[W], action: Open) -> Ask:
-    """Return the question that an open action waits on.
+    """Return the question that an open action waits on, with its `default` worked out.
 
-    A later release's rules may no longer ask a question that was stored. The GM is then asked to let the action go on.
+    If the step no longer asks one, as under a later release's rules, the GM is asked to let the action go on.
     """
     world, ask = context.world, context.ask(action)
     if ask and ask.find_default:
@@ -104,7 +104,11 @@ def may_take_default(context: SeatContext[W], ask: Ask) -> bool:
 
 
 def answer(play: Play[W], action: Open, ask: Ask, args: Args) -> None:
-    """Answer an open question, and run everything that follows from it. Raises `Refusal`."""
+    """Answer an open question, and run everything that follows from it. Raises `Refusal` if its form has a problem.
+
+    It does not check that this seat may answer, which `find_question` does. It makes the action's scene the present
+    one.
+    """
     _answer(play, action, ask, (play.form_type or Form)(play.context, args, "send", play, action))
 
 
@@ -143,7 +147,11 @@ def _answer(play: Play[W], action: Open, ask: Ask, form: Form[W]) -> None:
 
 
 def cancel(play: Play[W], action: Open) -> None:
-    """Drop an open action, and log that. Each step that it had left gives back what was paid for it."""
+    """Drop an open action, and log that, with each payment that is not refunded.
+
+    Each step that it had left gives back what was paid for it. It does not check the seat, and the caller must `settle`
+    afterwards.
+    """
     play.context.state.open.remove(action)
     play.say(f"Cancelled: {sentence(action.title)}")
     for paid in action.paid:
@@ -212,8 +220,9 @@ def _tell_unused_faces(play: Play[W]) -> None:
 def _advance(play: Play[W], action: Open) -> bool:
     """Take an action's next step if it can be taken, and return whether it was. Otherwise give its question an id.
 
-    A step can be taken if it has no question, or has a valid automatic answer. If something that it refers to is gone,
-    the step is cancelled with a line in the log, which also counts as taking it.
+    A step can be taken if it has no question, or has a valid automatic answer. It also counts as taken if it is
+    cancelled, with a line in the log, because something that it refers to is gone, or if a request for real dice is put
+    before it.
     """
     step = action.steps[0]
     if isinstance(step, TypeDice) and step.target_has_left(play.world):

@@ -61,7 +61,10 @@ class SceneRules(Generic[W]):
         return True
 
     def outlasts_scene(self, world: W, character: Any) -> bool:
-        """Whether the GM is likely to want a character after their scene has finished."""
+        """Whether the GM is likely to want a character after their scene has finished.
+
+        By default, that is the party, hidden characters, and anyone with GM's notes.
+        """
         return bool(world.is_party(character) or character.is_hidden or character.notes)
 
     def can_go_off_stage(self, character: Any) -> bool:

@@ -40,7 +40,7 @@ class Scenes(Struct, kw_only=True, dict=True):
         return bool(self._elsewhere)
 
     def scene_ids(self) -> list[str]:
-        """Return the id of every scene, the oldest first."""
+        """Return the id of every scene, including private ones, the oldest first."""
         if not self._elsewhere:
             return [self.thread_id]
         return sorted([self.thread_id, *(other.thread_id for other in self._elsewhere)], key=by_age)
@@ -59,7 +59,7 @@ class Scenes(Struct, kw_only=True, dict=True):
                 setattr(other, name, held)
 
     def in_scene(self, thread_id: str) -> AbstractContextManager[None]:
-        """Make another scene the present one for the length of a `with` block."""
+        """Make another scene the present one for the length of a `with` block. Raises `KeyError` if there is none."""
         return _InScene(self, thread_id)
 
 

@@ -44,6 +44,7 @@ class SeatContext(Generic[W]):
     reserved_ids: Collection[str] = ()
 
     def __post_init__(self) -> None:
+        """Give the world this context's library, in place of any that it had."""
         # `Step.ask` is given only the world, and needs the content too.
         self.state.world.library = self.library
 
@@ -85,7 +86,7 @@ class SeatContext(Generic[W]):
         return EVERYONE if audience.covers(self.audience_of(self.world.thread_id)) else audience
 
     def reveal(self, thing: S) -> S:
-        """Return part of a view with the private text that this seat may read filled in."""
+        """Return part of a view with the private text that this seat may read filled in, and the rest veiled."""
         if not self.world.private_text:
             return thing
         return private_text.reveal(thing, [one for one in self.world.private_text if one.audience.includes(self.seat)])
@@ -123,11 +124,14 @@ class SeatContext(Generic[W]):
         return has_a_part and all(world.scene_of(one) != world.thread_id for one in mine)
 
     def open_here(self) -> list[Open]:
-        """Return the open actions of the present scene."""
+        """Return the open actions of the present scene, including those that this seat may not know of."""
         return [action for action in self.state.open if action.thread == self.world.thread_id]
 
     def once(self, work_out: "Callable[[SeatContext[W]], S]") -> S:
-        """Return `work_out(context)`, cached for this seat for as long as the world is `read_only`."""
+        """Return `work_out(context)`, cached for this seat and scene for as long as the world is `read_only`.
+
+        The function itself is the key, and callers must not change the result.
+        """
         return self.world.memoized((work_out, self.seat.id, self.seat.gm), work_out, self)
 
     def is_against_party(self, roll: Roll) -> bool:
@@ -148,7 +152,8 @@ class SeatContext(Generic[W]):
     def ask(self, action: Open) -> Ask | None:
         """Return the question of an action's next step, or None if it has none or if its subject is gone.
 
-        It is cached for as long as the world is `read_only`, so callers must not change it.
+        Its `default` may not be worked out yet, so use `runner.question_of` for that. It is cached for as long as the
+        world is `read_only`, so callers must not change it.
         """
         world, step = self.world, action.steps[0]
         try:
@@ -185,10 +190,10 @@ class SeatContext(Generic[W]):
         return {id for step in steps if step.is_pressing for id in step.involves()}
 
     def waiting(self, kind: type[S], *, here: bool = False, audience: Audience = EVERYONE) -> list[S]:
-        """Return the steps of one type that open actions have still to take.
+        """Return the steps of one type that open actions have still to take, in every scene and including secret ones.
 
-        With `here`, only actions in this scene with the given `audience` count, since adding to any other could reveal
-        a secret.
+        With `here`, only actions in this scene with exactly the given `audience` count, since adding to any other could
+        reveal a secret. Without it, `audience` is ignored.
         """
         actions = [one for one in self.open_here() if one.audience == audience] if here else self.state.open
         return [step for action in actions for step in action.steps if isinstance(step, kind)]

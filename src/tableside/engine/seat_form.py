@@ -33,8 +33,8 @@ class SeatForm(BaseForm):
     def on_offer(self, kind: type[E], field: str) -> list[E]:
         """Return the entries of a type that the sender can choose for a character, in the field called `field`.
 
-        Those that are marked as secret are left out. A pack's loot is not listed for a player, but one who knows its
-        name can still send it.
+        Those that are marked as secret are left out even for the GM, and so are the built-in ones that `pickable`
+        hides. A pack's loot is not listed for a player, but one who knows its name can still send it.
         """
         entries = self.pickable([one for one in self.library.all(kind) if not getattr(one, "secret", False)], field)
         if self.context.seat.gm or not (loot := self.library.once(unlisted)):
@@ -63,7 +63,10 @@ class SeatForm(BaseForm):
         return {fold(name) for name in (given if isinstance(given, list) else [given]) if isinstance(name, str)}
 
     def image(self, name: str, label: str, default: str = "", *, look: Look = "image") -> str:
-        """Ask for a picture that the sender can see. Return its id, or an empty string for none."""
+        """Ask for a picture, and return its id, or an empty string for none.
+
+        It must be the `default` or one that the sender can see. For any other, it records a problem and returns "".
+        """
         field = self._add(Field(name=name, label=label, kind="text", look=look))
         given = self.args.get(name)
         chosen = self._read_images(field, [] if given == "" else [default if given is None else given], [default])
@@ -71,7 +74,10 @@ class SeatForm(BaseForm):
         return field.value
 
     def images(self, name: str, label: str, default: Sequence[str] = ()) -> list[str]:
-        """Ask for several pictures that the sender can see, and return their ids."""
+        """Ask for up to `MOST_IMAGES` pictures, and return their ids without repeats. Too many is a problem.
+
+        Each must be in `default` or be one that the sender can see. Any other is a problem, and is left out.
+        """
         field = self._add(Field(name=name, label=label, kind="picks", look="image", least=0, most=MOST_IMAGES))
         given = list(default) if self.args.get(name) is None else self.args[name]
         if not isinstance(given, list):

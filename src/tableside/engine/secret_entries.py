@@ -54,6 +54,10 @@ def secrets(library: Library) -> set[int]:
     loot = {id(one): one for one in library.once(_loot_of_packs)}
 
     def reached(roots: list[Content], barred: set[int]) -> set[int]:
+        """Return the Python `id` of the `roots`, and of each entry that they lead to which can be secret.
+
+        Entries in `barred` are neither added nor followed. It appends what it finds to `roots`.
+        """
         found = {id(one) for one in roots}
         for entry in roots:
             for one in library.named_by(entry):

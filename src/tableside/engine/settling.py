@@ -16,7 +16,8 @@ from tableside.engine.text import listed_briefly, sentence
 def read_settled(form: BaseForm, context: SeatContext[Any], among: Iterable[Open]) -> list[Open]:
     """Ask which of some open actions to settle, show what would become of each, and return those that are chosen.
 
-    The page ticks those that have already outlived a scene. A program gets none unless it lists some or sends true.
+    Only those that belong to a scene are offered. The page ticks those that have already outlived one. A program gets
+    none unless it lists some or sends true.
     """
     actions = {one.question: one for one in among if one.belongs_to_a_scene}
     given = form.args.get("settle")
@@ -36,6 +37,7 @@ def read_settled(form: BaseForm, context: SeatContext[Any], among: Iterable[Open
 
 
 def _title(context: SeatContext[Any], action: Open) -> str:
+    """Return the title of the question that an open action waits on."""
     return runner.question_of(context, action).title
 
 
@@ -57,10 +59,11 @@ def _outcome(context: SeatContext[Any], action: Open) -> str:
 
 
 def settle_questions(play: Play[Any], chosen: Sequence[Open]) -> None:
-    """Give some open actions their default answers, and cancel those that have none.
+    """Give some open actions their default answers, and cancel those that have none that would be accepted.
 
     A question that follows gets its default answer too. One that has none stays open, because the GM has not agreed to
-    cancel it, and it may be a matter of life and death.
+    cancel it, and it may be a matter of life and death. If anything was chosen, no roll that this command has made so
+    far can be rerolled.
     """
     if not chosen:
         return

@@ -177,7 +177,7 @@ class Panel(Part, tag="panel"):
     first: bool = False
     # It is the turn order: one listing, with a row for each fighter.
     is_order: bool = False
-    # Only the GM sees it, and it is shown among the GM's tools.
+    # It is shown among the GM's tools. This does not hide it, so a game must build it only for the GM.
     is_private: bool = False
     # It tells this seat what to do next, so its text is shown under the story.
     is_prompt: bool = False
@@ -218,4 +218,5 @@ class Sheet(Part, tag="sheet", kw_only=True):
     thread: str = ""
 
     def inner(self) -> Sequence[Part]:
+        """Return the parts in `brief` and `parts`. Those in `public` and `vitals` are left out."""
         return [*self.brief, *self.parts]

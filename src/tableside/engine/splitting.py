@@ -13,7 +13,10 @@ from tableside.engine.world import Character, Scene
 
 
 def other_scene(context: SeatContext[Any], id: str) -> Any:
-    """Return the world that stores a scene other than the present one."""
+    """Return the world that stores a scene other than the present one, which must exist.
+
+    Only its `scene_fields` mean anything, and switching scenes swaps them, so do not keep it.
+    """
     return next(one for one in context.state.elsewhere if one.thread_id == id)
 
 
@@ -43,9 +46,9 @@ def add_scene(context: SeatContext[Any], id: str, title: str, *, is_private: boo
 
 
 def cross(play: Play[Any], leaving: Sequence[Character], to: str, baggage: list[Any]) -> None:
-    """Move characters and their `baggage` from the present scene to the scene `to`.
+    """Move characters and their `baggage` from the present scene to the scene `to`, calling the game's hooks.
 
-    They act last in any fight there.
+    They act last in any fight there. It does not announce the move, or check `why_must_stay`.
     """
     world, rules, destination = play.world, play.context.game.scene_rules, other_scene(play.context, to)
     rules.move_baggage(play, baggage, destination)
@@ -74,7 +77,7 @@ def join(play: Play[Any], other: str) -> None:
 
 
 def remove_scene(play: Play[Any], id: str) -> Any:
-    """Take a scene other than the present one out of the state, and return it.
+    """Take a scene other than the present one out of the state, and return it, with its characters still in it.
 
     Its open actions move to the present scene, and keep the readers that they had. If that would hide a public question
     from someone whom it asks, the action moves to the first public scene instead.

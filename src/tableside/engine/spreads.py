@@ -73,7 +73,7 @@ def _tallied(ways: Counter[A], *, is_exact: bool) -> Spread[A]:
 
 @lru_cache(maxsize=512)
 def totals_of(dice: str, *, is_amount: bool = False) -> Spread[int]:
-    """Return the distribution of an expression's total. Raises `DiceError`.
+    """Return the distribution of an expression's total, estimated if need be. Raises `DiceError`, even for an @name.
 
     Pass `is_amount` for the dice of a bonus or an effect. A form can have many of those, so each gets less work.
     """

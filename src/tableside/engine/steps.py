@@ -155,6 +155,7 @@ class State(Struct, Generic[W, S]):
     elsewhere: list[W] = []
 
     def __post_init__(self) -> None:
+        """Give the world the list of the other scenes, so that it can switch to them."""
         # The world shares this list, so it must only ever be changed in place.
         self.world._elsewhere = self.elsewhere
 

@@ -63,13 +63,16 @@ def whole_number(value: object) -> int | None:
 
 
 def whole_numbers(text: str) -> list[int] | None:
-    """Read whole numbers that are separated by commas, semicolons or spaces. Return None if anything else is there."""
+    """Read whole numbers that are separated by commas, semicolons or spaces.
+
+    Return None if anything else is there, or if the text is empty.
+    """
     numbers = [whole_number(word) for word in re.split("[,; ]+", text.strip(",; "))]
     return None if None in numbers else [number for number in numbers if number is not None]
 
 
 def yes_or_no(value: object) -> bool | None:
-    """Read a truth value however it was typed, such as "Yes" or "off". Return None if it is not one."""
+    """Read a bool, or the word true, false, yes, no, on or off in any case. Return None for anything else, even 1."""
     return value if isinstance(value, bool) else _YES_OR_NO.get(fold(value)) if isinstance(value, str) else None
 
 
@@ -96,6 +99,7 @@ class _FoldedNames(dict[str, str]):
     """The names that have been folded so far. Rules fold hundreds in a command, so a known one runs no Python code."""
 
     def __missing__(self, name: str) -> str:
+        """Fold a name as `fold` describes, and remember it if it is short. A full cache is emptied first."""
         if len(name) > _LONGEST_NAME:
             return name
         folded = fold_spacing(_INVISIBLE.sub("", name).translate(_QUOTATION_MARKS))
@@ -128,7 +132,10 @@ def searchable(text: str) -> str:
 
 
 def nearest(typed: str, names: Iterable[str]) -> str:
-    """Return a hint for a mistyped name, such as "Did you mean “Grit”?". If no name is close, it lists them."""
+    """Return a sentence to follow a message about a mistyped name, such as "Did you mean “Grit”?".
+
+    If no name is close, it lists the first 20, so pass only names that the reader may know.
+    """
     spellings = {fold(name): name for name in islice(names, _MOST_NAMES_COMPARED)}
     wanted = fold(typed[:200])[:200]
     # difflib is slow, so it judges only the names that share the most pairs of letters.
@@ -199,7 +206,7 @@ def mid_sentence(name: str) -> str:
 
 
 def listed_briefly(names: Sequence[str], most: int = 5) -> str:
-    """Like `listed`, but with more than `most` names it counts the rest, as in "A, B, C, D and 9 others"."""
+    """Like `listed`, but with more than `most` names it lists `most` - 1 of them, as in "A, B, C, D and 9 others"."""
     return listed(names if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1} others"])
 
 

@@ -62,7 +62,10 @@ class DiceRoller:
         return [throw for throw in self.script if throw.action in (action, "")]
 
     def next_throw(self, action: str) -> Throw:
-        """Start and return the record of an action's next roll. It comes from the script if that has one left."""
+        """Add the record of an action's next roll to `throws`, and return it. No dice are rolled yet.
+
+        It is taken out of the script if that has one left for the action, and is otherwise blank.
+        """
         if self.script and (scripted := self.scripted(action)):
             self.script.remove(throw := scripted[0])
         else:
@@ -76,7 +79,7 @@ class DiceRoller:
 
         It uses the faces already in `throw` if there are any. Otherwise the roll gets the next number, and uses the
         `typed` faces or else random ones. A chained roll goes on while it shows its maximum, and is noted as
-        "Critical".
+        "Critical". It does not roll `versus` or read the bands. Raises `DiceError` if the faces do not fit.
         """
         source = self.source
         if throw.faces:
@@ -140,7 +143,7 @@ def _roll_once(expression: str, source: dice.Source, faces: list[int]) -> dice.R
 
 
 def dice_of(roll: Roll, again: bool) -> str:
-    """Return the dice for a roll's first attempt, or with `again`, for its reroll."""
+    """Return a roll's dice. With `again`, return the dice of its reroll instead, if it has different ones."""
     return roll.again if again and roll.again else roll.dice
 
 

@@ -19,7 +19,10 @@ from tableside.engine.throws import DiceRoller
 
 @contextmanager
 def crash_as_refusal(verdict: str, field: str | None = None) -> Iterator[None]:
-    """Turn any unexpected exception in the block into a `Refusal`. Its message is `verdict` and the likely cause."""
+    """Turn any exception in the block, except `Refusal` and `NewerFormat`, into a `Refusal` about `field`.
+
+    Its message is `verdict` and the likely cause.
+    """
     try:
         yield
     except (Refusal, NewerFormat):
@@ -41,10 +44,11 @@ def ignoring_limits() -> Iterator[None]:
 
 
 def try_out(context: SeatContext[Any], change: Callable[[Play[Any]], None] | None = None) -> None:
-    """Run `change` and the usual end of a command on a copy of the state, and build every view of the result.
+    """Run `change` and the usual end of a command on a copy of the state, and build the views if that changed it.
 
-    Raises whatever the game raises, except for refusals that the GM can put right at the table. A limit is enforced
-    only if there is a `change`, since a table that is at its limits must still be importable.
+    With no `change`, it builds the views of the state as it is too. Raises whatever the game raises, except for
+    refusals at the end of the command, which the GM can put right at the table. A limit is enforced only if there is a
+    `change`, since a table that is at its limits must still be importable.
     """
     game = context.game
     before, copy = game.state_format.round_trip(context.state)

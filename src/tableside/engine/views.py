@@ -43,7 +43,10 @@ def _help_for(context: SeatContext[W], action: ActionSpec) -> str:
 
 
 def listed_action(context: SeatContext[W], action: Action[Form[W]]) -> ActionListing:
-    """Return a game's action as the seat's list shows it, with the reason if it is unavailable."""
+    """Return a game's action as the seat's list shows it, with the reason if it is unavailable.
+
+    It does not check whether the action is for this seat, so ask `action.is_for` first.
+    """
     shown = ActionListing.of(action, why_unavailable(form := Form(context, {}, "probe"), action.run))
     shown.id, shown.help = sent_as(action.id, context.reserved_ids), _help_for(context, action)
     shown.shortcuts = [Offer(label, shown.id, {**args}) for label, args in form.shortcuts.items()]
@@ -62,7 +65,10 @@ def preview_action(context: SeatContext[W], action: Action[Form[W]], args: Args,
 
 
 def preview_answer(context: SeatContext[W], action: Open, ask: Ask, args: Args, mode: Mode) -> Preview:
-    """Return a question's form, filled in as far as `args` go. This makes the question's scene the present one."""
+    """Return a question's form, filled in as far as `args` go. This makes the question's scene the present one.
+
+    It does not check that this seat may know of the question or answer it, which `runner.find_question` does.
+    """
     context.world.switch_scene(action.thread)
     form = Form(context, args, mode, waiting=action)
     fill(form, answer_form(context, action))
@@ -76,8 +82,9 @@ def preview_answer(context: SeatContext[W], action: Open, ask: Ask, args: Args, 
 
 
 def _described(form: Form[W], title: str, help: str, rule: str) -> Preview:
-    """Build the preview of a game's form, with its odds, speaker and readers, and the private text that the seat may
-    read.
+    """Build the preview of a game's form that has been filled in, with its odds, speaker and readers.
+
+    The private text that the seat may read is filled in, and the rest is veiled.
     """
     shown = describe(form, title, help, rule, form.chances())
     shown.voice = form.speaker.name if form.speaker else ""
@@ -124,7 +131,10 @@ def sheets(context: SeatContext[W], *, whole: bool = True) -> list[Sheet]:
 
 
 def sheet_of(context: SeatContext[W], id: str) -> Sheet | None:
-    """Return what the seat may see of one character's sheet, or None if it knows of no such character."""
+    """Return what the seat may see of one character's sheet, or None if it knows of no such character.
+
+    A hero in a scene that the seat cannot read has only a name and a face.
+    """
     world = context.world
     if (character := world.find(id)) is None or not context.may_know(character):
         return None
@@ -151,7 +161,8 @@ def _name_only(context: SeatContext[W], hero: Character) -> Sheet:
 def _sheet_here(context: SeatContext[W], character: Character, whole: bool) -> Sheet:
     """Return what the seat may see of a character in the present scene, with the buttons that it may press.
 
-    Unless it is `whole`, it is only a summary. A player gets no numbers for a character who is not fully shown.
+    Unless it is `whole`, it is only a summary. A player gets no numbers for a character who is not fully shown. The
+    caller must check that the seat may know of the character.
     """
     seat, world, id = context.seat, context.world, character.id
     sheet = (context.game.sheet if whole else context.game.sheet_summary)(context, character)
@@ -193,7 +204,10 @@ def _sheet_here(context: SeatContext[W], character: Character, whole: bool) -> S
 
 
 def panels(context: SeatContext[W]) -> list[Panel]:
-    """Return the panels that the seat sees, with only the buttons that it may press."""
+    """Return this scene's panels from the game and its extensions, with only the buttons that the seat may press.
+
+    The game decides which panels the seat gets. None is removed here, even if it `is_private`.
+    """
     shown = context.game.panels(context)
     for extension in context.game.extensions:
         shown += extension.panels(context)

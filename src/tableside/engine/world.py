@@ -213,7 +213,10 @@ class World(Scenes, Generic[C], kw_only=True):
         return self.library.called(stat)
 
     def read_only(self) -> AbstractContextManager[None]:
-        """Promise that a `with` block only reads the world, so that results can be cached until it ends."""
+        """Promise that a `with` block only reads the world, so that results can be cached until it ends.
+
+        Nothing enforces the promise, and a change leaves the cache out of date. Call `allow_change` before making one.
+        """
         return _ReadOnly(self) if self._memo is None else nullcontext()
 
     def allow_change(self) -> None:
@@ -224,7 +227,10 @@ class World(Scenes, Generic[C], kw_only=True):
             self._memo = None
 
     def memoized(self, key: Hashable, work_out: Callable[..., R], *args: object) -> R:
-        """Return `work_out(*args)`. In a `read_only` block, the result is cached under `key` for the present scene."""
+        """Return `work_out(*args)`. In a `read_only` block, the result is cached under `key` for the present scene.
+
+        The `args` are not part of the key, so `key` must tell them apart. Callers must not change the result.
+        """
         if self._memo is None:
             return work_out(*args)
         key = (self.thread_id, key)
@@ -234,13 +240,13 @@ class World(Scenes, Generic[C], kw_only=True):
         return result
 
     def character(self, id: str | None) -> C:
-        """Return the character with this id, from any scene. Raises `Gone` if there is none."""
+        """Return the character with this id, as `find` does, from any scene. Raises `Gone` if there is none."""
         if (found := self.find(id)) is None:
             raise Gone(id)
         return found
 
     def find(self, id: str | None) -> C | None:
-        """Return the character with this id, from any scene, or None."""
+        """Return the character with this id, or None. They may be hidden, or in any scene, including a private one."""
         if id is None:
             return None
         # Rules change the list freely, so a remembered position is checked before it is trusted.
@@ -270,7 +276,7 @@ class World(Scenes, Generic[C], kw_only=True):
 
     @cached_while_read_only
     def heroes(self) -> Sequence[C]:
-        """Return this scene's player characters, including any that wait for a player."""
+        """Return this scene's player characters, including any who wait for a player, are dead or have retired."""
         return [character for character in self.characters if character.hero]
 
     def everyone(self) -> Sequence[C]:
@@ -283,9 +289,9 @@ class World(Scenes, Generic[C], kw_only=True):
 
     @cached_while_read_only
     def visible_characters(self) -> Sequence[C]:
-        """Return the characters of this scene and of every public scene.
+        """Return the characters of this scene and of every public scene, including hidden ones.
 
-        Only these may be mentioned in this scene's log.
+        Only these may be mentioned in this scene's log, and the caller must still check `is_hidden`.
         """
         return self._together([other for other in self._elsewhere if not other.is_private])
 
@@ -296,7 +302,7 @@ class World(Scenes, Generic[C], kw_only=True):
         return sorted((one for world in [self, *others] for one in world.characters), key=lambda one: by_age(one.id))
 
     def is_visible_from_here(self, character: C) -> bool:
-        """Whether a character is in this scene or in a public one."""
+        """Whether a character is in this scene or in a public one. It does not check whether they are hidden."""
         return not any(other.is_private and other.thread_id == self.scene_of(character) for other in self._elsewhere)
 
     @cached_while_read_only
@@ -312,7 +318,7 @@ class World(Scenes, Generic[C], kw_only=True):
         return [character for character in self.visible_characters() if character.hero]
 
     def scene_of(self, character: C) -> str:
-        """Return the id of the scene that a character is in."""
+        """Return the id of the scene that a character is in, or that of the present scene if they are in none."""
         return self._scenes_of_others().get(character.id, self.thread_id) if self._elsewhere else self.thread_id
 
     @cached_while_read_only
@@ -345,7 +351,10 @@ class World(Scenes, Generic[C], kw_only=True):
         return character.hero
 
     def is_foe(self, character: C) -> bool:
-        """Whether a character is an enemy of the heroes, and not an ally or a bystander."""
+        """Whether a character is an enemy of the heroes. By default, everyone outside the party is.
+
+        A game that has allies or bystanders overrides this.
+        """
         return not self.is_party(character)
 
     def face_of(self, character: C) -> Face:
@@ -363,7 +372,7 @@ class World(Scenes, Generic[C], kw_only=True):
         return None
 
     def has_fallen(self, character: C) -> bool:
-        """Whether a character is dead, defeated or unconscious."""
+        """Whether a character is dead, defeated or unconscious. By default, it is true if `why_out` has a reason."""
         return self.why_out(character) is not None
 
     def lost_in(self, hero: C) -> int | None:
@@ -371,9 +380,7 @@ class World(Scenes, Generic[C], kw_only=True):
         return None
 
     def is_behind(self, character: C) -> bool:
-        """Whether a character is still in an action from an earlier scene, so that its ending has not affected them
-        yet.
-        """
+        """Whether the end of a scene has not affected a character yet, because they are still in one of its actions."""
         return False
 
     def values_that_reset(self, periods: Sequence[str]) -> dict[str, int]:
@@ -402,12 +409,13 @@ class World(Scenes, Generic[C], kw_only=True):
         """Called when characters enter the scene or stop being hidden."""
 
     def on_period_end(self, *what: str) -> None:
-        """Called with "scene", "session" or the like when such a period ends here, and with "new scene" when one
-        begins.
+        """Called with "scene", "session" or the like when such a period ends here.
+
+        It is also called with "new scene" when one begins.
         """
 
     def new_id(self, prefix: str) -> str:
-        """Return an id that nothing in this state has had."""
+        """Use up and return an id that nothing in this state has had, such as "c12" for the prefix "c"."""
         self.last_id += 1
         return f"{prefix}{self.last_id}"
 
@@ -420,7 +428,7 @@ class World(Scenes, Generic[C], kw_only=True):
     def add(self, character: C) -> C:
         """Add a character to this scene, with a new id and a unique name, and return it.
 
-        Raises `Refusal` past the limit.
+        Raises `Refusal` past the limit. It does not announce them or call `on_enter`. The functions in `cast` do both.
         """
         self.check_room()
         character.id = self.new_id("c")
@@ -429,7 +437,10 @@ class World(Scenes, Generic[C], kw_only=True):
         return character
 
     def receive(self, newcomers: Sequence[C]) -> None:
-        """Add characters who come from another scene to this one."""
+        """Add characters who keep their ids, such as those from another scene, and number any whose name is taken.
+
+        It does not remove them from their old scene, check the limit or call `on_enter`.
+        """
         self.characters = sorted([*self.characters, *newcomers], key=lambda one: by_age(one.id))
         for character in newcomers:
             self.make_name_unique(character)

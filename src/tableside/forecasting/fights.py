@@ -57,9 +57,10 @@ def forecaster_of(game: AnyGame) -> type[Forecaster[Any]]:
 
 
 def fight_in_file(text: str, name: str) -> FightSetup:
-    """Return the fight that the text of the forecast file at the path `name` describes.
+    """Return the fight that the text of the forecast file at the path `name` describes. Its packs are read from disk.
 
-    Raises `BadFile` with all its faults, or for one of the packs that it names.
+    Raises `BadFile` with all its faults, or for one of the packs that it names. Raises `Refusal` if the game cannot
+    forecast that fight.
     """
     data = read_toml(text, name)
     game = registry.game_of_file(game_named_in(data, name), name)
@@ -109,10 +110,11 @@ def fight_at_table(context: SeatContext[Any], packs: list[str], scene: str = FIR
 def fight_against(
     context: SeatContext[Any], packs: list[str], foes: list[str], people: Sequence[Character] = (), map: str = ""
 ) -> FightSetup:
-    """Return a fight in a new scene, between the whole party and the library's foes with these names.
+    """Return a fight in a new scene, between the unhidden party of every scene and the foes with these names.
 
     The characters in `people` fight too, each on their own side, and `map` names the scene's map. It overwrites the
-    context's state, so pass a copy. Raises `Refusal`.
+    context's state and changes `people`, so pass copies. Raises `Refusal` if a foe or the map is unknown, or if a side
+    has nobody who can fight.
     """
     world = context.world
     forecaster_of(context.game)
@@ -142,7 +144,10 @@ def fight_against(
 
 
 def _start_scene(context: SeatContext[Any], map: str) -> None:
-    """Send the game's own form for a new scene. What follows from that is left for each playing of the fight."""
+    """Send the game's own form for a new scene, on the named map if there is one. Raises `Refusal` for an unknown map.
+
+    What follows from that is left for each playing of the fight.
+    """
     entry = context.library.props("map").get(fold(map))
     if map and entry is None:
         raise Refusal(f"The map “{map}” is no longer in this table’s content. Edit the scene first.", "scene")

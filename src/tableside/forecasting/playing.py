@@ -48,6 +48,7 @@ class TacticPlay(Play[Any]):
 
 class _RecordedForm(TacticForm):
     def done(self, *, pay: bool = True) -> Play[Any]:
+        """Finish the form as usual, and store it as the play's `sent` if it is the command's first."""
         play = super().done(pay=pay)
         if isinstance(play, TacticPlay) and play.sent is None:
             play.sent = self
@@ -67,7 +68,10 @@ class Fights:
         self._memory = Memory()
 
     def play(self, seed: int, number: int, watch: Callable[[Sent], None] | None = None) -> FightResult:
-        """Play the fight with this `number` in the sample of a `seed`. `watch` is called after each command."""
+        """Play the fight with this `number` in the sample of a `seed`, and add the choices made in it to `choices`.
+
+        The same seed and number give the same fight. `watch` is called after each command that is accepted.
+        """
         start = self._start
         context = SeatContext(start.game, start.game.load(self._stored), start.library, runner.TABLE)
         with remembering(self._memory):
@@ -102,7 +106,10 @@ class _Fight:
         self._turn_began = 0
 
     def play(self) -> FightResult:
-        """Play until one side is down and nothing is left to answer, or until the fight has to be stopped."""
+        """Play until one side is down and nothing is left to answer, or until the fight has to be stopped.
+
+        A fight that is stopped is "unfinished", and one in which both sides fall is "lost".
+        """
         world, heroes = self._world, list(self._world.heroes())
         try:
             self._send("", runner.settle)
@@ -125,7 +132,10 @@ class _Fight:
         return {world.is_party(one) for one in world.characters if not (one.shared or world.has_fallen(one))}
 
     def _take_turn(self) -> bool:
-        """Send the next command of whoever is up. Return False if the fight is over, or has gone on too long."""
+        """Send the best order that whoever is up has not yet used this turn. Raises `_Stuck` if all are refused.
+
+        Return False, and send nothing, if the fight is over or has gone on too long.
+        """
         world, tactic = self._world, self._tactic
         with world.read_only():
             fighter, round = tactic.next_fighter(world), tactic.round(world)
@@ -141,6 +151,7 @@ class _Fight:
         raise _Stuck
 
     def _act(self, order: Order) -> bool:
+        """Send an order's action, and return whether its form was accepted. Raises `_Stuck` as `_send` does."""
         action = self._context.game.actions[order.action]
         return self._send(order.action, partial(runner.act, action=action, args=order.args))
 
@@ -166,7 +177,11 @@ class _Fight:
         yield {}
 
     def _send(self, name: str, run: Callable[[Play[Any]], None]) -> bool:
-        """Run one command, and return whether its form was accepted. Raises `_Stuck`."""
+        """Run one command, record its choices and tell the watcher. Return False if its form was refused.
+
+        Raises `_Stuck` if the turn has taken too many commands, or if a refusal comes after the state may have changed.
+        That is assumed when `name` is "" or "cancel", since those commands have no form.
+        """
         context = self._context
         if context.seq - self._turn_began > _MOST_IN_A_TURN:
             raise _Stuck
@@ -193,5 +208,6 @@ class _Fight:
 
 
 def _cancel(play: Play[Any], action: Open) -> None:
+    """Cancel an open action, and run whatever follows from that."""
     runner.cancel(play, action)
     runner.settle(play)

@@ -75,7 +75,11 @@ class Workers:
             process.kill()
 
     def reports(self, order: WorkOrder) -> Generator[Report, None, None]:
-        """Share out a work order, and yield its reports in the order of their batches. Raises `Refusal`."""
+        """Start the processes, share out a work order, and yield its reports in the order of their batches.
+
+        Closing the generator kills the processes. Raises `Refusal` if a change cannot be made, and `RuntimeError` if a
+        process crashes.
+        """
         with ExitStack() as stack:
             for _ in range(self._count):
                 command = [sys.executable, "-P", "-m", "tableside.forecasting.worker"]
@@ -95,6 +99,10 @@ class Workers:
             yield from self._read()
 
     def _read(self) -> Iterator[Report]:
+        """Yield a report from each process in turn, until one has no more or the workers are stopped.
+
+        Raises `Refusal` if a report holds one, and `RuntimeError` if a process has crashed.
+        """
         for process in cycle(self._processes):
             assert process.stdout is not None
             line = b"" if self._is_stopped else process.stdout.readline()
@@ -149,8 +157,9 @@ def forecast(
 ) -> Forecast:
     """Play a fight `fights` times, and return how it tends to go. Raises `Refusal` if that number is out of range.
 
-    The same `seed` gives the same result. A large forecast is shared among at most `cores` processes. `progress` is
-    called with the numbers of fights played and wanted.
+    It stops early if none of the first fights ends. The same `seed` gives the same result, and None picks one at
+    random. A large forecast is shared among at most `cores` processes. `progress` is called with the numbers of fights
+    played and wanted.
     """
     seed, count = secrets.randbelow(10**6) if seed is None else seed, 1
     if fights >= 2 * FIGHTS_PER_PROCESS and cores != 1:
@@ -171,6 +180,7 @@ def story(
 
 
 def _forecast_of(tally: Tally, tactic: str, seed: int) -> Forecast:
+    """Turn a tally of at least one fight into a forecast. If no fight ended, `rounds` is `MAX_ROUNDS`."""
     fights, wins, unfinished = tally.fights, tally.endings.get("won", 0), tally.endings.get("unfinished", 0)
     return Forecast(
         fights=fights,

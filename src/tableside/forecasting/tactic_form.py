@@ -21,6 +21,7 @@ class TacticForm(Form[Any]):
     is_shown = shows_costs = False
 
     def _chosen(self, name: str, kind: Any, value: Any) -> None:
+        """Add a bare field that records the value which was chosen."""
         self.fields.append(Field(name=name, label="", kind=kind, value=value))
 
     def _first_allowed(
@@ -44,6 +45,11 @@ class TacticForm(Form[Any]):
         sent: object = AS_SENT,
         **shown: Any,
     ) -> T:
+        """Return the first allowed thing that was sent, or if none was sent, the default or the first allowed thing.
+
+        Raises `Refusal` if there is no such thing. Things are matched only by key, and `guess` and `instead` are
+        ignored.
+        """
         things, given = list(things), self._argument(name, sent)
         if given is None:
             likely = things if default is None else [default, *things]
@@ -66,6 +72,7 @@ class TacticForm(Form[Any]):
         sent: object = AS_SENT,
         **shown: Any,
     ) -> T | None:
+        """Return the first allowed thing that was sent, or if none was sent, an allowed default. Else return None."""
         given = self._argument(name, sent)
         if given is None and default is not None:
             given = key_of(default)
@@ -87,6 +94,10 @@ class TacticForm(Form[Any]):
         sent: object = AS_SENT,
         **shown: Any,
     ) -> list[T]:
+        """Return up to `most` allowed things from the list that was sent, or else from `default`, each only once.
+
+        If nothing was sent, other things are added to reach `least`. Raises `Refusal` if there are still too few.
+        """
         given = self._argument(name, sent)
         wanted = given if isinstance(given, list) else [key_of(one) for one in default]
         chosen: list[T] = []
@@ -103,16 +114,19 @@ class TacticForm(Form[Any]):
         return chosen
 
     def number(self, name: str, label: str, default: int = 0, *, least: int = 0, most: int = 99, **shown: Any) -> int:
+        """Return the int that was sent, moved into the range from `least` to `most`, or else the default."""
         given = self.args.get(name)
         number = max(least, min(most, given)) if isinstance(given, int) else default
         self._chosen(name, "number", number)
         return number
 
     def text(self, name: str, label: str, default: str = "", *, required: bool = True, **shown: Any) -> str:
+        """Return the text that was sent, unchecked, or else the default, or else the label if it is `required`."""
         words = str(self.args.get(name) or default or (label if required else ""))
         self._chosen(name, "text", words)
         return words
 
     def finish(self) -> None:
+        """Raise `Stop` unless the form is being sent and has no problems. Unknown arguments are not a problem."""
         if self.problems or self.mode != "send":
             raise Stop

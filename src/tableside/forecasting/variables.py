@@ -54,9 +54,10 @@ class Variable(Struct, kw_only=True):
         return self.options.get(value) or value.replace("-", "−")
 
     def values_between(self, first: object, last: object) -> list[str]:
-        """Return all its options, or else the numbers in a range. A long range is covered in even steps.
+        """Return all its options, or else at most `MAX_VALUES` numbers in even steps from one end to the other.
 
-        With only one end, that is compared with the present value. Raises `Refusal` for a number that it cannot be.
+        With only one end, or two that are equal, it returns that number and the present value. Raises `Refusal` if
+        there is no end, or for a number that it cannot be.
         """
         if self.options:
             return list(self.options)
@@ -114,6 +115,7 @@ def changed(context: Context, change: Change | None) -> Context:
 
 
 def _with_id(context: Context, id: str) -> tuple[Variable, Setter]:
+    """Return the variable with this id, and the function that sets it. Raises `Refusal` if there is none."""
     for variable, make in _find(context):
         if variable.id == id:
             return variable, make
@@ -134,6 +136,7 @@ def _find(context: Context) -> Found:
 
 
 def _house_rules(context: Context) -> Found:
+    """Yield each house rule that is a switch, a choice or a number, with its setter, except the `idle_rules`."""
     rules, idle = house_rules_of(context.world), forecaster_of(context.game).idle_rules
     for one in settings_of(type(rules)) if rules else ():
         now, read = getattr(rules, one.name), dict[Any, Callable[[str], object]]({bool: "yes".__eq__, int: int})
@@ -179,7 +182,10 @@ def _set_on_sheets(numbers: Sequence[SheetNumber], value: str) -> None:
 
 
 def _set_count(context: Context, alike: Sequence[Character], value: str) -> None:
-    """Remove the last of some NPCs, or add copies of the first, until there are this many."""
+    """Remove the last of some NPCs, or add copies of the first, until there are `value` of them.
+
+    The forecaster then prepares the world again.
+    """
     world, extra = context.world, {one.id for one in alike[int(value) :]}
     world.characters = [one for one in world.characters if one.id not in extra]
     for _ in range(int(value) - len(alike)):
@@ -240,7 +246,10 @@ def _with_number(thing: Any, path: Path, number: int) -> Any:
 
 
 def _set_in_entry(context: Context, variable: Variable, entry: Content, path: Path, value: str) -> Context:
-    """Return a context whose content has the changed entry, and update the sheets as the workshop would."""
+    """Return a context whose content has the changed entry, and update the sheets as the workshop would.
+
+    The two contexts share those sheets. Raises `Refusal` if a pack could not hold that value.
+    """
     try:
         new = msgspec.json.decode(msgspec.json.encode(_with_number(entry, path, int(value))), type=type(entry))
         library = context.library.with_entries([new])

@@ -65,7 +65,7 @@ class Tally(Struct, kw_only=True):
             self.fallen[name] = self.fallen.get(name, 0) + has_fallen
 
     def add(self, later: "Tally") -> None:
-        """Add the sums over some later fights."""
+        """Add the sums over some later fights. `used` and `fallen` keep only the names that the later tally has."""
         self.used = {name: is_used or self.used.get(name, False) for name, is_used in later.used.items()}
         self.endings = self.endings | {name: self.endings.get(name, 0) + more for name, more in later.endings.items()}
         self.fallen = {name: self.fallen.get(name, 0) + more for name, more in later.fallen.items()}
@@ -92,7 +92,11 @@ class Sampler:
         self._options = tactic.options(context.world)
 
     def play(self, seed: int, numbers: range, *, is_quick: bool) -> Tally:
-        """Play the fights with these numbers, and return their tally."""
+        """Play the fights with these numbers, and return their tally.
+
+        With `is_quick`, it uses the game's fast path if there is one. That seeds the whole batch at once, and records
+        no examples and no choices.
+        """
         tally = Tally()
         self.fights.choices.clear()
         if is_quick and self.quick_fight:
@@ -109,7 +113,10 @@ class Sampler:
 
 
 def work(order: WorkOrder) -> Generator[Report, None, None]:
-    """Play each batch of a work order and yield its report, or else yield the story that it asks for."""
+    """Play each batch of this worker's share and yield its report, or else yield only the story that is asked for.
+
+    A story uses the first change. Raises `Refusal` if a change cannot be made.
+    """
     samplers = [Sampler(order.fight, change) for change in order.changes]
     if order.story is not None:
         yield Report(story=story_of(samplers[0].fights, order.seed, order.story))
@@ -122,6 +129,10 @@ def work(order: WorkOrder) -> Generator[Report, None, None]:
 
 
 def _main() -> None:
+    """Lower this process's priority, play the `WorkOrder` on stdin, and write its reports to stdout.
+
+    A refusal is written as a last report.
+    """
     if hasattr(os, "nice"):
         # The tables come first, whenever they need the same core.
         os.nice(10)
