@@ -25,6 +25,11 @@ def test_the_odds_of_a_chain_and_of_a_contest_are_exact():
     assert Fraction(contest.chances()[0].exactly) == Fraction(15, 36)
 
 
+def test_a_chain_whose_bonus_reaches_the_top_band_fumbles_only_on_its_lowest_total():
+    sure = Roll(label="", dice="1d6", mods=[Mod(8, "skill")], bands=BANDS, chain=True, fumble=Band("Fumble"))
+    assert {one.name: one.exactly for one in sure.chances()} == {"High": "5/6", "Low": "0", "Fumble": "1/6"}
+
+
 def test_a_reroll_keeps_the_earlier_dice_and_other_actions_and_throws_the_rest_afresh():
     first = DiceRoller(Faces([1, 2, 3, 1]))
     thrown(first, "aaab")

@@ -358,7 +358,8 @@ class Roll(Struct, kw_only=True):
         # Once a chain has reached the top band, the rest of it changes nothing: so this is exact.
         spread, is_exact = totals_of(self.dice)
         highest = max(spread)
-        enough = max((band.least or 0 for band in self.bands), default=0) - least_added
+        # The first throw is always followed, since it can be a fumble however much is added.
+        enough = max(1, max((band.least or 0 for band in self.bands), default=0) - least_added)
         naturals: dict[int, Fraction] = {}
         so_far, reach = 0, Fraction(1)
         while so_far < enough:
