@@ -3,7 +3,7 @@ import pytest
 
 from tableside.engine.audience import EVERYONE, GM_ONLY, Audience
 from tableside.engine.encoding import json_decoder, to_json
-from tableside.engine.world import Seat
+from tableside.engine.seats import Seat
 
 ANN, BEN, BOTH = Audience(["s2"]), Audience(["s3"]), Audience(["s3", "s2"])
 

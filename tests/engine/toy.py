@@ -10,10 +10,11 @@ from tableside.engine.library import Library
 from tableside.engine.play import Play
 from tableside.engine.rolls import Band, Mod, Roll
 from tableside.engine.seat_context import SeatContext
+from tableside.engine.seats import Seat
 from tableside.engine.sheets import Counter, Sheet, offer
 from tableside.engine.steps import Ask, Step
 from tableside.engine.throws import DiceRoller
-from tableside.engine.world import Character, Seat, World
+from tableside.engine.world import Character, World
 
 GM, ANN, BEN = Seat(id="s1", name="GM", gm=True), Seat(id="s2", name="Ann"), Seat(id="s3", name="Ben")
 

@@ -4,7 +4,7 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from tableside.engine.world import Seat
+from tableside.engine.seats import Seat
 from tableside.tables import Tables
 from tableside.web.presence import Others, Presence
 from tests.support.pages import OpenPage

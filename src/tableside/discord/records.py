@@ -6,7 +6,7 @@ from typing import TypeVar
 import msgspec
 from msgspec import Struct
 
-from tableside.engine.world import Seat
+from tableside.engine.seats import Seat
 from tableside.tables import DiscordReader
 
 T = TypeVar("T")

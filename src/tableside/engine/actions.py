@@ -15,8 +15,8 @@ from tableside.engine.fields import Field
 from tableside.engine.log import Line
 from tableside.engine.long_lists import shortened
 from tableside.engine.rolls import Chance
+from tableside.engine.seats import Seat
 from tableside.engine.sheets import Element, Offer
-from tableside.engine.world import Seat
 
 F = TypeVar("F", bound=BaseForm)
 R = TypeVar("R")

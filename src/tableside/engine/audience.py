@@ -1,10 +1,9 @@
 """Who may know something."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, final
+from typing import final
 
-if TYPE_CHECKING:
-    from tableside.engine.world import Seat
+from tableside.engine.seats import Seat
 
 
 @final
@@ -26,7 +25,7 @@ class Audience:
         self.seats = tuple(seats)
         self._ids = frozenset(self.seats) if is_private else None
 
-    def includes(self, seat: "Seat") -> bool:
+    def includes(self, seat: Seat) -> bool:
         """Whether a seat is in it. The GM is in every audience."""
         return self._ids is None or seat.gm or seat.id in self._ids
 

@@ -13,8 +13,8 @@ from tableside.engine.formats import JsonFormat, only_new_fields
 from tableside.engine.images import MOST_IMAGES, ImageId
 from tableside.engine.rolls import Outcome
 from tableside.engine.scenes import FIRST_THREAD
+from tableside.engine.seats import Seat
 from tableside.engine.text import searchable
-from tableside.engine.world import Seat
 
 Role = Literal[
     "",

@@ -9,9 +9,9 @@ from tableside.dice import DiceError, parse
 from tableside.dice.reading import describe_dice, reading
 from tableside.engine.errors import Refusal
 from tableside.engine.rolls import Roll
+from tableside.engine.seats import Seat
 from tableside.engine.steps import Ask, Open, Step, Steps
 from tableside.engine.throws import TypedFaces, faces_taken
-from tableside.engine.world import Seat
 
 if TYPE_CHECKING:
     from tableside.engine.forms import Form

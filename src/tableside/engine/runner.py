@@ -17,9 +17,10 @@ from tableside.engine.play import Play
 from tableside.engine.real_dice import AwaitsDice, TypeDice, not_needed, rolling_seat
 from tableside.engine.scenes import FIRST_THREAD
 from tableside.engine.seat_context import SeatContext
+from tableside.engine.seats import Seat
 from tableside.engine.steps import Ask, Open, OpenAction, Step, Steps
 from tableside.engine.text import sentence
-from tableside.engine.world import Seat, W
+from tableside.engine.world import W
 
 TABLE = Seat(id="", name="The table", gm=True)
 """The seat that the program itself acts from, as when it gives an automatic answer or takes a default."""

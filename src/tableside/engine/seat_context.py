@@ -13,8 +13,9 @@ from tableside.engine.images import SeatImages
 from tableside.engine.library import Library
 from tableside.engine.off_stage import OffStage
 from tableside.engine.rolls import Roll
+from tableside.engine.seats import Seat
 from tableside.engine.steps import Ask, Open, OpenAction, State, Step
-from tableside.engine.world import Character, Seat, W
+from tableside.engine.world import Character, W
 
 if TYPE_CHECKING:
     from tableside.engine.game import Game

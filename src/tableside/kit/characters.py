@@ -12,11 +12,12 @@ from tableside.engine.editing import Changed, Edit
 from tableside.engine.forms import Form
 from tableside.engine.leaving import send_off_stage, why_cannot_leave
 from tableside.engine.play import Play
+from tableside.engine.seats import Seat
 from tableside.engine.sheets import offer
 from tableside.engine.splitting import tell_of
 from tableside.engine.text import listed
 from tableside.engine.text_edits import read_edit
-from tableside.engine.world import VISIBILITIES, Character, PrivateText, Seat, Visibility, World
+from tableside.engine.world import VISIBILITIES, Character, PrivateText, Visibility, World
 from tableside.kit.homebrew.trait_types import CharacterTemplate
 
 AnyForm = Form[World[Character]]

@@ -9,7 +9,7 @@ from tableside.engine.content import Name, Prop
 from tableside.engine.formats import JsonFormat
 from tableside.engine.images import ImageId
 from tableside.engine.scenes import FIRST_THREAD
-from tableside.engine.world import Seat
+from tableside.engine.seats import Seat
 from tableside.tables.backlog.types import Backlog
 from tableside.tables.discord.types import LinkedChannel
 from tableside.tables.history.types import (

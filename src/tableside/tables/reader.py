@@ -10,10 +10,10 @@ from tableside.engine.faces import Face
 from tableside.engine.fields import Args, Mode
 from tableside.engine.game import Branding
 from tableside.engine.log import Entry, Line, seen_by
+from tableside.engine.seats import Seat
 from tableside.engine.sheets import Sheet
 from tableside.engine.text import fold
 from tableside.engine.views import ActionListing
-from tableside.engine.world import Seat
 from tableside.forecasting.fights import FightSetup, can_forecast, fight_at_table
 from tableside.tables.commands import dispatch
 from tableside.tables.devices.queries import DeviceView, devices_of

@@ -15,8 +15,8 @@ from tableside.engine.errors import NotYours, Refusal, TooLate
 from tableside.engine.fields import Args
 from tableside.engine.game import AnyGame, Branding
 from tableside.engine.log import Entry
+from tableside.engine.seats import Seat
 from tableside.engine.text import fold, is_storable
-from tableside.engine.world import Seat
 from tableside.games import registry
 from tableside.imaging.converting import convert
 from tableside.store import queries

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from litestar import Response
 
-from tableside.engine.world import Seat
+from tableside.engine.seats import Seat
 from tableside.tables import INBOX_KEY_LENGTH, NoSeat, SeatReader, inbox_key
 from tableside.web import host_password
 from tableside.web.context import AppRequest

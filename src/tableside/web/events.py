@@ -14,7 +14,7 @@ from litestar.response import Stream
 from tableside.engine.encoding import to_json
 from tableside.engine.errors import Refusal
 from tableside.engine.log import Entry, seen_by
-from tableside.engine.world import Seat
+from tableside.engine.seats import Seat
 from tableside.tables import Head, Tables, Unavailable, changes_links
 from tableside.web.presence import Presence
 from tableside.web.workers import TableWorkers

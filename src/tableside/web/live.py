@@ -14,7 +14,7 @@ from litestar.response import Stream
 
 from tableside.engine.encoding import to_json
 from tableside.engine.errors import Refusal
-from tableside.engine.world import Seat
+from tableside.engine.seats import Seat
 from tableside.tables import SeatReader, Tables, Unavailable
 from tableside.web.events import STREAM_HEADERS, EventHub
 from tableside.web.image_urls import with_table_images

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 
-from tableside.engine.world import Seat
+from tableside.engine.seats import Seat
 from tableside.tables import PresenceRow
 
 # Seconds. A page is counted again at each heartbeat, so changing thread or polling never makes a dot flicker.

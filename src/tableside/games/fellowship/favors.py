@@ -12,9 +12,9 @@ from tableside.engine.play import Play
 from tableside.engine.private_text import audience_of
 from tableside.engine.rolls import Outcome
 from tableside.engine.seat_context import SeatContext
+from tableside.engine.seats import Seat
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import sentence
-from tableside.engine.world import Seat
 from tableside.games.fellowship.characters import Target
 from tableside.games.fellowship.content_types import Stat
 from tableside.games.fellowship.move_wording import MISS, WEAK, wording_of

@@ -7,8 +7,8 @@ to seven permanent ones.
 from tableside.engine.actions import action
 from tableside.engine.editing import wants_removal
 from tableside.engine.forms import Form
+from tableside.engine.seats import Seat
 from tableside.engine.text import sentence
-from tableside.engine.world import Seat
 from tableside.games.moonlands.characters import SEVERITIES, Aspect, MoonlandsCharacter
 from tableside.games.moonlands.energy import PERMANENT_KINDS
 from tableside.games.moonlands.state import Story, Zone

@@ -10,8 +10,9 @@ from tableside.engine.content import Content
 from tableside.engine.merging import ADDITIVE
 from tableside.engine.play import Play
 from tableside.engine.repeats import same_for_equal
+from tableside.engine.seats import Seat
 from tableside.engine.text import fold
-from tableside.engine.world import Seat, cached_while_read_only
+from tableside.engine.world import cached_while_read_only
 from tableside.games.moonlands.characters import Aspect, HeldRelic, MoonlandsCharacter, Severity
 from tableside.games.moonlands.content_types import Creature, Spell, is_standard_power
 from tableside.games.moonlands.house_rules import HouseRules

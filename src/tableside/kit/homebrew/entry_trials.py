@@ -17,8 +17,8 @@ from tableside.engine.log import Line
 from tableside.engine.play import Play
 from tableside.engine.seat_context import SeatContext
 from tableside.engine.seat_form import SeatForm
+from tableside.engine.seats import Seat
 from tableside.engine.throws import DiceRoller
-from tableside.engine.world import Seat
 from tableside.kit.game import move_rules
 from tableside.kit.homebrew.changes import find_or_add_counter
 from tableside.kit.homebrew.characters import HeldTrait

@@ -12,8 +12,8 @@ from typing import Any
 from tableside.engine.audience import Audience
 from tableside.engine.play import Play
 from tableside.engine.rolls import Roll
+from tableside.engine.seats import Seat
 from tableside.engine.text import fold, listed, sentence
-from tableside.engine.world import Seat
 from tableside.kit.random_tables.table_types import RandomTable, TableRow
 from tableside.kit.world import AnyKitWorld
 

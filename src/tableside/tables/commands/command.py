@@ -14,7 +14,8 @@ from tableside.engine.log import Entry, Line
 from tableside.engine.runner import TABLE
 from tableside.engine.seat_context import SeatContext
 from tableside.engine.seat_form import SeatForm
-from tableside.engine.world import Character, Seat
+from tableside.engine.seats import Seat
+from tableside.engine.world import Character
 from tableside.tables.meta import TABLE_META
 from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.threads import threads

@@ -4,9 +4,9 @@ from tableside.engine.actions import Preview
 from tableside.engine.errors import NotYours, Refusal
 from tableside.engine.fields import Args, Mode
 from tableside.engine.log import Entry
+from tableside.engine.seats import Seat
 from tableside.engine.text import nearest, quoted
 from tableside.engine.views import ActionListing
-from tableside.engine.world import Seat
 from tableside.tables.commands.agreement import AGREEMENT_ARGS, Agreement
 from tableside.tables.commands.catalog import GROUPS_LISTED_LAST, TABLE_ACTIONS
 from tableside.tables.commands.command import Command

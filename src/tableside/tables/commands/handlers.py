@@ -10,8 +10,8 @@ from tableside.engine.fields import Args, Mode
 from tableside.engine.log import Entry
 from tableside.engine.private_text import veil
 from tableside.engine.seat_context import SeatContext
+from tableside.engine.seats import Seat
 from tableside.engine.views import ActionListing
-from tableside.engine.world import Seat
 from tableside.tables.commands.command import Command, TableForm
 from tableside.tables.meta import TABLE_META
 from tableside.tables.persistence.draft import TableDraft

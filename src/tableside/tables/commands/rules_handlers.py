@@ -16,11 +16,12 @@ from tableside.engine.log import ANSWER, Entry
 from tableside.engine.play import Play
 from tableside.engine.private_text import veil
 from tableside.engine.seat_context import SeatContext
+from tableside.engine.seats import Seat
 from tableside.engine.steps import Ask
 from tableside.engine.text import quoted, yes_or_no
 from tableside.engine.throws import DiceRoller
 from tableside.engine.views import ActionListing
-from tableside.engine.world import Character, Seat
+from tableside.engine.world import Character
 from tableside.render.checks import check_plain_args
 from tableside.tables.commands.command import NO_CHANGE, Command
 from tableside.tables.commands.handlers import Handler, place_in_thread

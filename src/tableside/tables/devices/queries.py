@@ -4,7 +4,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from tableside.engine.world import Seat
+from tableside.engine.seats import Seat
 from tableside.tables.persistence.draft import TableDraft, as_datetime
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from tableside.engine.audience import EVERYONE, GM_ONLY, Audience
 from tableside.engine.play import Play
-from tableside.engine.world import Seat
+from tableside.engine.seats import Seat
 from tableside.tables.commands.command import Command
 from tableside.tables.history.types import MAX_CHANGES, Change, RerollWindow, Rerun
 from tableside.tables.meta import TableMeta

@@ -12,9 +12,10 @@ from tableside.engine.audience import GM_ONLY, Audience
 from tableside.engine.errors import TooLate
 from tableside.engine.forms import Form, read_typed_faces
 from tableside.engine.log import Entry, Line
+from tableside.engine.seats import Seat
 from tableside.engine.steps import AnyState
 from tableside.engine.throws import Throw, TypedFaces, script_for_reroll
-from tableside.engine.world import Character, Seat
+from tableside.engine.world import Character
 from tableside.tables.commands.command import Command, TableForm
 from tableside.tables.history.merging import merge, run_consequences
 from tableside.tables.history.recording import close_reroll_window, log_play, record_change

@@ -7,8 +7,8 @@ from tableside.engine.errors import NotYours, Refusal, TooLate
 from tableside.engine.log import Entry, Line
 from tableside.engine.play import Play
 from tableside.engine.renaming import Renaming
+from tableside.engine.seats import Seat
 from tableside.engine.throws import DiceRoller
-from tableside.engine.world import Seat
 from tableside.store.queries import EntryFilter
 from tableside.tables.commands.command import Command, TableForm
 from tableside.tables.history.merging import Merged, merge, run_consequences

@@ -5,7 +5,7 @@ from itertools import islice
 
 from msgspec import Struct
 
-from tableside.engine.world import Seat
+from tableside.engine.seats import Seat
 from tableside.importers.found import LeftOut
 from tableside.tables.imports import records
 from tableside.tables.imports.planning import Plan, PlannedThread

@@ -7,7 +7,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from cachetools import LRUCache
 
-from tableside.engine.world import Seat
+from tableside.engine.seats import Seat
 from tableside.tables.devices.queries import DeviceView, devices_of
 from tableside.tables.errors import NotFound, Unavailable
 from tableside.tables.inbox.rows import InboxRow, row_for, row_order

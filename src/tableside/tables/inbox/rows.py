@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 
 from msgspec import Struct
 
-from tableside.engine.world import Seat
+from tableside.engine.seats import Seat
 from tableside.tables.persistence.draft import TableDraft, as_datetime
 from tableside.tables.story import unread
 from tableside.tables.threads import threads

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from tableside.engine.log import Entry, seen_by
 from tableside.engine.private_text import veil
 from tableside.engine.runner import TABLE
+from tableside.engine.seats import Seat
 from tableside.engine.text import counted, listed, listed_briefly
-from tableside.engine.world import Seat
 from tableside.render.markup import DISCORD
 from tableside.tables.notifications.types import Contact, Item
 from tableside.tables.persistence.draft import TableDraft

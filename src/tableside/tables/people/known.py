@@ -15,8 +15,9 @@ from tableside.engine.log import Entry, seen_by
 from tableside.engine.private_text import reveal
 from tableside.engine.scenes import by_age
 from tableside.engine.seat_context import SeatContext
+from tableside.engine.seats import Seat
 from tableside.engine.text import fold, searchable
-from tableside.engine.world import Character, Seat
+from tableside.engine.world import Character
 from tableside.store.queries import EntryFilter
 from tableside.tables.people import records
 from tableside.tables.people.types import Look, Person, Sighting, Voice

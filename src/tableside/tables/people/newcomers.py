@@ -1,7 +1,7 @@
 """The people whom a seat has met for the first time since some entry."""
 
 from tableside.engine.leaving import without_copies
-from tableside.engine.world import Seat
+from tableside.engine.seats import Seat
 from tableside.tables.people import known
 from tableside.tables.people.known import Known
 from tableside.tables.people.types import Voice

@@ -10,10 +10,10 @@ from tableside.engine import views
 from tableside.engine.faces import Face
 from tableside.engine.log import Entry
 from tableside.engine.play import Play
+from tableside.engine.seats import Seat
 from tableside.engine.sheets import Sheet
 from tableside.engine.text import is_storable
 from tableside.engine.throws import DiceRoller
-from tableside.engine.world import Seat
 from tableside.tables.errors import NotFound
 from tableside.tables.people import arrivals, known, sheets, speakers
 from tableside.tables.people.known import Known

@@ -11,9 +11,10 @@ from tableside.engine.off_stage import Departure
 from tableside.engine.private_text import texts_in
 from tableside.engine.runner import TABLE
 from tableside.engine.seat_context import SeatContext
+from tableside.engine.seats import Seat
 from tableside.engine.steps import AnyState
 from tableside.engine.text import fold
-from tableside.engine.world import Character, Meeting, PrivateText, Seat
+from tableside.engine.world import Character, Meeting, PrivateText
 from tableside.tables.people import editing, records, sheets
 from tableside.tables.people.types import Look, Person, Profile, Sighting
 from tableside.tables.persistence.draft import TableDraft, as_datetime

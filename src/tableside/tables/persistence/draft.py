@@ -16,8 +16,8 @@ from tableside.engine.game import Branding
 from tableside.engine.library import Library
 from tableside.engine.log import ENTRY, Entry
 from tableside.engine.seat_context import SeatContext
+from tableside.engine.seats import Seat
 from tableside.engine.steps import AnyState
-from tableside.engine.world import Seat
 from tableside.games import registry
 from tableside.render.entry_upgrades import load_entry
 from tableside.store.packing import pack, unpack

@@ -13,8 +13,9 @@ from msgspec.structs import replace
 from tableside.engine.encoding import to_json
 from tableside.engine.faces import Face
 from tableside.engine.log import Entry
+from tableside.engine.seats import Seat
 from tableside.engine.steps import AnyState
-from tableside.engine.world import Seat, World
+from tableside.engine.world import World
 from tableside.games import registry
 from tableside.store.queries import PackedState, TableRow
 from tableside.tables.backlog.types import Backlog

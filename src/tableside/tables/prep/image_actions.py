@@ -8,8 +8,8 @@ from tableside.engine.actions import action
 from tableside.engine.audience import EVERYONE
 from tableside.engine.errors import NotYours
 from tableside.engine.images import MOST_IMAGES
+from tableside.engine.seats import Seat
 from tableside.engine.text_edits import merge_list
-from tableside.engine.world import Seat
 from tableside.tables.commands.command import TableForm
 from tableside.tables.people.editing import remove_portrait
 from tableside.tables.persistence.draft import TableDraft

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from tableside.engine.images import SeatImages
 from tableside.engine.log import seen_by
-from tableside.engine.world import Seat
+from tableside.engine.seats import Seat
 from tableside.store.queries import ImageRow
 from tableside.tables.people import known
 from tableside.tables.prep import backlinks, images, pages, scenes

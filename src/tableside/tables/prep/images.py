@@ -6,7 +6,7 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from tableside.engine.errors import Refusal
-from tableside.engine.world import Seat
+from tableside.engine.seats import Seat
 from tableside.imaging.formats import Converted
 from tableside.store.queries import ImageFiles, ImageRow
 

@@ -12,8 +12,8 @@ from msgspec import Struct
 from tableside.engine import limits
 from tableside.engine.folders import path_of, steps_of
 from tableside.engine.log import Links, WikiLink
+from tableside.engine.seats import Seat
 from tableside.engine.text import fold
-from tableside.engine.world import Seat
 from tableside.render import headings, markdown
 from tableside.tables.people import known
 from tableside.tables.prep import backlinks, pages

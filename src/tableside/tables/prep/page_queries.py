@@ -7,8 +7,8 @@ from itertools import islice
 from msgspec import Struct, structs
 
 from tableside.engine.log import Links, seen_by
+from tableside.engine.seats import Seat
 from tableside.engine.text import searchable
-from tableside.engine.world import Seat
 from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.prep import backlinks, links, pages
 from tableside.tables.prep.links import LORE, NOTES, NOTES_TITLE, Destination

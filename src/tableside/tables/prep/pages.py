@@ -15,8 +15,8 @@ from tableside.engine.folders import steps_of
 from tableside.engine.formats import JsonFormat, only_new_fields
 from tableside.engine.images import MOST_IMAGES, ImageId
 from tableside.engine.log import Links
+from tableside.engine.seats import Seat
 from tableside.engine.text import fold
-from tableside.engine.world import Seat
 from tableside.render import markdown
 from tableside.render.private_tags import split_private
 from tableside.tables.prep import backlinks

@@ -9,8 +9,8 @@ from msgspec import Struct
 
 from tableside.engine.errors import NotYours, Refusal
 from tableside.engine.log import Links, WikiLink, seen_by
+from tableside.engine.seats import Seat
 from tableside.engine.text import fold, is_storable, listed
-from tableside.engine.world import Seat
 from tableside.forecasting.fights import FightSetup, fight_against
 from tableside.store.queries import ImageRow
 from tableside.tables.errors import NotFound

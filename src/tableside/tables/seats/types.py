@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from tableside.engine.world import Seat
+from tableside.engine.seats import Seat
 
 MAX_SEATS = 30
 MAX_LINKED_DEVICES = 10

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from tableside.engine.actions import action
-from tableside.engine.world import Seat
+from tableside.engine.seats import Seat
 from tableside.tables.commands.command import TableForm
 from tableside.tables.persistence.draft import TableDraft
 

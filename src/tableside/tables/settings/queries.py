@@ -5,8 +5,8 @@ from msgspec import Struct
 from tableside.engine.content import Feature, Prop
 from tableside.engine.editing import house_rules_of
 from tableside.engine.library import Library
+from tableside.engine.seats import Seat
 from tableside.engine.secret_entries import without_secrets
-from tableside.engine.world import Seat
 from tableside.games import registry
 from tableside.tables.notifications import subscriptions
 from tableside.tables.notifications.types import Contact

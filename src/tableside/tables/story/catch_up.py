@@ -6,8 +6,8 @@ from msgspec import Struct
 
 from tableside.engine.faces import Face
 from tableside.engine.log import Entry, seen_by
+from tableside.engine.seats import Seat
 from tableside.engine.text import fold
-from tableside.engine.world import Seat
 from tableside.render.posts import excerpt
 from tableside.tables.notifications import mentions
 from tableside.tables.people.newcomers import met_after

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from tableside.engine.log import seen_by
 from tableside.engine.scenes import FIRST_THREAD
-from tableside.engine.world import Seat
+from tableside.engine.seats import Seat
 from tableside.tables.errors import NoSeat
 from tableside.tables.meta import TableMeta
 from tableside.tables.persistence.draft import TableDraft, as_datetime

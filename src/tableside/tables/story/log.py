@@ -6,8 +6,8 @@ from itertools import islice
 from msgspec import Struct
 
 from tableside.engine.log import Entry, Line, seen_by
+from tableside.engine.seats import Seat
 from tableside.engine.steps import Open
-from tableside.engine.world import Seat
 from tableside.store.queries import EntryFilter
 from tableside.tables.persistence.draft import TableDraft, read_entries
 

@@ -3,8 +3,8 @@
 import re
 
 from tableside.engine.log import SEARCHABLE, Entry, seen_by
+from tableside.engine.seats import Seat
 from tableside.engine.text import is_storable, searchable
-from tableside.engine.world import Seat
 from tableside.tables.persistence.draft import TableDraft, read_entries
 from tableside.tables.story.log import MAX_LIMIT, PAGE_SIZE, CardPage, cards, entry_filter
 

@@ -13,7 +13,8 @@ from tableside.engine import limits
 from tableside.engine.actions import action
 from tableside.engine.endings import read_summary
 from tableside.engine.log import Entry, Line, seen_by
-from tableside.engine.world import Seat, World
+from tableside.engine.seats import Seat
+from tableside.engine.world import World
 from tableside.render.checks import ON_A_PAGE, why_not_plain
 from tableside.tables.commands.command import TableForm
 from tableside.tables.persistence.draft import TableDraft, read_entries

@@ -9,7 +9,7 @@ from tableside.engine import views
 from tableside.engine.formats import JsonFormat
 from tableside.engine.log import Entry, seen_by
 from tableside.engine.scenes import FIRST_THREAD
-from tableside.engine.world import Seat
+from tableside.engine.seats import Seat
 from tableside.render.sheets import sheet_facts
 from tableside.tables.history.types import Renamed
 from tableside.tables.persistence.draft import TableDraft, read_entries

@@ -1,8 +1,9 @@
 """Whom a seat can speak as: its characters, and for the GM, any name."""
 
 from tableside.engine.errors import NotYours
+from tableside.engine.seats import Seat
 from tableside.engine.text import fold
-from tableside.engine.world import Character, Seat
+from tableside.engine.world import Character
 from tableside.tables.commands.command import Command, TableForm
 from tableside.tables.people import speakers
 from tableside.tables.persistence.draft import TableDraft

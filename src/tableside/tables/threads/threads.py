@@ -7,9 +7,10 @@ from tableside.engine.audience import EVERYONE, Audience
 from tableside.engine.errors import Refusal
 from tableside.engine.formats import JsonFormat, only_new_fields
 from tableside.engine.scenes import by_age
+from tableside.engine.seats import Seat
 from tableside.engine.steps import AnyState
 from tableside.engine.text import fold, nearest, quoted
-from tableside.engine.world import Character, Seat
+from tableside.engine.world import Character
 from tableside.tables.meta import TableMeta
 from tableside.tables.seats.types import GM
 from tableside.tables.threads.types import Thread

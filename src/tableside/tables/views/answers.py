@@ -5,7 +5,7 @@ from msgspec import Struct
 from tableside.engine.actions import Preview, Problem
 from tableside.engine.fields import Args, Choice, Field
 from tableside.engine.log import ANSWER
-from tableside.engine.world import Seat
+from tableside.engine.seats import Seat
 from tableside.tables.commands import dispatch
 from tableside.tables.persistence.draft import TableDraft
 

@@ -12,9 +12,10 @@ from tableside.engine.faces import Face
 from tableside.engine.log import ANSWER
 from tableside.engine.scenes import FIRST_THREAD
 from tableside.engine.seat_context import SeatContext
+from tableside.engine.seats import Seat
 from tableside.engine.sheets import Offer, Panel, Sheet, offer
 from tableside.engine.views import ActionListing
-from tableside.engine.world import Scene, Seat
+from tableside.engine.world import Scene
 from tableside.tables.commands import dispatch
 from tableside.tables.commands.rules_handlers import rules_handlers
 from tableside.tables.history.rerolls import rerollable_rolls

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from tableside.engine.log import seen_by
 from tableside.engine.private_text import veil
-from tableside.engine.world import Seat
+from tableside.engine.seats import Seat
 from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.waiting.types import MissedDeadline
 

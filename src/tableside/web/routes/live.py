@@ -11,7 +11,7 @@ from msgspec import Struct
 from tableside.engine.encoding import to_json
 from tableside.engine.errors import NotYours
 from tableside.engine.log import Entry
-from tableside.engine.world import Seat
+from tableside.engine.seats import Seat
 from tableside.render.story import result_in_words, rolls_in_words
 from tableside.tables import ECHO, MAX_LIMIT, SeatReader
 from tableside.web.context import AppRequest
