@@ -1,9 +1,9 @@
 """A library caches its descriptions of entries."""
 
 from tableside.engine.library import Library
+from tableside.kit.homebrew.counter_types import OwnCounter
 from tableside.kit.homebrew.move_types import OwnMove
-from tableside.kit.homebrew.trait_types import OwnCounter
-from tableside.kit.homebrew.wording import for_the_gm
+from tableside.kit.homebrew.secret_wording import for_the_gm
 
 
 def test_a_copy_of_an_entry_is_described_as_it_is_now():

@@ -12,7 +12,8 @@ from tableside.engine.editing import Edit, settings_of
 from tableside.engine.forms import Form
 from tableside.engine.keys import at_name
 from tableside.kit.characters import seat_for_newcomer
-from tableside.kit.homebrew.characters import HeldTrait, KitCharacter
+from tableside.kit.homebrew.characters import KitCharacter
+from tableside.kit.homebrew.held_traits import HeldTrait
 from tableside.kit.homebrew.learning import has_entry
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.sheet_updates import give_common_rules

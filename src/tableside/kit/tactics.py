@@ -14,6 +14,7 @@ from tableside.engine.steps import Ask, Open
 from tableside.kit.homebrew import effect_types
 from tableside.kit.homebrew.amounts import MAX_COUNTER, LookUp, names_target
 from tableside.kit.homebrew.characters import KitCharacter, Origin
+from tableside.kit.homebrew.counter_types import OwnCounter
 from tableside.kit.homebrew.effect_types import Effects
 from tableside.kit.homebrew.effects import MoveChoice
 from tableside.kit.homebrew.expected_harm import ExpectedHarm, effects_on_targets, finishing_moves, moves_led_to
@@ -21,7 +22,7 @@ from tableside.kit.homebrew.following_moves import FollowingMove
 from tableside.kit.homebrew.known_moves import is_common_move, moves_of, why_not_now
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.reactions import HeldReaction, borrowed_reactions, reactions_to
-from tableside.kit.homebrew.trait_types import OwnCounter, Trait
+from tableside.kit.homebrew.trait_types import Trait
 from tableside.kit.roll_steps import RollStep
 from tableside.kit.world import AnyKitWorld, K
 

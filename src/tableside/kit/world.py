@@ -8,7 +8,8 @@ from tableside.engine.content import Content
 from tableside.engine.text import fold
 from tableside.engine.world import World, cached_while_read_only
 from tableside.kit.fights import Fight, Turns
-from tableside.kit.homebrew.characters import H, Numbers
+from tableside.kit.homebrew.character_numbers import Numbers
+from tableside.kit.homebrew.characters import H
 from tableside.kit.homebrew.clock_kinds import kind_of_clock
 from tableside.kit.homebrew.counters import BoundCounter, Clock
 from tableside.kit.homebrew.earlier_values import clocks_as_they_were, counter_as_it_was, values_that_reset

@@ -4,9 +4,11 @@ import pytest
 
 from tableside.engine.keys import with_names_replaced
 from tableside.engine.renaming import Renaming
+from tableside.kit.homebrew.counter_types import OwnCounter
 from tableside.kit.homebrew.effect_types import Effects
 from tableside.kit.homebrew.named_copies import NamedCopy, rules_of_copy
-from tableside.kit.homebrew.trait_types import Bonus, Carried, OwnCounter, Trait
+from tableside.kit.homebrew.rule_types import Bonus
+from tableside.kit.homebrew.trait_types import Carried, Trait
 from tests.support.workbench import SIMPLE_RESULTS, Workbench
 
 COUNTERS = [

@@ -12,6 +12,7 @@ from tableside.engine.keys import AT_NAME, GEAR, NAMED_IN_AMOUNTS, Topics, at_na
 from tableside.engine.library import Library
 from tableside.engine.text import fold, listed, mid_sentence, nearest, quoted
 from tableside.kit.homebrew.amounts import MAX_COUNTER, Formula, amount_faults, has_dice, name_key, names_target
+from tableside.kit.homebrew.counter_types import OwnCounter
 from tableside.kit.homebrew.effect_types import (
     NOTHING,
     Description,
@@ -21,13 +22,13 @@ from tableside.kit.homebrew.effect_types import (
     targetless_faults,
     unrolled_faults,
 )
+from tableside.kit.homebrew.effect_wording import effects_in_words
 from tableside.kit.homebrew.formula_wording import plain_amount
 from tableside.kit.homebrew.learning_types import unknown_tag_faults
 from tableside.kit.homebrew.move_types import Unfound
 from tableside.kit.homebrew.named_types import MOST_COPIES, is_many, lacks_copies, ranks_of
 from tableside.kit.homebrew.pack_terms import Number, Stat, usual_roll
-from tableside.kit.homebrew.trait_types import CharacterTemplate, OwnCounter, RuleSource
-from tableside.kit.homebrew.wording import effects_in_words
+from tableside.kit.homebrew.trait_types import CharacterTemplate, RuleSource
 
 LEAST, MOST = -99, 999
 # The most stats that a sheet can have. Numbers and fields each have the same limit.

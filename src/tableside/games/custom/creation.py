@@ -38,8 +38,9 @@ from tableside.games.custom.state import CustomCharacter, CustomWorld, Item, put
 from tableside.kit.characters import add_enemies, read_ready_character, seat_for_newcomer
 from tableside.kit.experienced import read_builder, read_made_up, read_traits_and_counters
 from tableside.kit.homebrew.amounts import as_notation, evaluate, sample
-from tableside.kit.homebrew.characters import HeldTrait
+from tableside.kit.homebrew.counter_types import OwnCounter
 from tableside.kit.homebrew.formula_wording import plain_amount
+from tableside.kit.homebrew.held_traits import HeldTrait
 from tableside.kit.homebrew.learning import check_picks, has_entry, names_within_reach, why_not_learned
 from tableside.kit.homebrew.learning_types import tagged_entries, to_learn
 from tableside.kit.homebrew.move_types import OwnMove
@@ -47,7 +48,7 @@ from tableside.kit.homebrew.named_copies import NamedCopy
 from tableside.kit.homebrew.named_types import is_many, ranks_of
 from tableside.kit.homebrew.naming import all_kinds
 from tableside.kit.homebrew.sheet_updates import give_common_rules
-from tableside.kit.homebrew.trait_types import OwnCounter, RuleSource, Trait
+from tableside.kit.homebrew.trait_types import RuleSource, Trait
 
 MOST_LINES = 40
 

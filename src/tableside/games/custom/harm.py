@@ -19,6 +19,7 @@ from tableside.games.custom.rules import rules_of
 from tableside.games.custom.state import CustomCharacter, CustomWorld, HarmTrack
 from tableside.kit.homebrew.changes import find_or_add_counter, gain_trait, lose_trait
 from tableside.kit.homebrew.conditions import is_met
+from tableside.kit.homebrew.counter_types import OwnCounter
 from tableside.kit.homebrew.counters import BoundCounter
 from tableside.kit.homebrew.dangers import warn_of_dangers
 from tableside.kit.homebrew.effect_types import Consequence, CoreEffects, Effects
@@ -30,7 +31,8 @@ from tableside.kit.homebrew.onlookers import harm_must_wait
 from tableside.kit.homebrew.participants import Participants
 from tableside.kit.homebrew.periods import does_rest_matter, take_rest
 from tableside.kit.homebrew.reactions import reactions_to
-from tableside.kit.homebrew.trait_types import OwnCounter, Reaction, Trait
+from tableside.kit.homebrew.rule_types import Reaction
+from tableside.kit.homebrew.trait_types import Trait
 
 
 def _change_track(play: Play[CustomWorld], character: CustomCharacter, track: HarmTrack, harm: int) -> None:

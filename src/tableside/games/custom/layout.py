@@ -13,9 +13,9 @@ from tableside.engine.text import fold, listed_briefly, who_is
 from tableside.games.custom.content_types import OwnNumber, OwnStat, SheetField, Slot
 from tableside.games.custom.rules import rules_of, typical
 from tableside.games.custom.state import CustomCharacter, CustomWorld
+from tableside.kit.homebrew.counter_types import OwnCounter
 from tableside.kit.homebrew.name_swaps import pending_swaps
 from tableside.kit.homebrew.renaming import rename_on_sheet
-from tableside.kit.homebrew.trait_types import OwnCounter
 
 # A stat's form field has the stat's own name, unless that is one of these names, which forms use already.
 # fmt: off

@@ -15,7 +15,8 @@ from tableside.engine.steps import Ask, Step, Steps
 from tableside.games.custom.state import CustomCharacter, CustomWorld
 from tableside.kit.homebrew.added_results import show_added_results
 from tableside.kit.homebrew.amounts import STAT, name_key
-from tableside.kit.homebrew.bonuses import Bonuses, RollContext
+from tableside.kit.homebrew.bonuses import Bonuses
+from tableside.kit.homebrew.candidate_bonuses import RollContext
 from tableside.kit.homebrew.dangers import warn_of_dangers, who_could_go_out
 from tableside.kit.homebrew.move_rolls import MoveRoll
 from tableside.kit.homebrew.move_rules import add_bands

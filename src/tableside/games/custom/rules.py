@@ -26,12 +26,14 @@ from tableside.kit.homebrew.amounts import (
     value_range,
     why_unrollable,
 )
+from tableside.kit.homebrew.counter_types import OwnCounter
 from tableside.kit.homebrew.effect_types import Names
 from tableside.kit.homebrew.formula_wording import dice_in_words, plain_amount
 from tableside.kit.homebrew.pack_terms import ANY, RESIST, RollKind, UsualRoll, Value, Wording, usual_roll
 from tableside.kit.homebrew.roll_keys import AGAINST, AT_ZERO_LABEL, OWN_ROLLS, POOL_LABEL, Against, Dice
-from tableside.kit.homebrew.trait_types import OUT, OwnCounter
-from tableside.kit.homebrew.wording import roll_in_words, without_secret_names
+from tableside.kit.homebrew.roll_wording import roll_in_words
+from tableside.kit.homebrew.secret_wording import without_secret_names
+from tableside.kit.homebrew.trait_types import OUT
 
 NAME = "Your own game"
 # fmt: off

@@ -18,10 +18,11 @@ from tableside.games.custom.rules import rules_of
 from tableside.kit.fights import Fight
 from tableside.kit.homebrew.amounts import MAX_COUNTER, evaluate, name_key
 from tableside.kit.homebrew.characters import KitCharacter
+from tableside.kit.homebrew.counter_types import OwnCounter
 from tableside.kit.homebrew.counters import BoundCounter
 from tableside.kit.homebrew.effect_types import Effects
 from tableside.kit.homebrew.formula_numbers import WithFormulas
-from tableside.kit.homebrew.trait_types import OwnCounter, RuleSource
+from tableside.kit.homebrew.trait_types import RuleSource
 from tableside.kit.world import KitWorld
 
 MOST_ITEMS = 100

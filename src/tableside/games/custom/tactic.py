@@ -10,7 +10,7 @@ from tableside.engine.seat_context import SeatContext
 from tableside.games.custom.content_types import LEAST, MOST
 from tableside.games.custom.rules import rules_of
 from tableside.games.custom.state import CustomCharacter, CustomWorld
-from tableside.kit.homebrew.trait_types import OwnCounter
+from tableside.kit.homebrew.counter_types import OwnCounter
 from tableside.kit.tactics import HOMEBREW_TACTIC, TurnTactic
 
 

@@ -12,8 +12,9 @@ from tableside.engine.text import listed
 from tableside.engine.workshop import Pattern
 from tableside.games.custom.content_types import MOST_ON_A_SHEET, OwnStat
 from tableside.games.custom.rules import Rules, rules_of
+from tableside.kit.homebrew.counter_types import OwnCounter
 from tableside.kit.homebrew.roll_keys import RollKeys
-from tableside.kit.homebrew.trait_types import OwnCounter, Trait
+from tableside.kit.homebrew.trait_types import Trait
 from tableside.kit.homebrew.workshop import HomebrewWorkshop
 
 

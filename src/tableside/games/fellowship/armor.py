@@ -6,7 +6,7 @@ from tableside.engine.text import sentence
 from tableside.games.fellowship.characters import AnyCharacter
 from tableside.games.fellowship.state import Campaign
 from tableside.kit.homebrew.amounts import evaluate
-from tableside.kit.homebrew.bonuses import CandidateBonus, RollContext, candidate_bonuses
+from tableside.kit.homebrew.candidate_bonuses import CandidateBonus, RollContext, candidate_bonuses
 from tableside.kit.homebrew.usage_terms import Promised
 from tableside.kit.homebrew.wording import terms_in_words
 

@@ -15,7 +15,8 @@ from tableside.kit.homebrew import pack_terms as terms
 from tableside.kit.homebrew.effect_types import FATE, Description
 from tableside.kit.homebrew.move_types import Unfound
 from tableside.kit.homebrew.pack_terms import ANY, Number, RollKind, UsualRoll, Value, Wording
-from tableside.kit.homebrew.trait_types import Bonus, CharacterTemplate, RuleSource
+from tableside.kit.homebrew.rule_types import Bonus
+from tableside.kit.homebrew.trait_types import CharacterTemplate, RuleSource
 
 Stat = Literal["forceful", "agile", "insightful", "charming"]
 STATS: dict[Stat, str] = {"forceful": "Forceful", "agile": "Agile", "insightful": "Insightful", "charming": "Charming"}

@@ -24,7 +24,7 @@ from tableside.games.fellowship.npc_damage import (
 )
 from tableside.games.fellowship.prices import mark, next_to_mark, warn_of_offer, will_mark
 from tableside.games.fellowship.state import Campaign
-from tableside.kit.homebrew.bonuses import CandidateBonus
+from tableside.kit.homebrew.candidate_bonuses import CandidateBonus
 from tableside.kit.homebrew.harm_reactions import HarmComing
 from tableside.kit.homebrew.onlookers import harm_must_wait
 

@@ -22,7 +22,7 @@ from tableside.games.fellowship.move_wording import MISS, WEAK
 from tableside.games.fellowship.prices import Price, lose_item
 from tableside.games.fellowship.rolling import Attempt, AttemptStep, bonds_mod, move_roll_with_bonuses
 from tableside.games.fellowship.state import Campaign, Favor
-from tableside.kit.homebrew.bonuses import RollContext
+from tableside.kit.homebrew.candidate_bonuses import RollContext
 from tableside.kit.homebrew.roll_forms import read_bonuses, show_roll
 
 Demand = Literal["service", "thing", "life"]

@@ -17,7 +17,7 @@ from tableside.games.fellowship.content_types import HOPE, MAX_STAT, MOVES, Comp
 from tableside.games.fellowship.gear import equip
 from tableside.games.fellowship.state import MAX_BONDS, Campaign
 from tableside.kit.experienced import each_named, read_made_up, read_traits_and_counters
-from tableside.kit.homebrew.characters import HeldTrait
+from tableside.kit.homebrew.held_traits import HeldTrait
 
 
 class _NewBonds(NamedTuple):

@@ -32,7 +32,7 @@ from tableside.games.fellowship.content_types import (
 from tableside.games.fellowship.gear import equip
 from tableside.games.fellowship.state import Campaign
 from tableside.kit.form_defaults import only_choice
-from tableside.kit.homebrew.characters import HeldTrait
+from tableside.kit.homebrew.held_traits import HeldTrait
 from tableside.kit.homebrew.sheet_updates import update_copy
 from tableside.kit.homebrew.trait_types import RuleSource, Trait
 

@@ -17,7 +17,8 @@ from tableside.games.fellowship.characters import AnyCharacter, Hero, Item, Outs
 from tableside.games.fellowship.content_types import DESPAIR, HOPE, MOVES, STAT_NAMED, STATS, Stat
 from tableside.games.fellowship.move_wording import MISS, STRONG, WEAK
 from tableside.games.fellowship.state import Campaign
-from tableside.kit.homebrew.bonuses import Bonuses, RollContext
+from tableside.kit.homebrew.bonuses import Bonuses
+from tableside.kit.homebrew.candidate_bonuses import RollContext
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.roll_forms import read_bonuses, show_roll
 from tableside.kit.roll_steps import OutcomeStep

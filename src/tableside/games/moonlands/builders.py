@@ -20,7 +20,7 @@ from tableside.games.moonlands.content_types import (
 )
 from tableside.games.moonlands.ladder import rung
 from tableside.games.moonlands.state import Story
-from tableside.kit.homebrew.trait_types import Bonus
+from tableside.kit.homebrew.rule_types import Bonus
 
 
 class Part(NamedTuple):

@@ -22,8 +22,9 @@ from tableside.games.moonlands.content_types import (
 )
 from tableside.kit.fate import FateCharacter
 from tableside.kit.homebrew.characters import Cap
+from tableside.kit.homebrew.counter_types import OwnCounter
 from tableside.kit.homebrew.counters import BoundCounter
-from tableside.kit.homebrew.trait_types import OwnCounter, RuleSource
+from tableside.kit.homebrew.trait_types import RuleSource
 
 Severity = Literal["minor", "moderate", "severe", "extreme"]
 SEVERITIES: tuple[Severity, ...] = ("minor", "moderate", "severe", "extreme")

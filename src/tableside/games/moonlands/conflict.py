@@ -23,7 +23,8 @@ from tableside.games.moonlands.state import Story, Zone
 from tableside.games.moonlands.tags import PendingCosts
 from tableside.games.moonlands.turns import Turn, act_alone, read_actor, why_no_turn
 from tableside.games.moonlands.zones import routes, travel, why_out_of_range
-from tableside.kit.homebrew.bonuses import Bonuses, RollContext
+from tableside.kit.homebrew.bonuses import Bonuses
+from tableside.kit.homebrew.candidate_bonuses import RollContext
 from tableside.kit.homebrew.roll_forms import read_bonuses
 
 FULL_DEFENCE = 2

@@ -15,10 +15,12 @@ from tableside.engine.rolls import RESULT, Band
 from tableside.engine.text import counted, fold, nearest, true_keys
 from tableside.games.moonlands.ladder import word
 from tableside.kit.homebrew.effect_types import FATE, NOTHING, Description, Effects, Period, targetless_faults
+from tableside.kit.homebrew.effect_wording import effects_in_words
 from tableside.kit.homebrew.move_types import Unfound
 from tableside.kit.homebrew.pack_terms import ANY, Number, RollKind, UsualRoll, Value, Wording
-from tableside.kit.homebrew.trait_types import Bonus, CharacterTemplate, RuleSource
-from tableside.kit.homebrew.wording import RESETS, effects_in_words
+from tableside.kit.homebrew.rule_types import Bonus
+from tableside.kit.homebrew.trait_types import CharacterTemplate, RuleSource
+from tableside.kit.homebrew.wording import RESETS
 
 Effect = Literal["harm", "restore", "shield", "aspect", "move", "barrier", "words"]
 EFFECTS: dict[Effect, str] = {

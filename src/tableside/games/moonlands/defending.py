@@ -29,7 +29,8 @@ from tableside.games.moonlands.characters import MoonlandsCharacter, StandingOrd
 from tableside.games.moonlands.outcomes import AnyResultStep, harms
 from tableside.games.moonlands.state import Story
 from tableside.games.moonlands.tags import PendingCosts, as_offered, aspects_in_sight, taggable
-from tableside.kit.homebrew.bonuses import Bonuses, RollContext
+from tableside.kit.homebrew.bonuses import Bonuses
+from tableside.kit.homebrew.candidate_bonuses import RollContext
 from tableside.kit.homebrew.roll_forms import read_bonuses
 
 MELEE_DEFENCES = ["Athletics", "Fists", "Weapons"]

@@ -35,7 +35,7 @@ from tableside.games.moonlands.turns import Turn
 from tableside.kit.called_rolls import CalledRoll, call_for_roll
 from tableside.kit.fate import show_fate_cost, spend_fate, why_no_fate
 from tableside.kit.form_defaults import only_choice
-from tableside.kit.homebrew.bonuses import RollContext
+from tableside.kit.homebrew.candidate_bonuses import RollContext
 from tableside.kit.homebrew.roll_forms import modifiers_in_words, read_bonuses, show_roll
 
 

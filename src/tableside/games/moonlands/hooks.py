@@ -21,7 +21,7 @@ from tableside.games.moonlands.tags import PendingCosts, taggable
 from tableside.games.moonlands.turns import why_no_turn
 from tableside.kit.fate import lose_and_gain_fate
 from tableside.kit.heroes import OneHeroEach
-from tableside.kit.homebrew.bonuses import RollContext
+from tableside.kit.homebrew.candidate_bonuses import RollContext
 from tableside.kit.homebrew.characters import Receipt
 from tableside.kit.homebrew.content_rules import HomebrewContent
 from tableside.kit.homebrew.effect_types import CoreEffects

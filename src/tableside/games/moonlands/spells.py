@@ -35,13 +35,14 @@ from tableside.games.moonlands.summoning import why_cannot_pay
 from tableside.games.moonlands.tags import Tagging
 from tableside.games.moonlands.turns import Turn, act_alone, read_actor, warn_of_no_way_back
 from tableside.games.moonlands.zones import distance, routes, travel, why_no_way, why_out_of_range
-from tableside.kit.homebrew.bonuses import RollContext
+from tableside.kit.homebrew.candidate_bonuses import RollContext
 from tableside.kit.homebrew.characters import Receipt
 from tableside.kit.homebrew.effect_types import Consequence, Effects
 from tableside.kit.homebrew.effects import apply_consequence
 from tableside.kit.homebrew.participants import Participants
 from tableside.kit.homebrew.roll_forms import read_bonuses
-from tableside.kit.homebrew.trait_types import Reaction, Trait
+from tableside.kit.homebrew.rule_types import Reaction
+from tableside.kit.homebrew.trait_types import Trait
 
 # The effects that a target can dodge. A spell makes one roll for all of these that it has.
 DODGED = ("harm", "aspect", "move")

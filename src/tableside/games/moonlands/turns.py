@@ -18,7 +18,8 @@ from tableside.games.moonlands.outcomes import MoveAfterAction
 from tableside.games.moonlands.state import Story, Zone
 from tableside.games.moonlands.tags import PendingCosts, taggable
 from tableside.games.moonlands.zones import FAR, Journey, routes, travel, why_no_way, why_out_of_range
-from tableside.kit.homebrew.bonuses import Bonuses, RollContext
+from tableside.kit.homebrew.bonuses import Bonuses
+from tableside.kit.homebrew.candidate_bonuses import RollContext
 from tableside.kit.homebrew.roll_forms import read_bonuses, show_roll
 
 PlannedChange = Callable[[Play[Story]], Steps]

@@ -6,7 +6,7 @@ from msgspec import structs
 
 from tableside.engine.formats import FormerKeys
 from tableside.games.moonlands.content_types import Rank, Ranks, Relic, relic_numbers
-from tableside.kit.homebrew.trait_types import Bonus
+from tableside.kit.homebrew.rule_types import Bonus
 
 
 def to_version_2(state: dict[str, Any]) -> None:

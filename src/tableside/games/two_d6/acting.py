@@ -10,7 +10,8 @@ from tableside.games.two_d6.adventurers import Adventurer
 from tableside.games.two_d6.content_types import ATTRIBUTE_NAMED, ATTRIBUTES, Attribute
 from tableside.games.two_d6.state import Adventure
 from tableside.games.two_d6.talents import names_weapon
-from tableside.kit.homebrew.bonuses import Bonuses, RollContext, Tally
+from tableside.kit.homebrew.bonuses import Bonuses, Tally
+from tableside.kit.homebrew.candidate_bonuses import RollContext
 from tableside.kit.homebrew.roll_forms import read_bonuses
 
 DIFFICULTIES = {7: "Easy 7", 9: "Moderate 9", 11: "Hard 11"}

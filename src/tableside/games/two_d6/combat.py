@@ -29,7 +29,8 @@ from tableside.games.two_d6.carrying import why_broken, why_no_room
 from tableside.games.two_d6.rerollable_rolls import RerollableRoll, Setback
 from tableside.games.two_d6.state import Adventure
 from tableside.games.two_d6.wounds import CHAIN_HELP, WOUND_HELP, WOUNDS, Damage, damage_roll, setback_from_wounds
-from tableside.kit.homebrew.bonuses import Bonuses, RollContext, Tally
+from tableside.kit.homebrew.bonuses import Bonuses, Tally
+from tableside.kit.homebrew.candidate_bonuses import RollContext
 from tableside.kit.homebrew.roll_forms import read_bonuses, show_roll
 from tableside.render.odds import percent
 

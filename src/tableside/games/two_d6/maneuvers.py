@@ -36,7 +36,7 @@ from tableside.games.two_d6.content_types import ATTRIBUTES
 from tableside.games.two_d6.rerollable_rolls import RerollableRoll, Setback
 from tableside.games.two_d6.state import Adventure
 from tableside.games.two_d6.wounds import setback_from_wounds
-from tableside.kit.homebrew.bonuses import RollContext
+from tableside.kit.homebrew.candidate_bonuses import RollContext
 from tableside.kit.homebrew.dangers import worst_harm, worst_known_harm
 from tableside.kit.homebrew.effect_types import Result
 from tableside.kit.homebrew.effects import apply_pack_result

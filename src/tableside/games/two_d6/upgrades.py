@@ -7,7 +7,7 @@ from msgspec import Meta, structs
 from tableside.engine.formats import FormerKeys
 from tableside.games.two_d6.content_types import Ability, Score
 from tableside.kit.homebrew.move_types import OwnMove
-from tableside.kit.homebrew.trait_types import Bonus
+from tableside.kit.homebrew.rule_types import Bonus
 from tableside.kit.random_tables.table_types import RandomTable, TableRow
 
 # What each of an Ability's former keys is a bonus on.

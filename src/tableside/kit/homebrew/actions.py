@@ -13,6 +13,7 @@ from tableside.kit.homebrew import changes
 from tableside.kit.homebrew.amounts import MAX_COUNTER
 from tableside.kit.homebrew.characters import KitCharacter
 from tableside.kit.homebrew.clock_kinds import kinds_of_clock
+from tableside.kit.homebrew.counter_types import OwnCounter
 from tableside.kit.homebrew.counters import BoundCounter, Clock, choice_of
 from tableside.kit.homebrew.effects import change_counter
 from tableside.kit.homebrew.learning import forget_move
@@ -21,8 +22,9 @@ from tableside.kit.homebrew.named_copies import CopyRules
 from tableside.kit.homebrew.named_types import kind_named
 from tableside.kit.homebrew.naming import add_by_hand
 from tableside.kit.homebrew.pack_terms import ANY, shared_counter_names
+from tableside.kit.homebrew.rule_types import WHEN_HELP, Bonus
 from tableside.kit.homebrew.sheet_updates import log_updated_sheets, update_sheet
-from tableside.kit.homebrew.trait_types import WHEN_HELP, Bonus, OwnCounter, Trait
+from tableside.kit.homebrew.trait_types import Trait
 from tableside.kit.homebrew.wording import UNTIL
 from tableside.kit.world import KitWorld
 
@@ -65,7 +67,7 @@ def grant(form: KitForm) -> None:
 
 
 def _traits_of(character: KitCharacter) -> list[Trait]:
-    """Return a character's traits, each name once, including those that are granted or replaced, but no named copies."""
+    """Return a character's traits, each name once, including granted and replaced ones, but no named copies."""
     return list(
         {
             fold(one.name): one

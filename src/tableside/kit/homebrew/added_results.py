@@ -13,14 +13,17 @@ from tableside.kit.game import move_rules
 from tableside.kit.homebrew.characters import KitCharacter
 from tableside.kit.homebrew.dangers import warn_of_dangers
 from tableside.kit.homebrew.effect_types import NOTHING, Result
+from tableside.kit.homebrew.effect_wording import consequence_in_words
 from tableside.kit.homebrew.events import added_results
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.pack_terms import ANY
 from tableside.kit.homebrew.participants import Participants
+from tableside.kit.homebrew.roll_wording import totals_in_words
+from tableside.kit.homebrew.rule_types import AddedResult
 from tableside.kit.homebrew.secrecy import Secrets, library_for_wording
-from tableside.kit.homebrew.trait_types import AddedResult
+from tableside.kit.homebrew.secret_wording import HIDDEN_CONDITION
 from tableside.kit.homebrew.usage_terms import Promised
-from tableside.kit.homebrew.wording import HIDDEN_CONDITION, consequence_in_words, totals_in_words, with_terms
+from tableside.kit.homebrew.wording import with_terms
 
 
 def read_optional_target(form: Form[Any], roller: KitCharacter, likely: list[KitCharacter]) -> KitCharacter | None:

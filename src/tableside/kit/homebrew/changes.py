@@ -6,13 +6,17 @@ from typing import Any
 from tableside.engine.play import Play
 from tableside.engine.private_text import audience_of
 from tableside.engine.text import fold, listed, sentence, signed
-from tableside.kit.homebrew.characters import HeldTrait, KitCharacter
+from tableside.kit.homebrew.characters import KitCharacter
+from tableside.kit.homebrew.counter_types import OwnCounter
 from tableside.kit.homebrew.counters import BoundCounter, Clock
 from tableside.kit.homebrew.earlier_values import change_earlier_value, ending_of
 from tableside.kit.homebrew.formula_wording import amount_in_words, points_in_words
+from tableside.kit.homebrew.held_traits import HeldTrait
 from tableside.kit.homebrew.pack_terms import ANY
-from tableside.kit.homebrew.trait_types import Bonus, OwnCounter, Trait
-from tableside.kit.homebrew.wording import HIDDEN_BONUS, lasting_in_words
+from tableside.kit.homebrew.rule_types import Bonus
+from tableside.kit.homebrew.secret_wording import HIDDEN_BONUS
+from tableside.kit.homebrew.trait_types import Trait
+from tableside.kit.homebrew.wording import lasting_in_words
 
 
 def find_or_add_counter(play: Play[Any], character: KitCharacter | None, name: str) -> BoundCounter | None:

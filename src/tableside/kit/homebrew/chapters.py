@@ -15,8 +15,10 @@ from tableside.kit.homebrew import (
     naming,
     reaction_orders,
     receipts,
+    triggers,
 )
-from tableside.kit.homebrew.trait_types import OwnCounter, Trait
+from tableside.kit.homebrew.counter_types import OwnCounter
+from tableside.kit.homebrew.trait_types import Trait
 from tableside.kit.random_tables import actions as table_actions
 from tableside.kit.random_tables import rolling as table_rolls
 from tableside.kit.random_tables.table_types import RandomTable
@@ -25,6 +27,7 @@ CHAPTERS = (
     moves,
     move_rolls,
     effects,
+    triggers,
     events,
     receipts,
     chains,

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING
 
 from tableside.engine.library import Library
 from tableside.engine.private_text import audience_of
+from tableside.kit.homebrew.counter_types import OwnCounter
 from tableside.kit.homebrew.counters import Clock
 from tableside.kit.homebrew.named_types import is_kind_of_clock
-from tableside.kit.homebrew.trait_types import OwnCounter
 
 if TYPE_CHECKING:
     from tableside.kit.world import AnyKitWorld

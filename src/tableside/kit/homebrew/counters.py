@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from tableside.engine.text import fold
+from tableside.kit.homebrew.counter_types import OwnCounter
 from tableside.kit.homebrew.named_types import reference
-from tableside.kit.homebrew.trait_types import OwnCounter
 
 
 class Clock(OwnCounter, kw_only=True):

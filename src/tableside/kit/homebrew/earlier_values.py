@@ -12,8 +12,8 @@ from tableside.engine.play import Play
 from tableside.engine.steps import Open
 from tableside.engine.text import fold
 from tableside.kit.homebrew.characters import KitCharacter
+from tableside.kit.homebrew.counter_types import OwnCounter
 from tableside.kit.homebrew.counters import BoundCounter, Clock
-from tableside.kit.homebrew.trait_types import OwnCounter
 
 if TYPE_CHECKING:
     from tableside.kit.world import AnyKitWorld

@@ -172,13 +172,16 @@ class Effects(Struct, kw_only=True, omit_defaults=True, frozen=True):
 
 
 def given_entry(library: Library, name: str) -> Content | None:
-    """Return the entry that a name in `give` or `take` means, or None. Gear wins over a counter that cannot be given."""
+    """Return the entry that a name in `give` or `take` means, or None.
+
+    Gear wins over a counter that cannot be given.
+    """
     found = library.lookup(GIVEN, name)
     return found if found is None or can_be_given(found) else library.lookup((GEAR,), name) or found
 
 
 def cost_faults(cost: Mapping[str, int | str], library: Library) -> Iterable[str]:
-    """Yield an error for each amount in a cost that players could not work out first, and for each clock with `many`."""
+    """Yield an error for each amount in a cost that players could not work out first, or that no one clock can pay."""
     for name in (name for name in cost if is_kind_of_clock(library.lookup(("counters",), name))):
         yield f"cost: there can be several {name} clocks, so none can pay a cost. Use an effect instead."
     for amount in cost.values():

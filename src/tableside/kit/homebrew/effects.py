@@ -1,6 +1,6 @@
-"""Applying the effects of a move or a trait, and asking for any choice that they leave to a player."""
+"""Applying the effects of a move or a trait, and what they lead to: a choice, or a counter that fills or empties."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Annotated, Any, ClassVar
 
 from msgspec import structs
@@ -11,18 +11,19 @@ from tableside.engine.keys import amounts_in, key
 from tableside.engine.play import Play
 from tableside.engine.rolls import Hiding, Outcome, Roll
 from tableside.engine.steps import Ask, Step, Steps
-from tableside.engine.text import fold, listed, sentence
+from tableside.engine.text import fold, sentence
 from tableside.engine.world import id_of
 from tableside.kit.game import move_rules
 from tableside.kit.homebrew import changes
 from tableside.kit.homebrew.amounts import names_target
 from tableside.kit.homebrew.chains import LeadTo
 from tableside.kit.homebrew.characters import KitCharacter
+from tableside.kit.homebrew.choice_forms import is_closed, read_choices
 from tableside.kit.homebrew.clock_kinds import clocks_of_kind, kind_of_clock
+from tableside.kit.homebrew.counter_types import EXCESS, OwnCounter
 from tableside.kit.homebrew.counters import BoundCounter, Clock
-from tableside.kit.homebrew.dangers import warn_of_dangers, warn_of_harm, worst_known_harm
 from tableside.kit.homebrew.effect_types import CORE_EFFECTS, Choice, Consequence, CoreEffects, Effects, Result
-from tableside.kit.homebrew.formula_wording import needs_in_words
+from tableside.kit.homebrew.effect_wording import choose_in_words, effects_in_words
 from tableside.kit.homebrew.gear_effects import apply_to_gear
 from tableside.kit.homebrew.learning import offer_picks
 from tableside.kit.homebrew.local_values import with_values
@@ -37,10 +38,10 @@ from tableside.kit.homebrew.naming import (
 )
 from tableside.kit.homebrew.pack_terms import shared_counter_names
 from tableside.kit.homebrew.participants import Participants, clamp_amount
-from tableside.kit.homebrew.secrecy import Secrets, library_for_wording
-from tableside.kit.homebrew.trait_types import EXCESS, OwnCounter, Trait
+from tableside.kit.homebrew.secrecy import Secrets
+from tableside.kit.homebrew.trait_types import Trait
+from tableside.kit.homebrew.triggers import TriggerChain, trigger_once
 from tableside.kit.homebrew.which_copy import copy_note
-from tableside.kit.homebrew.wording import choose_in_words, consequence_in_words, effects_in_words
 from tableside.kit.random_tables.rolling import table_effects
 from tableside.kit.world import AnyKitWorld
 
@@ -304,11 +305,6 @@ def apply_choices(play: Play[Any], parties: Participants, choices: Sequence[Choi
     return steps
 
 
-def is_closed(world: AnyKitWorld, parties: Participants, choice: Choice) -> bool:
-    """Whether players can see that a choice's condition is not met."""
-    return not (parties.meets(world, choice.needs) or parties.secrets(world).are_in(choice.needs))
-
-
 def apply_pack_result(play: Play[Any], parties: Participants, result: Result, *, with_text: bool = True) -> Steps:
     """Apply a result, and return the steps that follow. They end with a question if the result has choices.
 
@@ -342,38 +338,6 @@ class ApplyResult(Step[Any], tag="own.bring_about"):
             play.say(self.result.text, gm_only=True)
             return apply_consequence(play, self.parties, structs.replace(self.result, text=""))
         return apply_pack_result(play, self.parties, self.result, with_text=not self.is_told)
-
-
-def read_choices(
-    form: Form[Any], parties: Participants, label: str, choices: list[Choice], pick: int, start: Sequence[str] = ()
-) -> list[Choice]:
-    """Ask the player to pick `pick` of the choices, show what they would do, and return them without applying them.
-
-    They pick fewer if too few are open. The form warns if the choices could put someone out of play. `start` holds the
-    texts of the choices that are ticked at first.
-    """
-    by_text, world = {choice.text: choice for choice in choices}, form.world
-    words = library_for_wording(form.library, world.character(parties.you), is_gm=form.seat.gm)
-    closed = [text for text, choice in by_text.items() if is_closed(world, parties, choice)]
-    pick = min(pick, len(by_text) - len(closed))
-    texts = form.picks(
-        "choices",
-        label,
-        by_text,
-        least=pick,
-        most=pick,
-        default=by_text if len(by_text) - len(closed) == pick else start,
-        why_not=lambda text: f"Only if {needs_in_words(by_text[text].needs)}." if text in closed else None,
-        note=lambda text: consequence_in_words(by_text[text], words, with_text=False),
-    )
-    # Two choices together can put someone out when neither would alone.
-    harm = worst_known_harm(world, parties, [by_text[text] for text in texts])
-    harmed = listed(world.character(id).name for id, amount in harm.items() if amount)
-    named = listed(f"“{text.rstrip('.')}”" for text in texts) or "nothing yet"
-    form.will(f"{world.character(parties.you).name} chooses {named}{', which harms ' + harmed if harmed else ''}.")
-    warn_of_harm(form, harm)
-    warn_of_dangers(form, parties, [by_text[text] for text in texts])
-    return [by_text[text] for text in texts]
 
 
 class MoveChoice(Step[Any], tag="own.choice"):
@@ -428,34 +392,6 @@ class MoveChoice(Step[Any], tag="own.choice"):
         """Read the picks, apply each one's effects, and return the steps that follow."""
         picked = read_choices(form, self.parties, self.result.text, self.result.choices, self.result.pick)
         return apply_choices(form.done(), self.parties, picked)
-
-
-class TriggerChain(Step[Any], tag="own.chain"):
-    """A marker that sits after the steps that one event triggered, and does nothing when it runs.
-
-    While it is in the action's steps, `trigger_once` records in it which triggers have fired, so that none repeats.
-    """
-
-    answered: list[str] = []
-    """The keys of the triggers that have fired."""
-
-
-def fired_so_far(play: Play[Any]) -> list[str]:
-    """Return the keys of the triggers that have fired in the current chain of events."""
-    return next((list(step.answered) for step in play.action.steps if isinstance(step, TriggerChain)), [])
-
-
-def trigger_once(play: Play[Any], triggers: dict[str, Callable[[], Step[Any]]]) -> Steps:
-    """Return the steps of those triggers that have not yet fired in the current chain of events, and mark them fired.
-
-    `triggers` maps a unique key for each trigger to a function that builds its step. If no chain is running, a new
-    `TriggerChain` follows the steps. This stops traits that trigger each other from looping for ever.
-    """
-    running = next((step for step in play.action.steps if isinstance(step, TriggerChain)), None)
-    chain = running or TriggerChain()
-    fresh = [one for one in triggers if one not in chain.answered]
-    chain.answered += fresh
-    return [*(triggers[one]() for one in fresh), *([chain] if fresh and not running else [])]
 
 
 class CounterReachedLimit(Step[Any], tag="own.at_the_edge"):

@@ -1,10 +1,8 @@
 """The workshop's form for any kind of pack entry, generated from the annotations on the entry's keys.
 
 Each field is named by the path to its key, such as `results.2.you.harm`. Each optional part is in a box whose title is
-that part as a sentence. See `entry_parts` and `entry_sentences`.
-
-New entries can be written inside the entry that refers to them. Their names are still being typed, so other fields
-refer to them by a plus sign and their path.
+that part as a sentence. New entries can be written inside the entry that refers to them. See `entry_parts`,
+`entry_fields` and `entry_sentences`.
 """
 
 import re
@@ -16,21 +14,18 @@ from operator import attrgetter
 from textwrap import shorten
 from typing import Any
 
-from msgspec import NODEFAULT, Struct, inspect, structs
+from msgspec import Struct, inspect, structs
 
-from tableside.content.validation import Validator
-from tableside.engine import limits
 from tableside.engine.base_form import BaseForm
 from tableside.engine.content import Content
 from tableside.engine.fields import JUST_CHANGED, Box, Field
 from tableside.engine.game import AnyGame
-from tableside.engine.keys import Key, Topics, at_name, bare_type
+from tableside.engine.keys import Key, bare_type
 from tableside.engine.library import Library
-from tableside.engine.pack_lists import singular
-from tableside.engine.text import capital, fold, whole_numbers
+from tableside.engine.text import capital
 from tableside.engine.workshop import Written
-from tableside.kit.homebrew.amounts import MAX_FORMULA_LENGTH
 from tableside.kit.homebrew.effect_types import CORE_EFFECTS, Effects
+from tableside.kit.homebrew.entry_fields import EntryFields
 from tableside.kit.homebrew.entry_parts import (
     Option,
     Part,
@@ -44,8 +39,8 @@ from tableside.kit.homebrew.entry_parts import (
 from tableside.kit.homebrew.entry_patterns import NEW_COUNTER, by_margins, usual_move
 from tableside.kit.homebrew.entry_sentences import entry_in_words, fields_in_words, part_in_words, results_in_words
 from tableside.kit.homebrew.move_types import OwnMove
-from tableside.kit.homebrew.pack_terms import ANY, RESIST, words_of
-from tableside.kit.homebrew.wording import for_the_gm
+from tableside.kit.homebrew.pack_terms import words_of
+from tableside.kit.homebrew.secret_wording import for_the_gm
 
 MOST_FIELDS = 3000
 # How deeply entries can be nested. For example: a playbook, its trait, the trait's move, and a condition that the move
@@ -70,12 +65,7 @@ class EntryForm:
 
     def __init__(self, form: BaseForm, game: AnyGame, library: Library, pending: Sequence[Written] | None) -> None:
         self._form, self._library = form, library
-        self._kinds = {kind.topic: (singular(key), kind) for key, kind in game.content.items()}
-        # When lenient, a choice that no longer exists is dropped. An error there would hide the field that could bring
-        # it back.
-        self._is_lenient = pending is None or form.mode == "draw"
-        self._pending = {f"+{one.prefix}": one.thing for one in pending or () if isinstance(one.thing, Content)}
-        self._base: Content | None = None
+        self._fields = EntryFields(form, game, library, pending)
         self._words = library.once(for_the_gm)
         # The sentence for each box, by the box's id.
         self._titles: dict[str, str] = {}
@@ -84,7 +74,7 @@ class EntryForm:
 
     def read(self, kind: type[Content], base: Content | None, name: str) -> Content:
         """Read and return the entry. Its fields start with the values of `base`, or blank, and with the given name."""
-        self._base = base
+        self._fields.base = base
         entry: Content = self._read_struct(kind, base or self._blank(kind), "", name=name)
         if self._form.is_shown:
             self._sum_up_boxes()
@@ -253,8 +243,8 @@ class EntryForm:
     @cached_property
     def _stepped(self) -> list[Option]:
         """The few counters that get "+1" and "−1" in a menu of effects: those on this form, and then the newest."""
-        options = self._options(Key("", inspect.AnyType(), None, False, "", {"of": ("counters",)}))
-        new = [one for one in options if one.id in self._pending]
+        options = self._fields.options(Key("", inspect.AnyType(), None, False, "", {"of": ("counters",)}))
+        new = [one for one in options if one.id in self._fields.pending]
         return [*new, *reversed(options[len(new) :])][:_MOST_STEPPED]
 
     def _read_key(self, key: Key, current: Any, prefix: str, parts: Sequence[Part]) -> Any:
@@ -272,42 +262,17 @@ class EntryForm:
             with nullcontext() if parts else self._box(path, key.label):
                 if isinstance(kind, inspect.StructType):
                     return self._read_struct(kind.cls, current, f"{path}.")
-                return self._read_full_table(key, kind, current or {}, path)
+                return self._fields.read_full_table(key, kind, current or {}, path)
         if isinstance(kind, inspect.ListType) and isinstance(bare_type(kind.item_type), inspect.IntType):
-            return self._read_numbers(key, kind, current or [], path)
+            return self._fields.read_numbers(key, kind, current or [], path)
         if isinstance(kind, inspect.ListType):
             return self._read_names(key, kind, current or [], path)
         if isinstance(kind, inspect.LiteralType) and key.name == "emblem":
-            return self._read_scalar(key._replace(required=True), kind, current, path, "Emblem")
+            return self._fields.read_scalar(key._replace(required=True), kind, current, path, "Emblem")
         # Whoever adds a tick box means to tick it, and an effect most often has an amount of 1.
         if parts and current == key.default and (key.default is False or ("within" in key.extra and key.default == 0)):
             current = True if key.default is False else 1
-        return self._read_scalar(key, kind, current, path, self._label(key))
-
-    def _read_full_table(self, key: Key, kind: inspect.DictType, current: dict[str, Any], path: str) -> dict[str, Any]:
-        """Read a dict that has one field for every possible name, such as stats. Empty and invalid fields are left out."""
-        values, inner = {}, Key("", bare_type(kind.value_type), None, False, "", {})
-        for name in self._library.names(key.of):
-            field = f"{path}.{at_name(name).lower()}"
-            values[name] = self._read_typed(inner, inner.type, current.get(name), field, self._library.called(name))
-        return {name: value for name, value in values.items() if value is not None}
-
-    def _read_numbers(self, key: Key, kind: inspect.ListType, current: list[int], path: str) -> list[int]:
-        """Read a list of whole numbers that are typed with commas between them.
-
-        If the text is not valid, the form gets a problem and the list is empty.
-        """
-        text = self._form.text(path, key.label, ", ".join(map(str, current)), required=False, most=300, help=key.help)
-        validator, numbers = Validator(""), whole_numbers(text) if text else []
-        if numbers is None or validator.validate_as(numbers, kind) is None:
-            cause = (
-                validator.faults[0].partition(": ")[2]
-                if validator.faults
-                else "write whole numbers separated by commas, such as 2, 1, -1."
-            )
-            self._form.problem(path, capital(cause))
-            return []
-        return numbers
+        return self._fields.read_scalar(key, kind, current, path, self._label(key))
 
     def _read_row(self, part: Part, rows: list[Any], prefix: str) -> Any:
         """Read one row, in its own box, and return it: a struct for a list, or a (name, value) pair for a dict.
@@ -337,84 +302,30 @@ class EntryForm:
             name = self._form.text(field, label, base[0], suggest=key.extra.get("suggest", ()))
         elif key.of[0] == "counters" and self._depth < MAX_DEPTH - 1:
             own = f"+{path}.new."
-            options = [*(one for one in self._options(key) if one.id != own), Option(own, "A new counter")]
+            options = [*(one for one in self._fields.options(key) if one.id != own), Option(own, "A new counter")]
             is_new = (
                 base[0].startswith(NEW_COUNTER)
                 and not base[0].endswith(".")
                 and not self._library.lookup(key.of, base[0])
             )
-            chosen = self._pick(field, label, options, own if is_new else self._id_of(key.of, base[0]))
+            chosen = self._fields.pick(field, label, options, own if is_new else self._fields.id_of(key.of, base[0]))
             start: dict[str, Any] = {"heroes": True, **({"name": base[0][1:]} if is_new else {})}
             # Points that are spent one at a time should be there from the start.
             start |= {"most": 3, "start": 3} if (key.name, base[1]) == ("cost", 1) else {}
-            name = self._new_entry("counters", f"{path}.new", **start) if chosen == own else self._name_of(chosen)
+            name = (
+                self._new_entry("counters", f"{path}.new", **start) if chosen == own else self._fields.name_of(chosen)
+            )
         else:
-            name = self._name_of(self._pick(field, label, self._options(key), self._id_of(key.of, base[0])))
+            name = self._fields.name_of(
+                self._fields.pick(field, label, self._fields.options(key), self._fields.id_of(key.of, base[0]))
+            )
         amount = Key("amount", bare_type(kind.value_type), base[1], True, "", {})
         value_label = key.extra.get("value", ["Change by" if key.extra.get("amount") else "Amount"])[0]
-        return name, self._read_scalar(amount, amount.type, base[1], f"{path}.amount", value_label)
-
-    def _options(self, key: Key) -> list[Option]:
-        """Return the entries that a key can name: first those on this form, and then those in the library."""
-        topics, fits = key.of, key.extra.get("fits")
-        pending = {id: one for id, one in self._pending.items() if set(one.topics()) & set(topics)}
-        pending = {id: one for id, one in pending.items() if not fits or fits(one)}
-        new = [Option(id, one.name or f"The new {self._kinds[one.topic][0]}") for id, one in pending.items()]
-        taken = {fold(one.name) for one in pending.values()}
-        known = (
-            name
-            for name in self._library.names(topics)
-            if self._id_of(topics, name) == name
-            and fold(name) not in taken
-            and (not fits or fits(self._library.lookup(topics, name)))
-        )
-        rolls = {ANY: "Any roll", RESIST: "Resisting a move"}
-        return [*new, *(Option(name, rolls.get(name) or self._library.called(name)) for name in known)]
-
-    def _id_of(self, topics: Topics, name: str) -> str:
-        """Return the option id for a name. An entry's reference to itself becomes "+", so that it survives a rename."""
-        is_itself = self._base is not None and self._base.topic in topics and name == self._base.name
-        return "+" if is_itself and "+" in self._pending and self._is_named_by_itself() else name
-
-    def _is_named_by_itself(self) -> bool:
-        """Whether the old name still means the entry being edited: it is unchanged, or the entry refers to itself."""
-        assert self._base is not None
-        return fold(self._pending["+"].name) == fold(self._base.name) or self._base in self._library.named_by(
-            self._base
-        )
-
-    def _name_of(self, id: str) -> str:
-        """Return the entry name that an option id stands for."""
-        return self._pending[id].name if id in self._pending else id
-
-    def _sent(self, field: str, options: list[Option]) -> object:
-        """Return the argument that was sent for a field, or None if there is none.
-
-        In a lenient reading, names are converted to option ids, and anything that is not one of the options is left
-        out.
-        """
-        if (given := self._form.args.get(field)) is None or not self._is_lenient:
-            return given
-        known = {fold(one.name): one.id for one in options} | {one.id: one.id for one in options}
-        typed = map(str, given if isinstance(given, list) else [given])
-        kept = [id for one in typed if (id := known.get(one) or known.get(fold(one)))]
-        return kept if isinstance(given, list) else next(iter(kept), "" if given == "" else None)
-
-    def _pick(self, field: str, label: str, options: list[Option], current: str, nothing: str | None = None) -> str:
-        """Ask for one option, starting at the id `current`, and return the chosen id.
-
-        If `nothing` is given, it labels a choice of no option, for which "" is returned.
-        """
-        sent, default = self._sent(field, options), next((one for one in options if one.id == current), None)
-        if nothing is None:
-            sent = None if self._is_lenient and sent == "" else sent
-            return self._form.pick(field, label, options, default=default, sent=sent).id
-        chosen = self._form.maybe(field, label, options, nothing=nothing, default=default, sent=sent)
-        return chosen.id if chosen else ""
+        return name, self._fields.read_scalar(amount, amount.type, base[1], f"{path}.amount", value_label)
 
     def _new_entry(self, topic: str, path: str, parent_field: str = "", **start: Any) -> str:
         """Read a new entry that is written inside another, and return its name."""
-        noun, kind = self._kinds[topic]
+        noun, kind = self._fields.kinds[topic]
         self._depth += 1
         with self._box(path, f"A new {noun}", parent_field, f"+{path}." if parent_field else ""):
             entry: Content = self._read_struct(kind, self._blank(kind), f"{path}.", **start)
@@ -434,7 +345,7 @@ class EntryForm:
             lines = form.names(path, key.label, current, least=least, most=most)
             form.layout.help(f"{form.fields[-1].help} {key.help}".strip())
             return lines
-        can_write = key.extra.get("new") and key.of[0] in self._kinds and self._depth < MAX_DEPTH - 1
+        can_write = key.extra.get("new") and key.of[0] in self._fields.kinds and self._depth < MAX_DEPTH - 1
         given = form.args.get(path)
         rows = (
             given
@@ -444,12 +355,12 @@ class EntryForm:
         pattern = re.compile(rf"\+{re.escape(path)}\.([1-9][0-9]{{0,3}})\.")
         numbers = list(dict.fromkeys(found[1] for one in rows if can_write and (found := pattern.fullmatch(str(one)))))
         own = [Option(f"+{path}.{number}.", "") for number in numbers]
-        options = [*own, *(one for one in self._options(key) if not pattern.fullmatch(one.id))]
+        options = [*own, *(one for one in self._fields.options(key) if not pattern.fullmatch(one.id))]
         if can_write:
             new_number = next_number(map(int, numbers), self._args_under(f"{path}."))
-            options.append(Option(f"+{path}.{new_number}.", f"A new {self._kinds[key.of[0]][0]}"))
-        sent = self._sent(path, options)
-        default = [*(Option(self._id_of(key.of, name), name) for name in current), *own]
+            options.append(Option(f"+{path}.{new_number}.", f"A new {self._fields.kinds[key.of[0]][0]}"))
+        sent = self._fields.sent(path, options)
+        default = [*(Option(self._fields.id_of(key.of, name), name) for name in current), *own]
         repeats = bool(key.extra.get("repeats"))
         chosen = form.picks(
             path, key.label, options, default=default, least=least, most=most, repeats=repeats, sent=sent
@@ -460,61 +371,4 @@ class EntryForm:
             form.fields[-1].choices[-1].rare = True
         start = dict.fromkeys(key.extra.get("ticked", ()), True)
         names = {one.id: self._new_entry(key.of[0], one.id[1:-1], path, **start) for one in own if one in chosen}
-        return [names.get(one.id, self._name_of(one.id)) for one in chosen]
-
-    def _read_scalar(self, key: Key, kind: inspect.Type, current: Any, field: str, label: str) -> Any:
-        """Read a single value: an entry's name, a choice, a tick box, a number or text."""
-        form, nothing = self._form, None if key.required or key.default else key.extra.get("none", "None")
-        if key.of:
-            value = self._name_of(
-                self._pick(field, label, self._options(key), self._id_of(key.of, current or ""), nothing)
-            )
-            return value if value or key.required else key.default
-        if isinstance(kind, inspect.LiteralType):
-            labels = key.extra.get("options", {})
-            values = [
-                *(one for one in labels if one in kind.values),
-                *(one for one in kind.values if one not in labels),
-            ]
-            options = [Option(str(one), self._library.called(labels.get(one) or capital(str(one)))) for one in values]
-            chosen = self._pick(field, label, options, str(current), nothing)
-            form.layout.look("emblems" if key.name == "emblem" else "colours" if key.name == "colour" else "")
-            return next((one for one in kind.values if str(one) == chosen), None)
-        if isinstance(kind, inspect.BoolType) and key.default is None:
-            answers = [Option("True", "Yes"), Option("False", "No")]
-            return {"True": True, "False": False}.get(self._pick(field, label, answers, str(current), nothing))
-        if isinstance(kind, inspect.BoolType):
-            return form.flag(field, label, bool(current), help=key.help)
-        if isinstance(kind, inspect.IntType) and key.default is not None:
-            least, most = -99 if kind.ge is None else kind.ge, 99 if kind.le is None else kind.le
-            return form.number(
-                field, label, max(least, 0) if current is None else current, least=least, most=most, help=key.help
-            )
-        return self._read_typed(key, kind, current, field, label)
-
-    def _read_typed(self, key: Key, kind: inspect.Type, current: Any, field: str, label: str) -> Any:
-        """Read text, an amount or an optional number from a text field, and validate it as a pack file's would be.
-
-        An invalid value adds a problem to the form. An empty or invalid value returns the key's default, or "" if the
-        key has no default.
-        """
-        form, is_text = self._form, isinstance(kind, inspect.StrType)
-        most = (kind.max_length or limits.NOTES) if isinstance(kind, inspect.StrType) else MAX_FORMULA_LENGTH
-        start = "" if current is None or (current == 0 and key.default == 0) else str(current)
-        text = form.text(
-            field,
-            label,
-            start,
-            required=key.required,
-            most=most,
-            kind="prose" if most > limits.SENTENCE else "text",
-            suggest=key.extra.get("suggest", ()) if is_text else (),
-            allow_number=not is_text,
-            help=key.help,
-        )
-        form.layout.look("" if is_text or isinstance(kind, inspect.UnionType) else "short")
-        validator = Validator("")
-        value = validator.validate_as(text, kind) if text else None
-        for fault in validator.faults:
-            form.problem(field, capital(fault))
-        return value if value is not None else "" if key.default is NODEFAULT else key.default
+        return [names.get(one.id, self._fields.name_of(one.id)) for one in chosen]

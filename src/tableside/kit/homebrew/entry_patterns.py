@@ -9,12 +9,14 @@ from msgspec import structs
 from tableside.engine.content import Content
 from tableside.engine.library import Library
 from tableside.engine.workshop import Pattern
+from tableside.kit.homebrew.counter_types import OwnCounter
 from tableside.kit.homebrew.effect_types import MOST_CHOICES, Choice, Effects, Result, Uses
 from tableside.kit.homebrew.entry_previews import sample_roll, usual_bands
 from tableside.kit.homebrew.learning_types import Learn
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.pack_terms import ANY, usual_roll
-from tableside.kit.homebrew.trait_types import Bonus, OwnCounter, Reaction, Trait
+from tableside.kit.homebrew.rule_types import Bonus, Reaction
+from tableside.kit.homebrew.trait_types import Trait
 
 NEW_COUNTER = "+"
 """In a pattern's cost, this comes before the name of a counter that is still to be written."""

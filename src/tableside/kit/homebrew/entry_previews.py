@@ -16,6 +16,7 @@ from tableside.engine.rolls import Band, Mod, Roll
 from tableside.engine.sheets import Element, Listing, Row
 from tableside.kit.homebrew.amounts import evaluate, sample
 from tableside.kit.homebrew.bonuses import Tally
+from tableside.kit.homebrew.counter_types import OwnCounter
 from tableside.kit.homebrew.counters import BoundCounter
 from tableside.kit.homebrew.effect_types import Result
 from tableside.kit.homebrew.known_moves import is_common_move
@@ -23,8 +24,9 @@ from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.pack_terms import UsualRoll, usual_roll
 from tableside.kit.homebrew.roll_building import roll_by_keys
 from tableside.kit.homebrew.roll_keys import has_own_rolls
+from tableside.kit.homebrew.rule_types import ROLLS
 from tableside.kit.homebrew.sheets import counter_element, trait_row
-from tableside.kit.homebrew.trait_types import ROLLS, OwnCounter, RuleSource, Trait
+from tableside.kit.homebrew.trait_types import RuleSource, Trait
 from tableside.kit.homebrew.wording import bonus_in_words
 
 MOST_ODDS = 12
@@ -144,7 +146,7 @@ def sample_roll(library: Library, move: OwnMove, score: int, tally: Tally | None
 
 
 def _roll(library: Library, move: OwnMove, label: str, score: int, tally: Tally) -> Iterator[LabelledOdds]:
-    """Yield the odds of a `sample_roll`, with a label that also says what it is against, or nothing if its dice fail."""
+    """Yield the odds of a `sample_roll`, with a label that also says what it is against. Bad dice yield nothing."""
     usual = usual_roll(library)
     with suppress(DiceError):
         if roll := sample_roll(library, move, score, tally):

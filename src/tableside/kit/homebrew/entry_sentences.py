@@ -9,18 +9,12 @@ from tableside.engine.keys import Key
 from tableside.engine.library import Library
 from tableside.engine.text import capital, listed, sentence
 from tableside.kit.homebrew.effect_types import Choice, Effects, Uses
+from tableside.kit.homebrew.effect_wording import WHOM, choice_in_words, effects_in_words
 from tableside.kit.homebrew.formula_wording import needs_in_words
 from tableside.kit.homebrew.move_types import OwnMove
-from tableside.kit.homebrew.trait_types import AddedResult, Bonus, Reaction, RuleSource
-from tableside.kit.homebrew.wording import (
-    WHOM,
-    cases_in_words,
-    choice_in_words,
-    cost_in_words,
-    effects_in_words,
-    own_rules_in_words,
-    uses_in_words,
-)
+from tableside.kit.homebrew.rule_types import AddedResult, Bonus, Reaction
+from tableside.kit.homebrew.trait_types import RuleSource
+from tableside.kit.homebrew.wording import cases_in_words, cost_in_words, own_rules_in_words, uses_in_words
 
 _LISTS: dict[type, str] = {Bonus: "bonuses", Reaction: "events", AddedResult: "results"}
 

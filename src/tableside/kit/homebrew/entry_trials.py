@@ -21,9 +21,9 @@ from tableside.engine.seats import Seat
 from tableside.engine.throws import DiceRoller
 from tableside.kit.game import move_rules
 from tableside.kit.homebrew.changes import find_or_add_counter
-from tableside.kit.homebrew.characters import HeldTrait
 from tableside.kit.homebrew.effect_types import Effects, Result, cost_now
 from tableside.kit.homebrew.entry_previews import usual_bands
+from tableside.kit.homebrew.held_traits import HeldTrait
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.trait_types import RULE_KEYS, Carried, RuleSource
 

@@ -12,13 +12,14 @@ from tableside.engine.rolls import RESULT, Outcome, Roll
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import fold
 from tableside.engine.world import id_of
-from tableside.kit.homebrew.characters import KitCharacter, is_used_up
-from tableside.kit.homebrew.effects import trigger_once
+from tableside.kit.homebrew.characters import KitCharacter
+from tableside.kit.homebrew.held_traits import is_used_up
 from tableside.kit.homebrew.local_values import with_values
 from tableside.kit.homebrew.pack_terms import ANY
 from tableside.kit.homebrew.reactions import Opening, reactions_to, reacts_to, use_trait
 from tableside.kit.homebrew.receipts import keep_payments
-from tableside.kit.homebrew.trait_types import AddedResult, Event
+from tableside.kit.homebrew.rule_types import AddedResult, Event
+from tableside.kit.homebrew.triggers import trigger_once
 from tableside.kit.homebrew.usage_terms import Promised, UsageTerms
 from tableside.kit.world import AnyKitWorld
 

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 from tableside.engine.content import Content
 from tableside.engine.keys import GEAR
 from tableside.engine.library import Library
+from tableside.kit.homebrew.counter_types import OwnCounter
 from tableside.kit.homebrew.counters import BoundCounter
-from tableside.kit.homebrew.trait_types import OwnCounter
 
 if TYPE_CHECKING:
     from tableside.kit.world import AnyKitWorld

@@ -41,7 +41,7 @@ def apply_to_gear(play: Play[Any], character: KitCharacter, effects: Effects) ->
 
 
 def _change(play: Play[Any], character: KitCharacter, gear: Content, by: int) -> None:
-    """Add to or take from a character's quantity of some gear, and log it. What they have no room for may be dropped."""
+    """Add to or take from a character's quantity of some gear, and log it. What does not fit may be dropped."""
     name, before, dropped = gear.name, character.quantity_of(gear.name), 0
     if by > 0:
         dropped = play.world.add_gear(character, gear, min(by, MAX_COUNTER - before))

@@ -57,7 +57,7 @@ class JoinGroup(Step[Any], tag="own.join_group"):
         return [one for one in map(world.find, self.invited) if one and _can_join(world, one)]
 
     def ask(self, world: AnyKitWorld) -> Ask | None:
-        """Ask those who have not answered yet, or return None if none of them can join. A deadline leaves them all out."""
+        """Ask those who have not answered yet, or return None if none can join. A deadline leaves them all out."""
         if not (waiting := self._waiting(world)):
             return None
         title = f"Join {world.character(self.leaders_roll.by).name} in {self.move.name}?"

@@ -15,11 +15,12 @@ from tableside.engine.world import W, id_of
 from tableside.kit.homebrew.amounts import value_range
 from tableside.kit.homebrew.dangers import could_put_out, warn_of_dangers
 from tableside.kit.homebrew.effect_types import Consequence, Effects
-from tableside.kit.homebrew.effects import ApplyResult, fired_so_far, trigger_once
+from tableside.kit.homebrew.effects import ApplyResult
 from tableside.kit.homebrew.local_values import Values
 from tableside.kit.homebrew.onlookers import can_step_in, onlookers_of
 from tableside.kit.homebrew.participants import Participants, clamp_amount
 from tableside.kit.homebrew.reactions import Change, HeldReaction, Opening, reactions_to, use_trait
+from tableside.kit.homebrew.triggers import fired_so_far, trigger_once
 from tableside.kit.homebrew.usage_terms import Promised
 
 

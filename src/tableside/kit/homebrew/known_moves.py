@@ -9,6 +9,7 @@ from tableside.engine.text import fold
 from tableside.kit.homebrew.amounts import LookUp, names_target
 from tableside.kit.homebrew.asking import range_in_words, range_now
 from tableside.kit.homebrew.characters import KitCharacter
+from tableside.kit.homebrew.counter_types import OwnCounter
 from tableside.kit.homebrew.effect_types import cost_now
 from tableside.kit.homebrew.gear_counts import gear_named
 from tableside.kit.homebrew.local_values import with_values
@@ -16,7 +17,7 @@ from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.named_types import kind_named
 from tableside.kit.homebrew.pack_terms import shared_counter_names
 from tableside.kit.homebrew.secrecy import Secrets
-from tableside.kit.homebrew.trait_types import OwnCounter, RuleSource
+from tableside.kit.homebrew.trait_types import RuleSource
 from tableside.kit.homebrew.usage_terms import Promised, UsageTerms
 from tableside.kit.homebrew.which_copy import why_not_with_any_copy
 from tableside.kit.world import AnyKitWorld

@@ -76,7 +76,7 @@ class PickEntries(Step[Any], tag="own.learn"):
     """The entries whose conditions were met when the pick was earned, so that waiting for a level gains nothing."""
 
     def _earlier(self, character: KitCharacter) -> "list[Learnable]":
-        """Return the directly held traits and learned moves that this pick replaces. There are none without `replace`."""
+        """Return the directly held traits and learned moves that this pick replaces, if it has `replace`."""
         picked: list[Learnable] = [*character.traits, *character.learned_moves]
         return [one for one in picked if self.learn.replace and has_tag(one, self.learn.tagged)]
 

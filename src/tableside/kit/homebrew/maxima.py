@@ -6,9 +6,9 @@ from typing import Any
 from tableside.engine.play import Play
 from tableside.kit.homebrew.changes import counter_label, log_counter, value_in_words
 from tableside.kit.homebrew.characters import KitCharacter
+from tableside.kit.homebrew.counter_types import OwnCounter
 from tableside.kit.homebrew.counters import BoundCounter, Clock
 from tableside.kit.homebrew.effects import counter_changed
-from tableside.kit.homebrew.trait_types import OwnCounter
 
 
 def apply_maxima(play: Play[Any], character: KitCharacter, written: Sequence[OwnCounter]) -> None:

@@ -41,7 +41,8 @@ from tableside.kit.homebrew.named_rolls import could_count_each_die, local_name_
 from tableside.kit.homebrew.named_types import RANK, kind_named, ranks_of
 from tableside.kit.homebrew.pack_terms import usual_roll
 from tableside.kit.homebrew.roll_keys import OWN_ROLLS, RollKeys, has_own_rolls
-from tableside.kit.homebrew.wording import condition_in_words, move_in_words
+from tableside.kit.homebrew.roll_wording import condition_in_words
+from tableside.kit.homebrew.wording import move_in_words
 
 MISSES = "misses"
 """The `@name` of how many of a group's rolls missed."""

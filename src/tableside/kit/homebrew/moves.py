@@ -19,8 +19,10 @@ from tableside.kit.homebrew.added_results import read_optional_target
 from tableside.kit.homebrew.amounts import names_target
 from tableside.kit.homebrew.asking import range_now
 from tableside.kit.homebrew.characters import KitCharacter
+from tableside.kit.homebrew.choice_forms import read_choices
 from tableside.kit.homebrew.dangers import warn_of_dangers
-from tableside.kit.homebrew.effects import apply_choices, apply_consequence, read_choices
+from tableside.kit.homebrew.effect_wording import choose_in_words
+from tableside.kit.homebrew.effects import apply_choices, apply_consequence
 from tableside.kit.homebrew.group_moves import group_steps, read_group
 from tableside.kit.homebrew.known_moves import move_named, moves_by_name, terms_of, why_not_now, why_terms_unmet
 from tableside.kit.homebrew.local_values import with_values, without_at_signs
@@ -32,7 +34,7 @@ from tableside.kit.homebrew.roll_forms import show_roll
 from tableside.kit.homebrew.secrecy import Secrets, library_for_wording
 from tableside.kit.homebrew.usage_terms import UsageTerms
 from tableside.kit.homebrew.which_copy import read_copies
-from tableside.kit.homebrew.wording import cases_in_words, choose_in_words, unconditional_effects_in_words
+from tableside.kit.homebrew.wording import cases_in_words, unconditional_effects_in_words
 from tableside.kit.world import AnyKitWorld
 
 _MOST_SUGGESTED = 7

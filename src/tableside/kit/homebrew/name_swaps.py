@@ -8,8 +8,8 @@ from collections.abc import Collection, Sequence
 from tableside.engine.content import Content
 from tableside.engine.text import fold
 from tableside.kit.homebrew.characters import KitCharacter, NamePair
+from tableside.kit.homebrew.counter_types import OwnCounter
 from tableside.kit.homebrew.counters import Clock
-from tableside.kit.homebrew.trait_types import OwnCounter
 
 
 def _pairs_of(entries: Sequence[Content]) -> list[NamePair]:

@@ -11,11 +11,12 @@ from msgspec import Struct, msgpack, structs
 from tableside.engine.content import as_entry
 from tableside.engine.text import fold
 from tableside.kit.homebrew.amounts import name_key
+from tableside.kit.homebrew.counter_types import OwnCounter
 from tableside.kit.homebrew.counters import BoundCounter
 from tableside.kit.homebrew.effect_types import Effects
 from tableside.kit.homebrew.local_values import with_values
 from tableside.kit.homebrew.named_types import RANK, copy_id_in, plain_name, reference
-from tableside.kit.homebrew.trait_types import OwnCounter, Trait
+from tableside.kit.homebrew.trait_types import Trait
 
 S = TypeVar("S", bound=Struct)
 Kind = Trait | OwnCounter

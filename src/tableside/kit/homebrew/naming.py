@@ -16,11 +16,12 @@ from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import fold
 from tableside.kit.homebrew import changes
 from tableside.kit.homebrew.characters import KitCharacter
+from tableside.kit.homebrew.counter_types import OwnCounter
 from tableside.kit.homebrew.effect_types import Effects
 from tableside.kit.homebrew.named_copies import Kind, NamedCopy
 from tableside.kit.homebrew.named_types import MOST_COPIES, copy_id_in, is_many, kind_named, plain_name
 from tableside.kit.homebrew.renaming import rename_uses
-from tableside.kit.homebrew.trait_types import OwnCounter, Trait
+from tableside.kit.homebrew.trait_types import Trait
 from tableside.kit.world import AnyKitWorld
 
 RULE = "Traits and counters"

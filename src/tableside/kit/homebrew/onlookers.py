@@ -7,7 +7,7 @@ from tableside.engine.play import Play
 from tableside.kit.homebrew.characters import KitCharacter
 from tableside.kit.homebrew.earlier_values import was_unable
 from tableside.kit.homebrew.reactions import reactions_to, reacts_to, relation_of
-from tableside.kit.homebrew.trait_types import Event
+from tableside.kit.homebrew.rule_types import Event
 from tableside.kit.world import AnyKitWorld
 
 

@@ -1,5 +1,6 @@
 """The things that a game defines for its packs to refer to: stats, kinds of roll, calculated numbers and wording."""
 
+from collections.abc import Iterator
 from typing import Annotated, ClassVar
 
 from tableside.engine.content import Content
@@ -12,6 +13,8 @@ from tableside.kit.homebrew.roll_keys import RollKeys
 ANY = "any"
 # The kind of roll that a target makes to resist a move.
 RESIST = "resist"
+# The most traits, and the most counters, that every hero can have.
+MOST_IN_COMMON = 30
 
 
 class Stat(Content, kw_only=True):
@@ -146,4 +149,25 @@ def shared_counter_names(library: Library) -> set[str]:
     playbooks = (library.lookup(("playbooks",), name) for name in library.names(("playbooks",)))
     names = (name for one in playbooks if getattr(one, "shared", False) for name in getattr(one, "counters", ()))
     counters = filter(None, (library.lookup(("counters",), name) for name in names))
-    return {one.name for one in counters if not (getattr(one, "heroes", False) or getattr(one, "everyone", False))}
+    return {one.name for one in counters if not is_held_by_all(one)}
+
+
+def is_held_by_all(entry: Content | None) -> bool:
+    """Whether an entry is a trait or a counter that is marked `heroes` or `everyone`."""
+    return getattr(entry, "heroes", False) or getattr(entry, "everyone", False)
+
+
+def _past_the_common_limit(library: Library) -> dict[str, list[str]]:
+    """Return the names of every hero's counters and traits that come after the first `MOST_IN_COMMON`, by topic."""
+    return {
+        topic: [name for name in library.names((topic,)) if is_held_by_all(library.lookup((topic,), name))][
+            MOST_IN_COMMON:
+        ]
+        for topic in ("counters", "traits")
+    }
+
+
+def too_many_common_faults(entry: Content, library: Library) -> Iterator[str]:
+    """Yield an error if this trait or counter exceeds the limit on those that every hero has."""
+    if is_held_by_all(entry) and entry.name in library.once(_past_the_common_limit)[entry.topic]:
+        yield f"everyone: at most {MOST_IN_COMMON} {entry.topic} can be given to every hero."

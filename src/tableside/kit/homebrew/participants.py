@@ -104,7 +104,7 @@ class Participants(Struct):
         return Secrets(world, world.character(self.you), world.find(self.target or next(iter(self.targets), None)))
 
     def meets(self, world: AnyKitWorld, needs: str) -> bool:
-        """Whether `you` and the target, or else the first of the targets, meet a condition. An empty one is always met."""
+        """Whether `you` and the target or first target meet a condition. An empty one is always met."""
         target = world.find(self.target or next(iter(self.targets), None))
         return not needs or is_met(needs, world.look_up(world.character(self.you), target))
 

@@ -7,15 +7,16 @@ from tableside.engine.endings import left_behind
 from tableside.engine.play import Play
 from tableside.engine.repeats import keep_up
 from tableside.kit.homebrew.changes import drop_traits, log_counter, value_in_words
-from tableside.kit.homebrew.characters import HeldTrait, KitCharacter
+from tableside.kit.homebrew.characters import KitCharacter
 from tableside.kit.homebrew.earlier_values import earlier_onlookers
 from tableside.kit.homebrew.events import event_steps
+from tableside.kit.homebrew.held_traits import HeldTrait
 from tableside.kit.homebrew.maxima import apply_clock_maxima, apply_maxima
 from tableside.kit.homebrew.name_swaps import swap_counters
 from tableside.kit.homebrew.naming import end_copy, give_ids_to_copies
 from tableside.kit.homebrew.receipts import close_stale_receipts
+from tableside.kit.homebrew.rule_types import Event
 from tableside.kit.homebrew.sheet_updates import give_common_rules, update_clocks
-from tableside.kit.homebrew.trait_types import Event
 from tableside.kit.world import AnyKitWorld
 
 # For each entry in `KitCharacter.passed`: the periods that it ends, and the event that it triggers.
@@ -151,7 +152,7 @@ def _give_rules_and_ids(play: Play[Any], characters: Sequence[KitCharacter]) -> 
 
 
 def _update_sheets(play: Play[Any], characters: Sequence[KitCharacter]) -> None:
-    """Bring some sheets up to date with the common rules and with renamed counters, and apply their counters' maximums."""
+    """Update some sheets' common rules and renamed counters, and apply their counters' maximums."""
     _give_rules_and_ids(play, characters)
     for character in characters:
         written = character.written_counters()

@@ -17,7 +17,7 @@ def _offers(character: KitCharacter) -> list[str]:
 
 
 def _orders_in_words(character: KitCharacter) -> str:
-    """Describe the character's standing orders for the reactions that they have, or say that they are asked each time."""
+    """Describe the standing orders for the character's present reactions, or return "Ask me each time." if none."""
     orders = ((text, character.reaction_orders.get(text)) for text in _offers(character))
     return " ".join(f"{order.capitalize()} use “{text}”." for text, order in orders if order) or "Ask me each time."
 

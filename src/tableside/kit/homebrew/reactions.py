@@ -18,18 +18,15 @@ from tableside.kit.homebrew.amounts import LookUp, evaluate, value_range
 from tableside.kit.homebrew.characters import KitCharacter
 from tableside.kit.homebrew.dangers import warn_of_dangers
 from tableside.kit.homebrew.effect_types import Result, cost_now
+from tableside.kit.homebrew.effect_wording import consequence_in_words
 from tableside.kit.homebrew.effects import ApplyResult
 from tableside.kit.homebrew.local_values import Values, filled_in, with_values
 from tableside.kit.homebrew.participants import Participants
+from tableside.kit.homebrew.rule_types import AddedResult, Event, Reaction, Whose
 from tableside.kit.homebrew.secrecy import Secrets, library_for_wording
-from tableside.kit.homebrew.trait_types import AddedResult, Event, Reaction, RuleSource, Whose
+from tableside.kit.homebrew.trait_types import RuleSource
 from tableside.kit.homebrew.usage_terms import Promised, UsageTerms
-from tableside.kit.homebrew.wording import (
-    change_by_reaction_in_words,
-    consequence_in_words,
-    terms_in_words,
-    with_terms,
-)
+from tableside.kit.homebrew.wording import change_by_reaction_in_words, terms_in_words, with_terms
 from tableside.kit.world import AnyKitWorld
 
 RULE = "Traits and counters"
@@ -269,7 +266,7 @@ class Opening:
         return (self._filled_in(held) if has_formulas else held).terms(self.character, self._look_up)
 
     def _why_unpaid(self, held: HeldReaction) -> str | None:
-        """Return why the character cannot meet a reaction's condition, cost or limit, or None. It may reveal a secret."""
+        """Return why the character cannot meet a reaction's terms, or None. The reason may reveal a secret."""
         return self._terms(held).why_not(self.world, self._look_up, Promised(int))
 
     @cached_property

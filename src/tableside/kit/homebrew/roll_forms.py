@@ -8,7 +8,8 @@ from tableside.engine.rolls import Mod, Roll
 from tableside.engine.text import fold, listed, signed
 from tableside.kit.homebrew.added_results import show_added_results
 from tableside.kit.homebrew.amounts import why_unrollable
-from tableside.kit.homebrew.bonuses import Bonuses, CandidateBonus, RollContext, bonus_gain_in_words
+from tableside.kit.homebrew.bonuses import Bonuses, bonus_gain_in_words
+from tableside.kit.homebrew.candidate_bonuses import CandidateBonus, RollContext
 from tableside.kit.homebrew.secrecy import library_for_wording
 from tableside.kit.homebrew.wording import terms_in_words, with_terms
 

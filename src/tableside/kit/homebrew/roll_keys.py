@@ -110,7 +110,7 @@ class RollKeys(Content, kw_only=True):
         return list(self.rolls)
 
     def formulas(self) -> list[str]:
-        """Return the named dice or else `dice`, followed by `total`. Either can be "", and `at_zero` is not among them."""
+        """Return the named dice or else `dice`, followed by `total`. Either can be "". `at_zero` is left out."""
         return [*(self.rolls.values() or [self.dice]), self.total]
 
     @property
@@ -147,7 +147,7 @@ class RollKeys(Content, kw_only=True):
         return any(one and _stands_alone(one, library) for one in named)
 
     def faults(self, library: Library) -> Iterable[str]:
-        """Yield an error if any dice cannot be read, or if `rolls`, `total`, `under`, `pool` or `at_zero` is misused."""
+        """Yield an error for dice that cannot be read, and for each of these keys that does not fit the others."""
         faults = [
             *amount_faults("dice", 0 if self.rolls else self.dice or 0, knows=STAT),
             *named_roll_faults(self, library),

@@ -113,7 +113,7 @@ class AfterDice(Opening):
         return band and f": {band}"
 
     def values(self) -> Values:
-        """Return `@result` and the named dice. The opponent gets only `@result`, as the margin by which they are ahead."""
+        """Return `@result` and the named dice. The opponent gets only `@result`, which is their own margin."""
         roll, outcome, opposing = self.thrown
         if self.is_opponent and opposing:
             return {RESULT: opposing.total - outcome.total}

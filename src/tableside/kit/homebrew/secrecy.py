@@ -10,8 +10,8 @@ from tableside.engine.repeats import same_for_equal
 from tableside.engine.rolls import Hiding
 from tableside.kit.homebrew.amounts import DICELESS_BRACKETS, SECRET, name_key
 from tableside.kit.homebrew.characters import KitCharacter
-from tableside.kit.homebrew.trait_types import OwnCounter
-from tableside.kit.homebrew.wording import for_the_gm
+from tableside.kit.homebrew.counter_types import OwnCounter
+from tableside.kit.homebrew.secret_wording import for_the_gm
 from tableside.kit.world import AnyKitWorld
 
 _SUCCESS_THRESHOLD = re.compile(f"cs[<>=≤≥]*{SECRET}")
@@ -40,7 +40,7 @@ class Secrets:
 
     @cached_property
     def _counters(self) -> set[str]:
-        """The normalized names of the secret counters in the library, among the clocks, and on both characters' sheets."""
+        """The normalized names of the secret counters and clocks in the library, in play, and on both sheets."""
         # A sheet keeps its copy of a counter after the counter's pack is removed.
         world, target = self._world, self._target
         clocks = [name_key(bound.counter.name) for bound in world.bound_clocks() if bound.counter.secret]

@@ -17,11 +17,13 @@ from tableside.engine.text import fold, listed_briefly
 from tableside.kit.game import kit_game
 from tableside.kit.homebrew.characters import KitCharacter, Origin
 from tableside.kit.homebrew.clock_kinds import kinds_of_clock, update_kinds
+from tableside.kit.homebrew.counter_types import OwnCounter
 from tableside.kit.homebrew.counters import Clock
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.name_swaps import swap_clocks
+from tableside.kit.homebrew.pack_terms import MOST_IN_COMMON
 from tableside.kit.homebrew.renaming import rename_in, rename_on_sheet
-from tableside.kit.homebrew.trait_types import MOST_IN_COMMON, RULE_KEYS, Carried, OwnCounter, RuleSource, Trait
+from tableside.kit.homebrew.trait_types import RULE_KEYS, Carried, RuleSource, Trait
 
 
 def _common(library: Library) -> list[Origin | None]:

@@ -9,22 +9,21 @@ from tableside.engine.seat_context import SeatContext
 from tableside.engine.sheets import Counter, Element, Listing, Offer, Panel, Row, Sheet, Track, offer
 from tableside.engine.text import sentence
 from tableside.kit.game import move_rules
-from tableside.kit.homebrew.characters import HeldTrait, KitCharacter, Numbers, Origin, is_used_up
+from tableside.kit.homebrew.character_numbers import Numbers
+from tableside.kit.homebrew.characters import KitCharacter, Origin
+from tableside.kit.homebrew.counter_types import OwnCounter
 from tableside.kit.homebrew.counters import BoundCounter, Clock, choice_of
 from tableside.kit.homebrew.formula_wording import amount_in_words
+from tableside.kit.homebrew.held_traits import HeldTrait, is_used_up
 from tableside.kit.homebrew.helping import help_parts
 from tableside.kit.homebrew.known_moves import moves_of, why_not_now
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.named_copies import CopyRules, NamedCopy
 from tableside.kit.homebrew.reaction_orders import orders_parts
 from tableside.kit.homebrew.secrecy import library_for_wording
-from tableside.kit.homebrew.trait_types import OwnCounter, RuleSource, Trait
-from tableside.kit.homebrew.wording import (
-    HIDDEN_BONUS,
-    lasting_in_words,
-    own_rules_in_words,
-    terms_of_move,
-)
+from tableside.kit.homebrew.secret_wording import HIDDEN_BONUS
+from tableside.kit.homebrew.trait_types import RuleSource, Trait
+from tableside.kit.homebrew.wording import lasting_in_words, own_rules_in_words, terms_of_move
 
 MOST_BOXES = 12
 MOST_SLICES = 24

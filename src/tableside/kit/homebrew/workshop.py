@@ -15,8 +15,9 @@ from tableside.kit.homebrew.entry_trials import PREFIX, read_trial
 from tableside.kit.homebrew.harm_comparison import HarmGauge
 from tableside.kit.homebrew.known_moves import is_common_move
 from tableside.kit.homebrew.move_types import OwnMove
+from tableside.kit.homebrew.pack_terms import is_held_by_all
+from tableside.kit.homebrew.secret_wording import for_the_gm
 from tableside.kit.homebrew.trait_types import CharacterTemplate
-from tableside.kit.homebrew.wording import for_the_gm
 from tableside.kit.random_tables.pasting.form import offer_to_paste, read_pasted_table, table_preview
 from tableside.kit.random_tables.table_types import RandomTable
 
@@ -61,7 +62,7 @@ class HomebrewWorkshop:
         form.refuse(f"{form.context.game.name} already has its own dice and stats.")
 
     def read_trial(self, form: SeatForm, library: Library, entry: Content) -> Trial | None:
-        """Return the trial of an entry on a sample hero, or None if it has no rules to try. The table is not touched."""
+        """Return the trial of an entry on a sample hero, or None if it has no rules. The table is not touched."""
         return read_trial(form, library, entry)
 
     def compare_harm(self, form: SeatForm, library: Library, entry: Content) -> HarmComparison | None:
@@ -85,7 +86,7 @@ class HomebrewWorkshop:
         """Whether heroes get the entry without anything granting it: it is a common move, or is marked for them all."""
         if isinstance(entry, OwnMove):
             return is_common_move(library, entry)
-        return any(getattr(entry, key, False) for key in ("heroes", "everyone"))
+        return is_held_by_all(entry)
 
     def describe(self, library: Library, entry: Content) -> str:
         """Describe an entry for the GM, naming any secret counters that it uses."""

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 from tableside.engine.keys import IN_BRACES
 from tableside.engine.library import Library
 from tableside.engine.text import counted, listed, sentence, signed, tallied
-from tableside.kit.homebrew.wording import consequence_in_words, is_for_the_gm, table_for_reader
+from tableside.kit.homebrew.effect_wording import consequence_in_words
+from tableside.kit.homebrew.secret_wording import is_for_the_gm, table_for_reader
 
 if TYPE_CHECKING:
     from tableside.kit.random_tables.table_types import RandomTable, TableRow

@@ -19,7 +19,7 @@ from tableside.engine.library import Library
 from tableside.engine.seat_form import SeatForm
 from tableside.engine.sheets import Listing, Row, offer
 from tableside.engine.text import capital, counted, fold, tidy_line, told_apart
-from tableside.kit.homebrew.wording import for_the_gm
+from tableside.kit.homebrew.secret_wording import for_the_gm
 from tableside.kit.random_tables.pasting.found import FoundTable, check_size
 from tableside.kit.random_tables.pasting.other_programs import is_json, read_json
 from tableside.kit.random_tables.pasting.rows import RowReader
