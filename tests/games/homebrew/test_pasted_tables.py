@@ -140,6 +140,15 @@ def test_editing_a_table_as_text_keeps_the_effects_of_its_rows():
     assert changed.warnings == ["This drops the effects of 1 row whose text has changed or gone."]
 
 
+def test_editing_a_table_as_text_keeps_the_effects_of_rows_that_have_the_same_text():
+    t = table_with({"name": "Luck", "rows": [{"text": "An omen.", "party": {"next": by}} for by in (-1, 2)]})
+    table = pasted(t, "An omen.\nA crow.\nAn omen.", name="Luck", like="Luck")
+    assert table.rows[0].party.next == -1
+    assert table.rows[2].party.next == 2
+    shorter = t.gm.preview("add_random_table", like="Luck", text="An omen.\nA crow.")
+    assert shorter.warnings == ["This drops the effects of 1 row whose text has changed or gone."]
+
+
 def test_the_workshop_writes_renames_and_guards_a_table():
     t = table_with()
     t.gm.do("write_entry", list="random_tables", name="Gems", **{"rows.1.text": "Jet", "rows.2.text": "Opal"})

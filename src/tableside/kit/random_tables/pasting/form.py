@@ -149,7 +149,7 @@ def _validated(form: SeatForm, keys: dict[str, Any], found: FoundTable, base: Ra
     A row whose text `base` has too keeps that row's effects and NPCs.
     """
     reader, validator = RowReader(form.library, for_wounds=keys["for_wounds"]), Validator("")
-    known = {_one_line(row): row for row in base.rows} if base and base.for_wounds == keys["for_wounds"] else {}
+    earlier = _earlier_rows(found, base.rows if base and base.for_wounds == keys["for_wounds"] else [])
     # A text that is too long is refused, so there is no need to read all of it.
     rows = [reader.keys_of(one._replace(text=one.text[: 2 * limits.NOTES])) for one in found.rows]
     try:
@@ -158,17 +158,29 @@ def _validated(form: SeatForm, keys: dict[str, Any], found: FoundTable, base: Ra
         table = None
     faults = validator.faults
     if table:
-        pairs = zip(found.rows, table.rows, strict=True)
-        kept = [structs.replace(known[one.text], on=row.on) if one.text in known else row for one, row in pairs]
+        pairs = zip(earlier, table.rows, strict=True)
+        kept = [structs.replace(old, on=row.on) if old else row for old, row in pairs]
         table = structs.replace(table, rows=kept)
         table = structs.replace(table, dice=table.rolled_dice) if all(one.on for one in found.rows) else table
         faults = _faults(form.library.with_entries([table]), table)
     for fault in faults[:_MOST_FAULTS]:
         form.problem("text", _plainly(fault))
-    texts = {one.text for one in found.rows} & known.keys()
-    if lost := [row for row in (base.rows if base else ()) if (row.you or row.party) and _one_line(row) not in texts]:
+    reused = set(map(id, earlier))
+    if lost := [row for row in (base.rows if base else ()) if (row.you or row.party) and id(row) not in reused]:
         form.warn(f"This drops the effects of {counted(len(lost), 'row')} whose text has changed or gone.")
     return None if faults else table
+
+
+def _earlier_rows(found: FoundTable, rows: list[TableRow]) -> list[TableRow | None]:
+    """Return, for each pasted row, the one of `rows` that has the same text, or None.
+
+    Rows that share a text are paired in order, and the last of them is used again for any further copies.
+    """
+    by_text: dict[str, list[TableRow]] = {}
+    for row in rows:
+        by_text.setdefault(_one_line(row), []).append(row)
+    alike = (by_text.get(one.text, []) for one in found.rows)
+    return [same.pop(0) if len(same) > 1 else next(iter(same), None) for same in alike]
 
 
 def _faults(library: Library, table: RandomTable) -> list[str]:
