@@ -153,6 +153,13 @@ def test_secret_rolls_and_draws_leave_no_trace_until_the_gm_reveals_them():
     assert t.ann.do("roll_on", [2], table="Trinkets") == "Trinkets: a glass eye."
 
 
+def test_the_first_of_many_secret_rolls_can_still_be_revealed_with_its_effects():
+    t = table_with({"name": "Weather", "rows": [{"text": "Rain.", "party": {"next": -1}}, "Sun."]})
+    t.gm.do("roll_on", [1, 2, 2, 2, 2], table="Weather", secret=True, times=5)
+    t.gm.do("reveal_roll", result="Weather: Rain.")
+    assert "−1 next roll" in t.gm.sheet("Bo").tags
+
+
 def test_a_players_secret_roll_is_for_them_and_the_gm():
     t = table_with(ROAD, TRINKETS)
     before = everything_seen_by(t.ben)

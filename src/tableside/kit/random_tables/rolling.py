@@ -15,7 +15,7 @@ from tableside.engine.play import Play
 from tableside.engine.rolls import Roll
 from tableside.engine.steps import Step, Steps
 from tableside.engine.text import listed, sentence
-from tableside.kit.homebrew.effect_types import Effects
+from tableside.kit.homebrew.effect_types import MOST_TIMES, Effects
 from tableside.kit.homebrew.participants import Participants
 from tableside.kit.random_tables import decks
 from tableside.kit.random_tables.foe_names import count_foes
@@ -270,11 +270,17 @@ def _joined(texts: Sequence[str], as_sentences: bool) -> str:
 
 
 def _keep(play: Play[Any], result: TableResult) -> None:
-    """Store a result. Of the scene's earlier ones, only the latest few that the GM can still act on are kept."""
+    """Store a result, and drop those of scenes that are no longer open.
+
+    Of this scene's earlier results, it keeps only the latest few that the GM can still act on, and up to `MOST_TIMES`
+    older ones whose effects are waiting to be revealed.
+    """
     world = play.world
     others = [one for one in world.table_results if one.thread != result.thread and one.thread in world.scene_ids()]
     here = [one for one in world.table_results if one.thread == result.thread and (one.foes or one.is_untold)]
-    world.table_results = [*others, *[*here, result][-_KEPT_RESULTS:]]
+    here.append(result)
+    held = [one for one in here[:-_KEPT_RESULTS] if one.effects]
+    world.table_results = [*others, *held[-MOST_TIMES:], *here[-_KEPT_RESULTS:]]
 
 
 def table_effects(play: Play[Any], character: str, effects: Effects) -> Steps:
