@@ -63,10 +63,10 @@ class CalledRoll(Step[W], kw_only=True):
 def call_for_roll(
     form: Form[W], title: str, description: str, calls: Sequence[CalledRoll[W]], hidden_difficulty: str = ""
 ) -> None:
-    """Finish the GM's form, announce the call, and start a separate action named `title` for each character.
+    """Finish the GM's form, announce the call, and start a separate action named `title` for each of the `calls`.
 
-    `description` is what everyone is told about the roll, such as "Grit, DC 9". Only the GM is told the
-    `hidden_difficulty`.
+    `calls` must not be empty, and the first one's stakes are announced for all. `description` is what everyone is told
+    about the roll, such as "Grit, DC 9". Only the GM is told the `hidden_difficulty`.
     """
     form.button = "Ask for the roll"
     play = form.done()

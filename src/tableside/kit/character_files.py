@@ -39,10 +39,11 @@ def import_character(form: AnyForm) -> None:
 
 
 def _bring_in(play: Play[Any], character: Character, player: str | None, visibility: Visibility) -> None:
-    """Add an imported character to the scene, with new ids for their possessions and without a portrait.
+    """Add an imported character to the scene, and announce them. The character is changed in place.
 
-    The game's `on_import` hook runs first. A hero is given to the seat with the id `player`, or to nobody if it is
-    None.
+    Their possessions get new ids, and they lose their portrait, stand-in and links to the other table's people. The
+    game's `on_import` hook runs before they are added. A hero goes to the seat with the id `player`, or to nobody if it
+    is None.
     """
     character.stand_in, character.visibility, character.likeness = None, visibility, without_portrait(character)
     character.person, character.met = "", []

@@ -51,9 +51,10 @@ def why_seat_cannot_play(form: Form[Any], seat: str | None, hero: Character) -> 
 
 
 def read_ready_character(form: Form[Any], kind: type[E], why_not: Callable[[E], str | None] = lambda _: None) -> E:
-    """Ask for one of the packs' ready-made characters of type `kind`, and return that entry.
+    """Ask for one of the packs' ready-made characters of type `kind`, and return that entry. No hero is added.
 
-    One is disabled if a hero at the table has the same name, or if `why_not` gives a reason. Refuses if all are taken.
+    One is disabled if a hero at the table has the same name, or if `why_not` gives a reason. Refuses if every name is
+    taken, or the packs have none.
     """
     here = {hero.name for hero in form.world.heroes_anywhere()}
     form.button = "Add this character" if form.seat.gm else "Play this character"
@@ -74,7 +75,7 @@ def add_enemies(
     read_new: Callable[[Form[Any]], P],
     read_options: Callable[[Form[Any], P], Callable[[], Character]],
 ) -> None:
-    """Run the GM's form for adding one or more copies of an enemy.
+    """Run the GM's whole form for adding copies of an enemy: ask, finish the form, and add the NPCs to the scene.
 
     The GM picks a `known` enemy, or describes a new one in the fields of `read_new`. `read_options` reads any further
     fields that the game needs, and returns a function that builds one copy.
@@ -169,6 +170,7 @@ def _read_text_to_share(form: AnyForm, hero: Character, stand_in: Seat) -> list[
 @action("Change the player", who="gm", icon="users", minor=True)
 def assign(form: AnyForm) -> None:
     """Give a character to another player permanently, or leave them for anyone to take."""
+    # If the game's rules do not let the new player have this hero, the GM is only warned.
     hero = form.actor(form.world.heroes())
     players = [seat for seat in form.context.seats if not seat.gm]
     now = next((seat for seat in players if seat.id == hero.seat), None)
@@ -183,6 +185,7 @@ def assign(form: AnyForm) -> None:
 @action("Edit name and description", icon="user-pen", minor=True)
 def describe(form: AnyForm) -> None:
     """Change a character’s name or description. Everyone can read the description."""
+    # A name that another character has is made unique, so the saved name can differ from the typed one.
     character = form.actor(form.world.characters)
     name = form.text("name", "Name", character.name)
     about = read_edit(form, "about", "Description", character.about)

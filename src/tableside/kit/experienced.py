@@ -38,7 +38,11 @@ def read_builder(form: Form[Any]) -> tuple[str | None, bool]:
 
 
 def each_named(form: Form[Any], field: str, label: str, default: Sequence[str] = ()) -> Iterator[tuple[str, str]]:
-    """Ask for a list of names. Yield each with a prefix for its own fields, which appear under that name."""
+    """Ask for up to `MOST_OF_A_KIND` names, and yield (prefix, name) for each.
+
+    Start the names of that thing's own fields with the prefix. They appear in a section under its name. Run the loop to
+    its end, which closes the last section.
+    """
     form.layout.section()
     names = form.names(field, label, default, most=MOST_OF_A_KIND)
     form.layout.help("Write one name on each line. You can then fill in the details of each.")
@@ -51,7 +55,8 @@ def each_named(form: Form[Any], field: str, label: str, default: Sequence[str] =
 def read_made_up(form: Form[Any], field: str, label: str, make: Callable[..., C]) -> list[C]:
     """Ask for the names of some things that no pack has, and then for the details of each. Return them.
 
-    `make` is their type. Its editable fields are the details, or else just its description.
+    `make` is their type. The details are its editable fields and a description. A faulty thing is still returned, and
+    its faults are recorded as problems on the form.
     """
     things = []
     for prefix, name in each_named(form, field, label):
@@ -66,7 +71,11 @@ def read_made_up(form: Form[Any], field: str, label: str, make: Callable[..., C]
 
 
 def read_traits_and_counters(form: Form[Any], hero: KitCharacter) -> None:
-    """Ask on a page of its own for a new hero's further traits and the values of their counters, and apply them."""
+    """Ask on a page of its own for a new hero's further traits, learned moves and the values of their counters.
+
+    `hero` is changed at once, even in a preview, so they must not be in the world yet. They are also marked as a hero,
+    and given the rules that every character has.
+    """
     form.layout.page("Traits")
     hero.hero = True
     give_common_rules(form.library, hero)

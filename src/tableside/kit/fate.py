@@ -71,9 +71,9 @@ def lose_and_gain_fate(play: Play[Any], character: FateCharacter, lost: int, gai
 
 
 def award_fate(form: Form[Any], candidates: Sequence[Any], most: int) -> None:
-    """Ask for some of the `candidates`, up to `most` points and a reason.
+    """Ask for some of the `candidates`, up to `most` points and a reason. Finish the form, and award each the points.
 
-    Then finish the form and award each the points.
+    A candidate cannot be chosen while `why_behind` gives a reason. Each award is logged.
     """
     recipients = form.picks("to", "To", candidates, least=1, why_not=lambda one: why_behind(form.world, one))
     points = form.number("points", "Points", 1, least=1, most=most)

@@ -64,11 +64,14 @@ class Fight(Generic[H]):
         self.world = world
 
     def is_able(self, character: H) -> bool:
-        """Whether a character can take a turn. A character who cannot is skipped."""
+        """Whether a character can take a turn, or must be skipped. By default, anyone who is in play can."""
         return self.world.why_out(character) is None
 
     def acts_with(self, character: H) -> str:
-        """Return the name of the character's group. Neighbours in the order who share a group act at the same time."""
+        """Return the name of the character's group, which by default is "party" or "foes".
+
+        Neighbours in the order who share a group act at the same time.
+        """
         return "party" if self.world.is_party(character) else "foes"
 
     def duel_side(self, character: H) -> object:
@@ -87,7 +90,10 @@ class Fight(Generic[H]):
         """Called when a character's turn begins."""
 
     def begin(self, play: Play[Any], order: list[H]) -> None:
-        """Start taking turns in this order, and announce the first round."""
+        """Start a fight with this turn order, in place of any other, and announce the first round.
+
+        Nobody's turn begins until `turns.advance` runs.
+        """
         self.world.turns = Turns(id=self.world.new_id("f"), order=[character.id for character in order])
         play.say(f"{self.round_name} 1", heading=True)
 
@@ -106,7 +112,10 @@ class Fight(Generic[H]):
         play.say(f"The {self.name} is over.", heading=True)
 
     def end_turn(self, character: H) -> None:
-        """Mark a fighter as having acted in this round."""
+        """Mark a fighter as having acted in this round. For anyone who is not in the turn order, do nothing.
+
+        It does not check that they are up, and logs nothing. `turns.advance` then moves the fight on.
+        """
         if self.world.turns and character.id in self.world.turns.order and character.id not in self.world.turns.done:
             self.world.turns.done.append(character.id)
 
@@ -155,7 +164,7 @@ class Fight(Generic[H]):
 
     @_cached
     def fighters(self) -> Sequence[H]:
-        """Return the characters who are in the fight, in turn order."""
+        """Return everyone in the turn order, even those who cannot act. With no fight, the list is empty."""
         world = self.world
         here = {one.id: one for one in world.characters}
         return [here.get(id) or world.character(id) for id in world.turns.order] if world.turns else []
@@ -210,7 +219,10 @@ class Fight(Generic[H]):
                 self.world.turns.order = [id for id in self.world.turns.order if id in present]
 
     def opponents_of(self, fighter: H) -> list[H]:
-        """Return the fighters on other sides who can still act."""
+        """Return the fighters on other sides who can still act.
+
+        The sides are those of `is_decided`, so a duel has no opponents in a game that does not define `duel_side`.
+        """
         side_of = self.world.is_party if self.world.turns and self.world.turns.has_had_foes else self.duel_side
         side = side_of(fighter)
         opponents = (one for one in self.fighters() if side_of(one) != side and self.is_able(one))

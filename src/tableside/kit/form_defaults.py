@@ -15,5 +15,8 @@ def heroes_first(characters: Iterable[C]) -> list[C]:
 
 
 def only_choice(form: BaseForm, characters: Sequence[C]) -> Sequence[C]:
-    """Return the characters to tick: the only one, or else none. A program must still name its choice."""
+    """Return the default for a field that picks several `characters`: the only one if there is just one, or else none.
+
+    The default applies only on the page. For a program it is always empty, so a program must name its choice.
+    """
     return (len(characters) == 1 and form.page_only_default(characters)) or ()

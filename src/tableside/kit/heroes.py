@@ -45,6 +45,10 @@ class OneHeroEach(CastRules[K]):
         return [f"{context.seat_name(seat)} gets no new {world.hero_name}. {reason}" for seat in seats]
 
     def next_step(self, context: SeatContext[K]) -> str:
+        """Return advice for a player who has no hero, or whose heroes have all fallen: why, and what they can do.
+
+        Return "" for any other player, and for the GM and spectators.
+        """
         world = context.world
         heroes = [one for one in context.own_characters() if one.hero]
         if context.seat.gm or not context.seat.id or not all(map(world.has_fallen, heroes)):

@@ -48,7 +48,10 @@ class RollStep(Step[W], kw_only=True):
         """Called with each outcome that has just been logged, so that a game can put its verdict in its own words."""
 
     def upshot(self, outcome: Outcome) -> Hashable:
-        """Return all that makes a difference about an outcome. A reaction is offered only if it could change this."""
+        """Return all that makes a difference about an outcome: by default its band, or its total if it has none.
+
+        A reaction is offered only if it could change this.
+        """
         return outcome.band or outcome.total
 
     def could_put_out(self, world: W) -> bool:
@@ -63,16 +66,17 @@ class RollStep(Step[W], kw_only=True):
         return False
 
     def throw(self, play: Play[W]) -> None:
-        """Throw the dice, log them, and store the outcome on this step."""
+        """Throw the dice, log them, and pass the outcome to `keep`, which stores it and calls `on_outcome`."""
         roll = self.whole_roll(play.world)
         self.keep(play, play.roll(roll), play.lines[-1].roll if roll.versus else None)
 
     def keep(self, play: Play[W], outcome: Outcome, opposing: Outcome | None) -> None:
-        """Store an outcome that has just been logged, and the opponent's."""
+        """Store an outcome that has just been logged, and the opponent's, and then call `on_outcome`."""
         self.outcome, self.opposing_outcome, self.helpful = outcome, opposing, {}
         self.on_outcome(play, outcome)
 
     def _note_onlookers(self, play: Play[Any]) -> None:
+        """Store in `onlookers` who else has a reaction to this roll now. Only they are offered one later."""
         if has_onlookers(play.world) and (thrown := self._thrown(play.world)):
             rollers = (play.world.find(side.by) for side in (thrown.roll, thrown.roll.versus) if side)
             self.onlookers = onlookers_of(play, "rolled", *filter(None, rollers))
@@ -140,7 +144,10 @@ class RollStep(Step[W], kw_only=True):
         return self.apply_result(play)
 
     def ask(self, world: W) -> Ask | None:
-        """Once the dice are thrown, ask for any reaction, and then return the question from `ask_after_dice`."""
+        """Return the question about the dice: first any reaction from a pack, and then that of `ask_after_dice`.
+
+        Return None before the dice are thrown, and while a reaction's change is waiting to be made.
+        """
         if not self.is_thrown or self.change:
             return None
         return next((ask for _, ask in self._openings(world)), None) or self.ask_after_dice(world)

@@ -19,10 +19,10 @@ class KitSceneRules(SceneRules[K]):
         return [f"The other characters join the {fight.name}, and act last."] if world.turns or other.turns else []
 
     def on_join(self, play: Play[K], other: K) -> None:
-        """Merge the two scenes' fights and clocks.
+        """Bring another scene's characters into this one, and merge the two scenes' fights and clocks.
 
-        Characters who were in neither fight join it. If both scenes have the same clock, the one that has moved further
-        is kept.
+        If only one scene has a fight, the other's characters join it, unless they cannot act, are hidden or have
+        withdrawn. If both scenes have the same clock, the one that has moved further is kept.
         """
         world = play.world
         outside = [one for scene in (world, other) if not scene.turns for one in scene.characters]

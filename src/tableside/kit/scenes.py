@@ -63,7 +63,7 @@ def show_session_change(form: Form[Any]) -> None:
 
 
 def open_session(play: Play[Any]) -> None:
-    """Begin the next session, and announce it."""
+    """Raise the session's number, and announce it in every scene. The caller must end the old session first."""
     play.world.session += 1
     play.say_everywhere(f"Session {play.world.session}", heading=True, role="session")
 

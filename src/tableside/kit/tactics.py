@@ -78,7 +78,10 @@ class TurnTactic(Forecaster[K]):
         raise NotImplementedError
 
     def attacks(self, world: K, fighter: Any, targets: Sequence[Any], *, are_ranked: bool) -> list[Attack]:
-        """Return the game's own attacks on the best of some targets. Their harm matters only if they `are_ranked`."""
+        """Return the game's own attacks on the best of some targets. By default there are none.
+
+        Their harm matters only if they `are_ranked`.
+        """
         return []
 
     def otherwise(self, world: K, fighter: Any) -> Iterator[Order]:
@@ -87,7 +90,11 @@ class TurnTactic(Forecaster[K]):
 
     @classmethod
     def prepare(cls, world: K) -> None:
-        """Keep those who can act in the present fight, or in the scene if there is none, and any shared sheets."""
+        """Remove from a copy of the world everyone but the shared sheets and the fighters who can act.
+
+        If there is no fight, everyone in the scene who can act is kept. Those who are kept are shown, and lose their
+        players and their standing orders for reactions. The list of withdrawals and the tables' results are cleared.
+        """
         world.fight.remove_absent_fighters()
         present = world.fight.fighters() or sorted(world.characters, key=lambda one: not world.is_party(one))
         shared = [one for one in world.everyone() if one.shared]
@@ -100,6 +107,7 @@ class TurnTactic(Forecaster[K]):
 
     @classmethod
     def sheet_numbers(cls, world: K, character: Any) -> Iterator[SheetNumber]:
+        """Yield each of `sheet_fields` as a number that a comparison can change. Setting one changes `character`."""
         kind: type[KitCharacter] = type(character)
         for one in settings_of(kind):
             if one.name in cls.sheet_fields:
@@ -108,6 +116,10 @@ class TurnTactic(Forecaster[K]):
                 yield SheetNumber(label, value, least, most, partial(setattr, character, one.name))
 
     def entries_in_use(self, world: K) -> Iterator[Content]:
+        """Yield the library's entry for each copy, rule source, move and counter that the characters have.
+
+        The moves that their moves lead to are included. An entry can be yielded more than once.
+        """
         for one in world.characters:
             moves = (led_to for move in moves_of(self.library, one) for led_to in moves_led_to(self.library, move))
             counters = (bound.counter for bound in one.bound_counters())
@@ -130,7 +142,7 @@ class TurnTactic(Forecaster[K]):
         return sorted(foes, key=lambda one: self.health(world, one)[0]) if len(foes) > 1 else foes
 
     def orders(self, world: K, fighter: Any) -> Iterator[Order]:
-        """Yield any healing, then the free moves that harm, and then the attacks from the most harmful down."""
+        """Yield any healing, then the free moves that harm, the attacks from the most harmful down, and `otherwise`."""
         moves = [(one, self.uses_of(fighter, one)) for one in moves_of(self.library, fighter)]
         yield from self._healing(world, fighter, moves)
         if targets := self.targets(world, fighter):
@@ -154,6 +166,10 @@ class TurnTactic(Forecaster[K]):
         return [one for _, one in sorted(hurt, key=lambda pair: pair[0])]
 
     def _healing(self, world: K, fighter: Any, moves: list[tuple[OwnMove, _Uses]]) -> Iterator[Order]:
+        """Yield an order for each healing move that the fighter could make on each of the `patients`, the worst first.
+
+        They heal themselves only with a move that has a cost or limited uses.
+        """
         healing = [(move, uses) for move, uses in moves if uses.heals_others or uses.heals_self]
         patients = self.patients(world, fighter) if healing else []
         healing = [(move, uses) for move, uses in healing if patients and _can_make(world, fighter, move)]
@@ -167,7 +183,11 @@ class TurnTactic(Forecaster[K]):
                     yield self._order(world, fighter, move, [fighter])
 
     def uses_of(self, fighter: KitCharacter, move: OwnMove) -> _Uses:
-        """Return what a move is good for. An NPC does not heal with the moves that everyone has."""
+        """Return whether a move harms, heals others or heals its maker. The result is cached for the whole forecast.
+
+        A finishing move does not count as harming, and a move that harms does not count as healing. An NPC does not
+        heal with the moves that everyone has.
+        """
         if (found := self._uses.get(key := (fighter.id, fighter.name, move.name))) is None:
             on_target = effects_on_targets(self.library, move)
             harms = any(any(self._harm_in(one)) for one in on_target) and move.name not in self.library.once(
@@ -193,7 +213,10 @@ class TurnTactic(Forecaster[K]):
         return amounts
 
     def _harm_of(self, world: AnyKitWorld, fighter: KitCharacter, move: OwnMove, targets: Sequence[Any]) -> float:
-        """Return a move's average harm. It is remembered under the values of all the numbers that it reads."""
+        """Return a move's average harm to the first of some targets, times their number if it affects them all.
+
+        It is cached under the values of all the numbers that it reads.
+        """
         look_up, key = world.look_up(fighter, targets[0]), (fighter.id, fighter.name, move.name)
         names = self._names_read.setdefault(key, {})
         harm = self._harms.get((*key, *(look_up(*name) for name in names)))
@@ -213,7 +236,11 @@ class TurnTactic(Forecaster[K]):
         return Order("own_move", {"move": move.name, **self._move_args(world, fighter, move, targets)}, move.name)
 
     def _move_args(self, world: K, fighter: Any, move: OwnMove, targets: Sequence[Any]) -> dict[str, object]:
-        """Return the arguments with which a fighter makes a move on the first of some targets, or on all of them."""
+        """Return the arguments with which a fighter makes a move on the first of some targets, or on all of them.
+
+        They include the paid bonuses, the move's choices with the best first, and `MAX_COUNTER` for each number that
+        the move asks for.
+        """
         args = self.args_for(world, fighter)
         if targets:
             args |= {"target": targets[0].id, "targets": [one.id for one in targets]}
@@ -237,7 +264,11 @@ class TurnTactic(Forecaster[K]):
         return {"character": fighter.id, "bonuses": ticks} if ticks else {"character": fighter.id}
 
     def answers(self, world: K, action: Open, ask: Ask) -> Iterator[Args]:
-        """Yield the answer to a question that homebrew asks: a reaction, a choice, or a move that follows another."""
+        """Yield one answer to a question: the best choices, or the arguments of a move that follows another.
+
+        Any other question is taken to offer reactions. The answer names all that the character has, or none if a roll
+        has already gone well for them. Nothing is yielded if the question is not put to a character.
+        """
         step, asked = action.steps[0], world.find(next(iter(ask.who), None))
         if asked is None:
             return
@@ -264,12 +295,13 @@ class TurnTactic(Forecaster[K]):
 
 
 def _can_make(world: AnyKitWorld, fighter: KitCharacter, move: OwnMove, target: KitCharacter | None = None) -> bool:
-    """Whether a fighter meets a move's terms. The move's form would say so too, but more slowly."""
+    """Whether a fighter meets a move's cost, uses and needs. The move's form can still refuse it for other reasons."""
     has_terms = move.cost or move.uses or move.needs
     return not (has_terms and why_not_now(world, fighter, move, world.look_up(fighter, target), target))
 
 
 def _paid_ticks(world: AnyKitWorld, character: KitCharacter) -> list[str]:
+    """Return the text of each optional bonus that a character could tick, if it has a cost or limited uses."""
     return [when for when, is_paid in _tick_boxes(world, character) if is_paid]
 
 

@@ -186,8 +186,7 @@ def join_fight(form: Form[AnyKitWorld]) -> None:
 @action("Flee or withdraw", group="Turns", who="gm", rule="Turns", icon="log-out")
 def leave_fight(form: Form[AnyKitWorld]) -> None:
     """Remove characters from the turn order when they flee or surrender. They stay in the scene."""
-    # The characters stay in the scene. They are recorded as `withdrawn`, so that they are not drawn in again by
-    # default.
+    # They are recorded as `withdrawn`, so that they are not drawn in again by default.
     turns = _turns(form)
     leaving = _read_fighters(form, form.world.fight.fighters())
     play = form.done()

@@ -48,7 +48,10 @@ class KitWorld(World[H], kw_only=True):
         return Fight(self)
 
     def on_enter(self, characters: list[H]) -> None:
-        """Add the characters to the end of the turn order, if there is a fight and they are not hidden."""
+        """Add the characters to the end of the turn order, if there is a fight.
+
+        Hidden characters, shared sheets and those who are already in the order are left out.
+        """
         self.fight.add(characters)
 
     def has_fallen(self, character: H) -> bool:
@@ -115,7 +118,7 @@ class KitWorld(World[H], kw_only=True):
         return character.own_numbers()
 
     def stat_score(self, character: H, stat: str) -> int:
-        """Return a character's score in a stat, for deciding which of several stats is best to roll."""
+        """Return a character's score in a stat, or 0 if they lack it, for deciding which of several stats to roll."""
         return self.numbers_of(character).get(stat, 0)
 
     def effects_of_harm(self, character: H, harm: int) -> list[Effects]:
@@ -161,6 +164,10 @@ class KitWorld(World[H], kw_only=True):
         return [BoundCounter(clock, {}) for clock in clocks]
 
     def values_that_reset(self, periods: Sequence[str]) -> dict[str, int]:
+        """Return the values of the packs' clocks and of this scene's counters that the end of some periods would reset.
+
+        It also records whether each character with a reaction to other people can act. Pass the result to `as_it_was`.
+        """
         return values_that_reset(self, periods)
 
     def as_now_read(self, owner: H, bound: BoundCounter) -> BoundCounter:
@@ -190,7 +197,8 @@ class KitWorld(World[H], kw_only=True):
         """Return the character's counter with this name, or else the clock with this name, or else None.
 
         Failing those, it looks on the party's shared sheets, at the character's gear and among their named copies. A
-        reference to one copy finds it on any sheet in the scene.
+        reference to one copy finds it on any sheet in the scene. With no character, it finds only clocks. For a late
+        action, a counter that has since been reset is a copy with its earlier value.
         """
         found = (character and _called(character.bound_counters(), name)) or _called(self.bound_clocks(), name)
         if character is None:
@@ -213,7 +221,8 @@ class KitWorld(World[H], kw_only=True):
     def add_gear(self, character: H, gear: Any, quantity: int) -> int:
         """Give a character some gear from the library, as far as they can carry it. Nothing is logged.
 
-        Return how much went on the ground instead. A game with gear overrides this.
+        Return how much went on the ground instead. A game with gear overrides this. By default it gives nothing, and
+        returns 0.
         """
         return 0
 
@@ -222,7 +231,7 @@ class KitWorld(World[H], kw_only=True):
 
         Despite the name, it is also called with "new scene" when a scene begins. Each character's `passed` gets the
         names, for `periods.catch_up` to apply. Clocks that reset at these periods do so now, and "scene" removes the
-        scene's clocks.
+        scene's clocks and its results from random tables.
         """
         for character in self.characters:
             character.passed += what

@@ -72,7 +72,11 @@ async def _keep_running(name: str, run: Callable[[], Awaitable[None]]) -> None:
 
 
 def create_app(context: AppContext, sender: Sender | None = None) -> Litestar:
-    """Build the site and the HTTP API, with their background tasks. Tests pass a fake `sender`."""
+    """Build the site and the HTTP API, with their background tasks, and apply the settings to `context.tables`.
+
+    The app has no security headers and no check of the host name until `server.ready_to_serve` wraps it. Tests pass a
+    fake `sender`.
+    """
     settings = context.settings
     context.tables.server.can_email = bool(settings.smtp)
     context.tables.server.push_hosts = settings.extra_push_hosts

@@ -28,13 +28,16 @@ class CardContext:
         self._seat_faces = reader.seat_faces()
 
     def with_table_buttons(self, html: str) -> Markup:
-        """Return a page's HTML with buttons for the random tables that it names, if this seat may roll on them."""
+        """Return a page's HTML with buttons for the random tables that it names, if this seat may roll on them.
+
+        Nothing is escaped, so `html` must be safe already.
+        """
         if not (self.can_write and "{" in html):
             return Markup(html)
         return with_table_buttons(html, partial(self._reader.rules().library.lookup, (TABLES,)), self.is_gm)
 
     def is_own(self, entry: Entry) -> bool:
-        """Whether this seat sent an entry."""
+        """Whether this seat sent an entry. It is never true for a spectator."""
         return entry.seat == self._reader.seat.id != ""
 
     def has_reacted(self, post: Post, emoji: str) -> bool:
@@ -71,7 +74,7 @@ class CardContext:
         return self._reader.prep.page_summary(line.page) if entry.action == "show_page" else None
 
     def icon(self, entry: Entry) -> str:
-        """Return the name of the icon for an entry's action."""
+        """Return the name of the icon for an entry's action, or "dices" if it has none or the action is unknown."""
         action = self._reader.action(entry.action)
         return (action.icon if action else "") or "dices"
 
@@ -92,6 +95,7 @@ class StoryCardContext(CardContext):
         super().__init__(reader, live=False)
 
     def face(self, entry: Entry) -> Face:
+        """Return the face stored on the entry, or else the table's own. Present faces are never looked up."""
         return entry.face or _THE_TABLE
 
 

@@ -20,7 +20,7 @@ def for_party(tone: Tone, against_party: bool) -> Tone:
 
 
 def gloss(roll: Outcome) -> str:
-    """Return a roll's verdict without its band's name, or "" if the verdict is only that name.
+    """Return a roll's verdict without its band's name, or "" if it has no band or the verdict is only that name.
 
     A roll of named dice gets its score instead.
     """
@@ -182,7 +182,10 @@ def _add_note(notes: list[Line], line: Line, *, may_join: bool) -> None:
 
 
 def _without_headings(card: Card, layout: CardLayout) -> Iterator[tuple[int, Line]]:
-    """Put a card's headings, the lines under them, and its answers into `layout`. Yield the other lines."""
+    """Put a card's headings, the lines under them, its answers and its `earlier` line into `layout`.
+
+    Yield each other line with its entry's number. The layout is complete only once they have all been read.
+    """
     has_begun, before = False, card.entries[0].lines_before_post()
     layout.above += card.entries[0].lines[:before]
     for entry in card.entries:

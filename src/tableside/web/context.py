@@ -72,7 +72,7 @@ class AppContext:
 
     @cached_property
     def password(self) -> str:
-        """Return the host's password."""
+        """Return the host's password. If they chose none, it is read from a file, which is created if need be."""
         return host_password.of(self.settings)
 
 
@@ -113,14 +113,18 @@ class AppRequest(Request[Any, Any, Any]):
         return self.headers.get("host") == urlsplit(tunnel.address).netloc
 
     def links(self, table_id: str) -> Links:
-        """Return the address to share for a table."""
+        """Return the address to share for a table, with whether it works only on this computer or its home network."""
         site = self.site
         is_local = is_loopback(urlsplit(site).hostname or "")
         return Links(f"{site}/t/{table_id}", is_local, is_on_home_network=site in self.context.access.network_sites)
 
     @property
     def is_host(self) -> bool:
-        """Whether this browser has signed in with the host's password."""
+        """Whether this browser has signed in with the host's password.
+
+        A wrong cookie counts as a wrong guess each time that this is read. After too many from one address, it is False
+        for a while, even for the host.
+        """
         # A cookie can be made from a guess at the password, so wrong ones count as guesses.
         with suppress(TooFast):
             if cookie := self.cookies.get(host_password.COOKIE):
@@ -133,7 +137,10 @@ class AppRequest(Request[Any, Any, Any]):
             raise NotYours(f"That is not the host's password. {_WHERE_TO_GET_IT}", "password")
 
     def _guess(self, given: str, secret: str) -> bool:
-        """Whether `given` is the secret. Raises `TooFast`, even if it is, after too many wrong guesses."""
+        """Whether `given` is the secret. A wrong guess is counted against the client's address.
+
+        Raises `TooFast`, even for a right guess, after too many wrong ones.
+        """
         self.context.guesses.take(self.address, 0)
         if not (is_right := matches_secret(given, secret)):
             self.context.guesses.take(self.address)
@@ -145,10 +152,11 @@ class AppRequest(Request[Any, Any, Any]):
         return self._is_guarded and not (self.context.settings.allow_anyone or self.is_host)
 
     def check_may_create(self, password: str) -> None:
-        """Count an attempt to create or import a table, and raise `Refusal` if this client may not.
+        """Count an attempt to create or import a table, and raise `Refusal` if this client may not, or is too fast.
 
-        It may not if it is too fast, lacks the host's password, or came through a proxy or from another site to a
-        server that is set up for one computer.
+        Anyone may under `--allow-anyone`, and so may the signed-in host's page. Otherwise, if the host chose a password
+        or others can reach the server, `password` must be the host's. On a server that is set up for one computer no
+        password is needed, but a request through a proxy or from another site is refused.
         """
         self.context.new_tables.take(self.address)
         if self.context.settings.allow_anyone:

@@ -38,10 +38,11 @@ def _tokens_in_cookie(request: AppRequest) -> dict[str, str]:
 
 
 def token_of(request: AppRequest) -> str:
-    """Return the token of the seat that a request acts as. Raises `NoSeat`.
+    """Return the token of the seat that a request acts as. Raises `NoSeat` if the cookie has none for it.
 
     That is the seat in the `X-Seat` header, or else the cookie's first seat whose token still works. A page sends the
-    header, so that a switch in another tab never makes it act as someone else.
+    header, so that a switch in another tab never makes it act as someone else. The token is not always checked here, so
+    pass it to `Tables`, or use `seat_of`. This can read the database.
     """
     held, named = _tokens_in_cookie(request), request.headers.get("x-seat", "-")
     if named == "-" and len(held) > 1:
@@ -64,7 +65,10 @@ def seat_of(request: AppRequest, id: str) -> SeatReader:
 
 
 def held_seats(request: AppRequest) -> dict[str, Seat]:
-    """Return the browser's seats at the table in the request's path, by token. Invalid tokens are left out."""
+    """Return the browser's seats at the table in the request's path, by token, with the current one first.
+
+    Invalid tokens are left out. A spectator's seat is included, and its id is empty.
+    """
     return request.tables.seats_opened(request.path_params["id"], _tokens_in_cookie(request).values())
 
 
@@ -97,7 +101,10 @@ def remember_seats(
 
 
 def _with_room_for(request: AppRequest, keys: dict[str, str], id: str) -> dict[str, str]:
-    """Return a list of tables to which `id` can be added. If it is full, those that are no longer ours are dropped."""
+    """Return a list of tables as it is if it has `id` or has room, or else without those that are no longer ours.
+
+    The result can still be full, and `id` is not added.
+    """
     if id in keys or len(keys) < MAX_TABLES:
         return keys
     found = request.tables.inbox.rows(keys)
@@ -111,7 +118,7 @@ def has_room_for(request: AppRequest, id: str) -> bool:
 
 
 def forget_seats(request: AppRequest, response: Response[T], id: str) -> Response[T]:
-    """Remove the browser's seats at a table from its cookies, and return the response."""
+    """Remove the browser's seats at a table from its cookies, and return the response. Their tokens still work."""
     response.delete_cookie(COOKIE, path=f"/t/{id}")
     return _remember_tables(
         request, response, {other: key for other, key in inbox_keys(request).items() if other != id}
@@ -124,19 +131,25 @@ def inbox_keys(request: AppRequest) -> dict[str, str]:
 
 
 def tables_held(request: AppRequest) -> list[str]:
-    """Return the ids of the tables where the browser has a seat, most recent first."""
+    """Return the ids of the tables that the browser's cookie lists, most recent first.
+
+    Nothing is checked, so this does not prove that the browser has a seat there, or that they exist.
+    """
     return list(inbox_keys(request))
 
 
 def _remember_tables(request: AppRequest, response: Response[T], keys: dict[str, str]) -> Response[T]:
-    """Store these tables' ids and inbox keys in the cookie that the front page reads, and return the response."""
+    """Store the first `MAX_TABLES` ids and inbox keys in the cookie that the front page reads. Return the response."""
     listed = [f"{id}-{key}" if key else id for id, key in keys.items()]
     _set_cookie(request, response, TABLES, ".".join(listed[:MAX_TABLES]), "/")
     return response
 
 
 def device_id(request: AppRequest) -> str:
-    """Return the id that this browser has as a linked device, or else a new one."""
+    """Return the id that this browser has as a linked device, or else a new random one.
+
+    A new one differs at each call, until `remember_device` has stored it and the browser has sent it back.
+    """
     given = request.cookies.get(DEVICE, "")
     return given if re.fullmatch("[0-9a-f]{16}", given) else secrets.token_hex(8)
 
@@ -154,7 +167,7 @@ def remember_push_device(request: AppRequest, response: Response[T], id: str, de
 
 
 def remember_host(request: AppRequest, response: Response[T]) -> Response[T]:
-    """Sign the browser in as the host, and return the response."""
+    """Sign the browser in as the host, and return the response. The caller must check the password first."""
     _set_cookie(request, response, host_password.COOKIE, host_password.cookie_value(request.context.password), "/")
     return response
 

@@ -35,12 +35,13 @@ STREAM_HEADERS = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
 def _as_events(entries: list[Entry]) -> bytes:
     """Format each entry as a server-sent event, with its number as the id and its JSON as the data.
 
-    Imported posts are no news, so a program that passes events on does not get them.
+    The entries must already be filtered for the seat. Imported posts are left out, because they are no news to a
+    program that passes events on.
     """
     return b"".join(b"id: %d\ndata: %b\n\n" % (one.seq, to_json(one)) for one in entries if not one.is_imported)
 
 
-class Channel:
+class TableChannel:
     """What this process's listeners to one table share: its position, and its recent entries."""
 
     def __init__(self) -> None:
@@ -62,7 +63,8 @@ class Channel:
     def advance_to(self, seq: int, revision: int, *, is_logged: bool = False) -> None:
         """Record the table's latest entry number and revision, and wake the listeners if either has risen.
 
-        `is_logged` says that this very revision is known to have added entries.
+        `is_logged` says that this very revision is known to have added entries. Any other new revision may have ended a
+        token, so it makes the API's listeners check theirs again.
         """
         if revision - is_logged > self.revision:
             self.unlogged_revision = revision
@@ -83,7 +85,7 @@ class Channel:
         self.changed_for_pages = asyncio.Event()
 
     def events(self, cursor: int, seat: Seat) -> bytes | None:
-        """Return a seat's formatted events after `cursor`, or None if some of those entries are not in `recent`.
+        """Return a seat's formatted events after `cursor`, or None if the table is gone or `recent` lacks some.
 
         The result is cached until the next wake, and shared between seats if they all see the same.
         """
@@ -109,14 +111,15 @@ class EventHub:
         self.tables = tables
         self._is_alone = is_alone
         self.workers = workers
-        self.channels: dict[str, Channel] = {}
+        self.channels: dict[str, TableChannel] = {}
         self.presence = Presence()
         self.is_closing = False
 
     async def run(self) -> None:
         """Wake listeners for this process's commits, and poll for those of others, until cancelled.
 
-        It also wakes them all at each heartbeat, so that idle streams stay open.
+        At each poll it also updates who is online and typing. At each heartbeat it wakes every listener, so that idle
+        streams stay open.
         """
         loop = asyncio.get_running_loop()
 
@@ -180,9 +183,9 @@ class EventHub:
             channel.wake()
 
     @contextmanager
-    def following(self, id: str) -> Iterator[Channel]:
+    def following(self, id: str) -> Iterator[TableChannel]:
         """Yield a table's channel, which is kept up to date for as long as anyone follows it."""
-        channel = self.channels.setdefault(id, Channel())
+        channel = self.channels.setdefault(id, TableChannel())
         channel.listeners += 1
         try:
             yield channel

@@ -80,7 +80,11 @@ class Job:
             self._workers.stop()
 
     async def result(self) -> Forecast:
-        """Wait for its end without using a thread, and return its forecast. Raises `Refusal` or `TooFast`."""
+        """Wait for its end without using a thread, and return its forecast, which in a comparison is the first.
+
+        Raises `Refusal` if it failed, and `TooFast` if it was stopped. If it ran out of time, its latest estimate is
+        used. Waiting clears `asked_at`, so the job is not stopped as abandoned.
+        """
         self.asked_at = None
         await asyncio.wrap_future(self._end)
         if self.refusal:
@@ -90,7 +94,10 @@ class Job:
         return self.estimate.forecasts[0]
 
     def run(self, order: JobOrder, turn: threading.Semaphore) -> None:
-        """Wait for a turn, and then play the fights."""
+        """Block until `turn` is free, and then play the fights until they end, the time runs out or the job is stopped.
+
+        It raises nothing. The result goes in `estimate`, and the reason for any failure in `refusal`.
+        """
         timer = threading.Timer(order.budget.seconds, self._time_out)
         timer.daemon = True
         try:
@@ -110,6 +117,7 @@ class Job:
             self._end.set_result(None)
 
     def _play(self, order: JobOrder) -> None:
+        """Play the fights, and store each new estimate. Raises `Refusal` if the time runs out before there is one."""
         changes: Sequence[Change | None] = (
             [Change(order.variable.id, value) for value in order.values] if order.variable else [None]
         )
@@ -123,10 +131,12 @@ class Job:
             raise Refusal(_TOO_LARGE)
 
     def _stop_if_abandoned(self) -> None:
+        """Stop the job if its page has not asked about it lately. One whose `asked_at` is None is never abandoned."""
         if self.asked_at is not None and time.monotonic() > self.asked_at + _ABANDONED_AFTER:
             self.stop()
 
     def _time_out(self) -> None:
+        """Stop the workers and mark the job as late. Unlike `stop`, this makes its latest estimate the result."""
         self.is_late = True
         self._workers.stop()
 
@@ -146,9 +156,10 @@ class ForecastJobs:
         return job if job and job.table_id == table_id else None
 
     def start(self, table_id: str, order: JobOrder, pay: Callable[[], None], *, takes_over: bool) -> Job:
-        """Return the job for an order, after calling `pay` and starting it if it is new or was stopped.
+        """Return the job that this table has for an equal order, even a finished one, or else call `pay` and start one.
 
-        With `takes_over`, the table's unfinished job is stopped. Otherwise that raises `TooFast`, as a full queue does.
+        A job that was stopped is started afresh, and with `takes_over` so is one that failed. If the table has another
+        unfinished job, `takes_over` stops it. Otherwise that raises `TooFast`, as a full queue does.
         """
         id = hashlib.sha256(msgspec.json.encode([table_id, order])).hexdigest()[:24]
         with self._lock:

@@ -12,7 +12,10 @@ COOKIE = "host"
 
 
 def of(settings: Settings) -> str:
-    """Return the password that the host chose, or else the generated one. Raises `Refusal`."""
+    """Return the password that the host chose, or else the generated one, which is created and saved if need be.
+
+    Raises `Refusal` if its file cannot be read or written.
+    """
     return settings.password or read_or_create(settings.file("password"))
 
 
@@ -22,7 +25,10 @@ def cookie_value(password: str) -> str:
 
 
 def read_or_create(file: Path) -> str:
-    """Return the password in a file. If there is none, write a new one that only the file's owner can read."""
+    """Return the password in a file. If there is none, write a new one that only the file's owner can read.
+
+    Raises `Refusal` if the file cannot be read or written.
+    """
     try:
         if file.exists() and (password := file.read_text(encoding="utf-8-sig").strip()):
             return password

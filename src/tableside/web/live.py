@@ -112,7 +112,10 @@ class LivePages:
             channel.wake_pages()
 
     async def _update(self, id: str, page: LivePage) -> bytes:
-        """Return a page's update as JSON. Pages that ask in the same turn of the event loop share one job."""
+        """Return a page's update as JSON, and count it as shown. Raises whatever building it raised, such as `Refusal`.
+
+        Pages that ask in the same turn of the event loop share one job.
+        """
         if id not in self._next:
             self._next[id] = [], asyncio.create_task(self._start_job(id))
         pages, job = self._next[id]
@@ -125,11 +128,15 @@ class LivePages:
         return update
 
     async def _start_job(self, id: str) -> list[bytes | Exception]:
+        """Take the pages that are waiting at a table, and return their updates or errors, built on a worker thread."""
         pages, _ = self._next.pop(id)
         return await self._workers.run(id, partial(with_table_images, id, partial(self._update_all, id, pages)))
 
     def _update_all(self, id: str, pages: list[LivePage]) -> list[bytes | Exception]:
-        """Return each page's update as JSON, or else the error that it met."""
+        """Return each page's update as JSON, or else the error that it met.
+
+        Each updated page's `revision` is set to the table's, or to 0 if it has more to fetch.
+        """
         updates: list[bytes | Exception] = []
         shared = SharedHtml()
         with self._tables.reading(id) as seat:

@@ -113,7 +113,7 @@ def tasks() -> list[Section]:
 
 
 def section_for(action: str) -> Section | None:
-    """Return the section that explains the action with this id, if there is one."""
+    """Return the first section of the guides for players and GMs whose `actions` comment has this id, or None."""
     return next((one for one in tasks() if action in one.actions), None)
 
 
@@ -167,7 +167,10 @@ def _label_cells(tokens: Sequence[Token]) -> None:
 
 
 def _adapt_links(inline: Sequence[Token]) -> None:
-    """Point links and pictures at their addresses on this server. A link to any other file becomes plain text."""
+    """Point links and pictures at their addresses on this server, by changing the tokens.
+
+    A link to an https address stays as it is. A link to a file that is not served becomes plain text.
+    """
     for at, token in enumerate(inline):
         if token.type == "image":
             token.attrs |= _image_attributes(str(token.attrs["src"]))
@@ -188,7 +191,10 @@ def _image_attributes(source: str) -> dict[str, str | int]:
 
 
 def _served_address(link: str) -> str:
-    """Return the address that a link in the Markdown has on this server, or "" if its file is not served."""
+    """Return the address that a link in the Markdown has on this server, or "" if its file is not served.
+
+    An https address, or a link within the page, is returned as it is.
+    """
     path, hash, fragment = link.partition("#")
     if not path or path.startswith("https://"):
         return link

@@ -29,9 +29,10 @@ class Match(NamedTuple):
 
 
 def search(query: str, *, with_games: bool = True) -> list[Match]:
-    """Return the sections in which every word of the query starts some word, the best first.
+    """Return up to `MOST_RESULTS` sections in which every word of the query starts some word, the best first.
 
-    The pages for programmers come after all the others. `with_games` includes the rules of the built-in games.
+    Filler words such as "how", and a final "s", are ignored. The pages for programmers come after all the others.
+    `with_games` includes the rules of the built-in games.
     """
     patterns = _patterns(query)
     *guides, programming = ([one for name in part.pages for one in manual.sections(name)] for part in manual.contents())
@@ -40,9 +41,10 @@ def search(query: str, *, with_games: bool = True) -> list[Match]:
 
 
 def search_rules(query: str, game: AnyGame, rules: TableRules, path: str) -> list[Match]:
-    """Return the matching sections of one seat's rules page, the best first. `path` is the table's URL path.
+    """Return up to `MOST_RULES` matching sections of one seat's rules page, the best first.
 
-    An entry, such as a trait, is found by its name. It comes before the chapters only if that is the whole query.
+    `path` is the table's URL path. An entry, such as a trait, is found by its name. It comes before the chapters only
+    if that is the whole query.
     """
     patterns = _patterns(query)
 
@@ -58,13 +60,14 @@ def search_rules(query: str, game: AnyGame, rules: TableRules, path: str) -> lis
 
 
 def _words(text: str) -> list[str]:
-    """Return the words of a query that matter, each without a final "s"."""
+    """Return a query's words in lower case, each without a final "s". Filler is dropped unless that is all it has."""
     typed = re.findall(r"\w+", searchable(text))
     words = [word for word in typed if word not in _FILLER] or typed
     return [word.removesuffix("s") or word for word in dict.fromkeys(words)]
 
 
 def _patterns(query: str) -> list[re.Pattern[str]]:
+    """Return a pattern for each of a query's `_words`, which finds it at the start of a word in lower-case text."""
     return [re.compile(rf"(?<![^\W_]){word}") for word in _words(query)]
 
 

@@ -38,7 +38,10 @@ class Presence:
         self._news: dict[tuple[str, str, str], PresenceRow] = {}
 
     def note_online(self, table: str, seat: Seat, is_looking: bool = True) -> bool:
-        """Count a seat as online for a while, and return whether that is news to the others."""
+        """Count a seat as online for a while, and return whether that is news to the others.
+
+        With `is_looking`, it also counts as looking for a while. Without it, any earlier count runs out by itself.
+        """
         was = self._current(table, seat.id, _ONLINE)
         for activity in [_ONLINE, _LOOKING] if is_looking else [_ONLINE]:
             self._note(PresenceRow(table, seat.id, activity, seat.name, self.clock() + ONLINE_FOR))
@@ -68,7 +71,7 @@ class Presence:
         return Others([row.name for row in online], [row.name for row in typing])
 
     def rows(self) -> list[PresenceRow]:
-        """Return all that this process knows."""
+        """Return every row that this process knows, including expired ones that `replace` has not dropped yet."""
         return [row for rows in self._tables.values() for row in rows.values()]
 
     def take_news(self) -> list[PresenceRow]:
@@ -87,10 +90,12 @@ class Presence:
         return {id for id in {*before, *tables} if before.get(id, {}).keys() != tables.get(id, {}).keys()}
 
     def _current(self, table: str, seat_id: str, activity: str) -> PresenceRow | None:
+        """Return the row for a seat's activity, or None if there is none or it has expired."""
         row = self._tables.get(table, {}).get((seat_id, activity))
         return row if row and row.until > self.clock() else None
 
     def _note(self, row: PresenceRow) -> None:
+        """Store a row and queue it for the other processes, unless it would barely change the current one."""
         was = self._current(row.table_id, row.seat, row.activity)
         if not (was and was.name == row.name and abs(row.until - was.until) < EXTEND_AFTER):
             self._tables.setdefault(row.table_id, {})[row.seat, row.activity] = row

@@ -29,7 +29,10 @@ class RateLimit:
         self._lock = threading.Lock()
 
     def take(self, key: str, uses: int = 1) -> None:
-        """Count one use for a key, or raise `TooFast`. With `uses=0`, only check that a use is left."""
+        """Count `uses` against a key, or raise `TooFast` if not even one is left. With `uses=0`, only check.
+
+        If the limit is `off`, this does nothing.
+        """
         if self.off:
             return
         now = time.monotonic()

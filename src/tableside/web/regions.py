@@ -65,7 +65,7 @@ class QuestionStatus(Struct):
     version: str
 
 
-class Status(Struct):
+class PageStatus(Struct):
     """What a page needs with every refresh: its digests, and what its scripts draw."""
 
     # Each region's by its element's id, the frame's, and for the GM that of the players with no device.
@@ -81,8 +81,8 @@ class Status(Struct):
     home: str
 
 
-def regions(reader: SeatReader, links: Links, panes: OpenPanes) -> tuple[dict[str, Region], Status]:
-    """Return a seat's regions, keyed by the id of the element that each fills, and the page's `Status`.
+def regions(reader: SeatReader, links: Links, panes: OpenPanes) -> tuple[dict[str, Region], PageStatus]:
+    """Return a seat's regions, keyed by the id of the element that each fills, and the page's `PageStatus`.
 
     Nothing is rendered yet. `panes` says which sheet is open, and whether to include the list of actions.
     """
@@ -161,7 +161,7 @@ def regions(reader: SeatReader, links: Links, panes: OpenPanes) -> tuple[dict[st
         for one in view.questions
     ]
     writable = [one.id for one in view.threads if not one.closed]
-    return found, Status(
+    return found, PageStatus(
         digests,
         Takebacks(view.undo, view.rerolls, view.own_rerolls),
         sum(wait.is_mine for wait in waits),
@@ -248,12 +248,12 @@ class RegionDigests:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._known: LRUCache[Hashable, tuple[bytes, Status]] = LRUCache(PAGES_REMEMBERED)
+        self._known: LRUCache[Hashable, tuple[bytes, PageStatus]] = LRUCache(PAGES_REMEMBERED)
 
     def changed(
         self, reader: SeatReader, links: Links, panes: OpenPanes, held: Collection[str] | None = None
-    ) -> tuple[dict[str, Markup], Status]:
-        """Return the HTML of each region whose digest is not in `held`, by element id, and the page's `Status`.
+    ) -> tuple[dict[str, Markup], PageStatus]:
+        """Return the HTML of each region whose digest is not in `held`, by element id, and the page's `PageStatus`.
 
         `held` is None for a page's first load. Raises `TooLate` if an open page must reload, as after an upgrade
         or a restored backup.

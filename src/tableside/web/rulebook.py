@@ -44,7 +44,10 @@ def lists(game: AnyGame, library: Library) -> dict[str, Sequence[Content]]:
 
 
 def as_played(game: AnyGame, rules: Struct | None, library: Library) -> str:
-    """Return a game's rules as HTML without the title, with the table's house rule values and stat names filled in."""
+    """Return a game's rules as HTML without the title, with the table's house rule values and stat names filled in.
+
+    Where its packs reword an action, their wording replaces the book's.
+    """
     html = re.sub("^<h1>.*?</h1>", "", _rulebook(game))
     html = re.sub("(?<=>)[^<]+", lambda text: library.with_stat_labels(text[0], escape), html)
     for setting in settings_of(type(rules)) if rules else []:

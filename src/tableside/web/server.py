@@ -123,7 +123,10 @@ def _check_service(id: str) -> None:
 
 
 def _free_port(settings: Settings) -> int:
-    """Check that the port can be listened on, and return it. For port 0, return a free one. Raises `Refusal`."""
+    """Check that the port can be listened on, and return it. For port 0, return a free one.
+
+    Raises `AlreadyRunning` if another Tableside has the port, and `Refusal` if it cannot be used for any other reason.
+    """
     host, port = settings.host, settings.port
     try:
         with socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET) as probe:
@@ -152,13 +155,19 @@ def _is_tableside(site: str) -> bool:
 
 
 def _host_link(settings: Settings, site: str = "") -> str:
-    """Return the link that signs a browser in as the host. By default, it is for a browser on this computer."""
+    """Return the link that signs a browser in as the host. It contains the password, which is created if need be.
+
+    With no `site`, it uses the public URL, or else this computer's own address.
+    """
     site = site or settings.public_url or addresses.local_site(settings)
     return f"{site}/#password={quote(host_password.of(settings), safe='')}"
 
 
 def _greeting(settings: Settings, database: str) -> str:
-    """Return what the server prints as it starts: its addresses, its database, and how to get in as the host."""
+    """Return what the server prints as it starts: its addresses, its database, and how to get in as the host.
+
+    Unless the host chose the password, the text has a link that contains it.
+    """
     network = [addresses.url(host, settings.port) for host in addresses.listened_on(settings)]
     site, *others = [settings.public_url] if settings.public_url else network or [addresses.local_site(settings)]
     lines = [f"Tableside is at {site}"]

@@ -16,7 +16,7 @@ from markupsafe import Markup
 
 from tableside.engine.encoding import to_json
 from tableside.engine.fields import Box, Field
-from tableside.engine.text import counted, listed, listed_briefly, sentence, signed, tallied
+from tableside.engine.text import counted, listed, listed_briefly, sentence, tallied
 from tableside.render import odds
 from tableside.render.markup import MARKUPS
 from tableside.render.placed_pictures import placed_in
@@ -88,7 +88,6 @@ def qr_code(link: str) -> Markup:
 
 TEMPLATES.filters |= {
     "in_boxes": in_boxes,
-    "signed": signed,
     "sentence": sentence,
     "listed": listed,
     "listed_briefly": listed_briefly,

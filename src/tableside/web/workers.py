@@ -38,7 +38,11 @@ class TableWorkers:
         self._commands = TableSemaphores(1)
 
     async def run(self, table_id: str, work: Callable[[], T]) -> T:
-        """Call `work` on a worker thread, once the table has one to spare."""
+        """Call `work` on a worker thread, once the table has one to spare, and return its result.
+
+        Several calls for one table can run at once, so use `run_command` for commands. Unlike `in_worker`, this does
+        not set up `image_url`.
+        """
         return await self._run(self._readers.of(table_id), work)
 
     async def run_command(self, table_id: str, work: Callable[[], T]) -> T:

@@ -37,14 +37,14 @@ class Curve(Struct):
     is_straight: bool = False
 
 
-class Layout(Struct):
+class MapLayout(Struct):
     """A whole map: its cells along the rows, each a place or empty, and its borders."""
 
     cells: list[Place | None]
     curves: list[Curve]
 
 
-def lay_out(chart: ZoneMap) -> Layout:
+def lay_out(chart: ZoneMap) -> MapLayout:
     """Place a map's Zones and borders on a grid that is two cells wide. The same map always comes out the same."""
     heights = tuple(place.height for place in chart.places)
     arranged = _arrange(heights, tuple((link.one, link.other) for link in chart.links))
@@ -52,7 +52,7 @@ def lay_out(chart: ZoneMap) -> Layout:
     cells = [rows.index(cell // 2) * 2 + cell % 2 for cell in arranged]
     places = dict(zip(cells, chart.places, strict=True))
     curves = [_curve(link, *sorted((cells[link.one], cells[link.other]))) for link in chart.links]
-    return Layout([places.get(cell) for cell in range(2 * len(rows))], curves)
+    return MapLayout([places.get(cell) for cell in range(2 * len(rows))], curves)
 
 
 @lru_cache(maxsize=256)

@@ -27,7 +27,10 @@ RULE = "Random tables"
 
 
 def known_tables(context: SeatContext[Any]) -> list[RandomTable]:
-    """Return the tables that a seat may know of."""
+    """Return every random table and deck for the GM, and those that are not secret for anyone else.
+
+    Faulty ones are included, so check `is_usable` before rolling.
+    """
     return [one for one in context.library.all(RandomTable) if context.seat.gm or not one.secret]
 
 
@@ -39,7 +42,10 @@ def state_in_words(context: SeatContext[Any], table: RandomTable) -> str:
 
 
 def _read_table(form: Form[Any], tables: list[RandomTable], label: str, none: str) -> RandomTable:
-    """Ask for one of some tables. A button that has a table's former name still finds it."""
+    """Ask for one of some tables, or refuse with the message `none` if there are none. A faulty table is disabled.
+
+    A button that has a table's former name still finds it.
+    """
     sent = form.args.get("table")
     meant = table_named(form.library, sent) if isinstance(sent, str) else None
     table = form.pick(
@@ -58,7 +64,11 @@ def _read_table(form: Form[Any], tables: list[RandomTable], label: str, none: st
 
 
 def _read_character(form: Form[Any], table: RandomTable) -> str:
-    """Ask whom a table's effects on "you" apply to, and return their id. It is empty if they apply to nobody."""
+    """Ask whom a table's effects on "you" apply to, and return their id, or "" for nobody.
+
+    It asks only if the seat plays someone who is in play, and the table or one that it leads to has such effects. For a
+    player, secret tables do not count.
+    """
     tables = [table]
     for one in tables:
         named = (table_named(form.library, name) for row in one.rows for name in row.tables_rolled())
@@ -73,7 +83,10 @@ def _read_character(form: Form[Any], table: RandomTable) -> str:
 
 
 def _read_faces(form: Form[Any], table: RandomTable, by: str | None) -> list[int]:
-    """Ask for the faces of real dice, if the table allows them. They are optional if no real die has those sides."""
+    """Ask for the faces of real dice, and return them. For a deck, or if real dice are off, ask nothing and return [].
+
+    The faces are required only if the seat always rolls its own dice, and real dice have those sides.
+    """
     if table.deck or not form.context.real_dice:
         return []
     roll = table_roll(table, by)
@@ -129,7 +142,10 @@ def shuffle(form: Form[Any]) -> None:
 
 
 def results_here(context: SeatContext[Any]) -> list[TableResult]:
-    """Return the results that are kept for the present scene, the latest first."""
+    """Return the results that are kept for the present scene, the latest first.
+
+    Secret ones are included whichever seat asks, so show them only to the GM.
+    """
     return [one for one in reversed(context.world.table_results) if one.thread == context.world.thread_id]
 
 
@@ -146,6 +162,7 @@ def _read_result(form: Form[Any], results: list[TableResult], none: str) -> Tabl
 @action("Add a table’s NPCs", group="NPCs", who="gm", rule=RULE, icon="user-plus", searchable=False)
 def add_rolled_foes(form: Form[Any]) -> None:
     """Add the NPCs that came up on a random table. They join any fight."""
+    # The result's NPCs can be added only once, even if the GM adds fewer than came up.
     results = [one for one in results_here(form.context) if one.foes]
     result = _read_result(form, results, "No roll in this scene has NPCs left to add.")
     for reason in filter(None, (why_unknown(form.library, name) for name in result.foes)):

@@ -28,7 +28,10 @@ def cards_of(deck: RandomTable) -> dict[str, TableRow]:
 
 
 def _keys_of_drawn(world: AnyKitWorld, deck: RandomTable) -> dict[str, str]:
-    """Return the key in `world.drawn_cards` of each card that is out of a deck, by the card's id."""
+    """Return the key in `world.drawn_cards` of each card that is out of a deck, by the card's id.
+
+    It includes cards that were drawn under the deck's former names, and those whose rows have since been edited.
+    """
     parts = ((key, *key.partition(" ")) for key in world.drawn_cards)
     names = {fold(deck.name)} | {
         fold(one) for one in deck.was if world.library.name_now(deck.topics(), one) == deck.name
@@ -37,7 +40,10 @@ def _keys_of_drawn(world: AnyKitWorld, deck: RandomTable) -> dict[str, str]:
 
 
 def drawn_from(world: AnyKitWorld, deck: RandomTable) -> dict[str, Audience]:
-    """Return who knows that each card is out of a deck, by the card's id."""
+    """Return who knows that each card is out of a deck, by the card's id. Secret draws are included.
+
+    So is a card whose row has since been edited or removed, whose id is no longer in `cards_of`.
+    """
     return {card: world.drawn_cards[key] for card, key in _keys_of_drawn(world, deck).items()}
 
 
@@ -79,7 +85,10 @@ def draw(play: Play[Any], deck: RandomTable, audience: Audience, only: Sequence[
 
 
 def shuffle_deck(play: Play[Any], deck: RandomTable, only: Sequence[str] = ()) -> None:
-    """Put every drawn card back in a deck, or `only` those with some names, and log it."""
+    """Put every drawn card back in a deck, or `only` those with some names.
+
+    It is logged even if no card was out. For a secret deck, only the GM reads that line.
+    """
     wanted = _ids_of(deck, only)
     for card, key in _keys_of_drawn(play.world, deck).items():
         if card in wanted or not only:

@@ -73,8 +73,9 @@ def _count_in(words: Sequence[str]) -> int | None:
 def count_foes(foes: Sequence[str], text: str) -> Counter[str]:
     """Return how many of each of a row's `foes` its text means, once the dice in that text have been rolled.
 
-    It is the number before the foe's name. If the row has one foe and does not name it, it is a number that starts the
-    text. Otherwise it is the number of times that the foe is listed.
+    It is the sum of the numbers beside the foe's name, as in "3 wolves" or "Wolves (3)". If the row has one foe and
+    does not name it, it is a number that starts the text. Otherwise it is the number of times that the foe is listed.
+    No count is more than `limits.CHARACTERS`.
     """
     found, mentions = Counter[str](), list(FoeNames(foes).mentions(text))
     for name, count in mentions:

@@ -15,6 +15,7 @@ _MOST_FOLDED = 30
 
 
 def _adding_foes(result: TableResult) -> list[Offer]:
+    """Return the button that adds a result's NPCs, or no button if it has none left."""
     return [offer(f"Add {foes_in_words(result)}", "add_rolled_foes", result=result.id)] if result.foes else []
 
 
@@ -31,6 +32,10 @@ def _result_row(result: TableResult) -> Row:
 
 
 def _table_row(context: SeatContext[Any], table: RandomTable) -> Row:
+    """Return a table's row, with buttons to roll or draw.
+
+    An empty deck has neither. A deck that has cards out gets a button to shuffle it.
+    """
     labels, offers = ("Draw openly", "Draw secretly") if table.deck else ("Roll openly", "Roll secretly"), list[Offer]()
     left = cards_left(context.world, table, context.seat) if table.deck else len(table.rows)
     if left:
@@ -42,7 +47,10 @@ def _table_row(context: SeatContext[Any], table: RandomTable) -> Row:
 
 
 def table_panels(context: SeatContext[Any]) -> list[Panel]:
-    """Return the GM's panel of the newest tables and this scene's results, or no panel if there are none."""
+    """Return the GM's panel of the newest tables and this scene's results. Anyone else gets no panel.
+
+    Built-in tables and tables of Wounds are not listed. There is no panel if it would be empty.
+    """
     if not context.seat.gm:
         return []
     tables = [

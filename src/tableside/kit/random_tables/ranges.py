@@ -52,7 +52,10 @@ def plain_digits(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def read_range(text: str) -> Range | None:
-    """Return the range that some text spells, or None if it is not a range. `96-00` runs to 100."""
+    """Return the range that some text spells, or None if it is not a range. `96-00` runs to 100.
+
+    One that runs backwards, such as `6-4`, is returned as it is written.
+    """
     if not (found := _RANGE.fullmatch(" ".join(plain_digits(text).split()))):
         return None
     ends = {name: int(number) for name, number in found.groupdict().items() if number}
@@ -79,7 +82,10 @@ def notation(dice: str) -> str:
 
 @lru_cache(maxsize=256)
 def chances_of(dice: str) -> dict[int, Fraction]:
-    """Return the chance of each total of a table's dice, lowest first. Raises `DiceError` if they are no use."""
+    """Return the chance of each total of a table's dice, lowest first. The result is cached, so do not change it.
+
+    Raises `DiceError` if the text is not one roll, has an @name, or has too many totals.
+    """
     text = notation(dice)
     if "@" in text:
         raise DiceError("A table is rolled with no character, so its dice cannot have an @name.")
@@ -92,7 +98,10 @@ def chances_of(dice: str) -> dict[int, Fraction]:
 
 
 def dice_for(ranges: Sequence[Range]) -> str:
-    """Return the dice that a table with these ranges most likely uses, such as "2d6" if they run from 2 to 12."""
+    """Return the dice that a table with these ranges most likely uses, such as "2d6" if they run from 2 to 12.
+
+    There must be at least one range. If no usual dice fit, it makes up one die, such as "1d7".
+    """
     ends = [end for one in ranges for end in one if end is not None]
     low, high = min(ends), max(ends)
     is_open_below, is_open_above = (any(one[side] is None for one in ranges) for side in (0, 1))
@@ -132,7 +141,7 @@ def _spans(totals: Sequence[int], possible: Mapping[int, Fraction]) -> list[list
 def range_faults(dice: str, texts: Sequence[str]) -> Iterator[str]:
     """Yield a message for each row that is unreachable or overlaps another, and for each gap between the rows.
 
-    `texts` are the rows' ranges, which must all be readable.
+    `texts` are the rows' ranges, which must all be readable. Raises `DiceError` if a table cannot use the dice.
     """
     possible, owners = chances_of(dice), dict[int, int]()
 

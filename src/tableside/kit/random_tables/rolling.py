@@ -76,7 +76,11 @@ class RollOnTable(Step[Any], tag="own.random_table"):
         return [self.character] if self.character else []
 
     def run(self, play: Play[Any]) -> Steps:
-        """Make every roll, log the result, keep it for the GM's panel, and return the steps of its effects."""
+        """Make every roll, log the result, keep it for the GM's panel, and return the steps of its effects.
+
+        If the roll `is_held`, the effects are kept with the result instead. If the table is missing or faulty, or is an
+        empty deck, that is logged and nothing else happens.
+        """
         table = table_named(play.library, self.table)
         if table is None or not table.is_usable:
             play.say(
@@ -106,7 +110,9 @@ class Rolling:
     def on_table(self, table: RandomTable, *, is_hidden: bool, is_first: bool = False) -> Words | None:
         """Roll on a table and return the text of its row, followed by that of any rows that it says to roll again.
 
-        Return None if it is an empty deck. While a table is rolled again, its rows that roll again are ignored.
+        Return None if it is an empty deck, or `MOST_ROLLS` rolls have been made. The dice are logged, for the GM alone
+        if `is_hidden`, but the text is not. While a table that is not a deck is rolled again, its rows that roll again
+        are ignored.
         """
         if (row := self._pick(table, is_hidden, is_first)) is None:
             return None
@@ -141,7 +147,10 @@ class Rolling:
         return Words(*("".join(texts)[:_LONGEST_RESULT] for texts in zip(*parts, strict=True)))
 
     def _dice(self, found: re.Match[str], is_hidden: bool) -> Words:
-        """Roll some dice that are written in a row, and return their total. Faulty dice stay as they are written."""
+        """Roll and log some dice that are written in a row, and return their total as text.
+
+        Dice that are faulty, or that come after `MOST_ROLLS` rolls, are returned as they are written.
+        """
         try:
             parse(found[1])
         except DiceError:
@@ -154,7 +163,11 @@ class Rolling:
         return Words(str(total), str(total))
 
     def _nested(self, name: str, is_hidden: bool) -> Words:
-        """Roll on a table that a row names, and return its text. Players do not read the text of a secret table."""
+        """Roll on a table that a row names, and return its text. An empty deck gives "nothing".
+
+        Players read "something hidden" for a secret table, unless the step `shows_secrets`. They read the same for a
+        missing or faulty table, where the GM reads its name.
+        """
         table = table_named(self._play.library, name)
         if table is None or not table.is_usable:
             return Words(name, _HIDDEN_TEXT)
@@ -182,7 +195,11 @@ class Rolling:
         return decks.cards_of(table).get(str(card))
 
     def _roll(self, what: str, roll: Roll, is_hidden: bool, *, is_working: bool) -> int:
-        """Return a roll's total, making the roll unless an earlier run has. Working is shown when a card is opened."""
+        """Return a roll's total. Unless an earlier run has made the roll, make it, log it and record it in `made`.
+
+        If it `is_hidden`, only the GM sees it. If it `is_working`, it is shown only when the card is opened. Nobody can
+        pay to reroll it.
+        """
         if isinstance(total := self._earlier(what), int):
             return total
         play = self._play
@@ -199,7 +216,10 @@ class Rolling:
         return outcome.total
 
     def _earlier(self, what: str) -> int | str | None:
-        """Return what an earlier run got for the next roll, or None if it has still to be made."""
+        """Return what an earlier run got for the next roll, and move past that roll.
+
+        If that roll was not `what`, or has still to be made, forget the rest of the earlier run and return None.
+        """
         made = self._step.made
         if self._count < len(made) and made[self._count].what == what:
             self._count += 1
@@ -209,12 +229,17 @@ class Rolling:
         return None
 
     def _record(self, what: str, got: int | str) -> int | str:
+        """Add a new roll or draw to the step's `made`, count it towards `MOST_ROLLS`, and return `got`."""
         self._step.made.append(Made(what, got))
         self._count += 1
         return got
 
     def tell(self, words: Words, lead: str = "", *, is_hidden: bool) -> None:
-        """Log a result after `lead`. If part of it is secret, the GM also gets the whole of it."""
+        """Log a result after `lead`. If it `is_hidden` or the action is secret, only the GM reads it.
+
+        Otherwise players read its public text, and the GM also gets the whole text if that differs. The GM is told if
+        the rolling stopped at `MOST_ROLLS`.
+        """
         play = self._play
         is_for_gm = is_hidden or play.action.secret
         if not is_for_gm and words.public:

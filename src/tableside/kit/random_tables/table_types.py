@@ -109,7 +109,7 @@ class TableRow(Struct, kw_only=True, omit_defaults=True):
         return [*IN_BRACES.findall(self.text), *self.you.roll_on, *self.party.roll_on]
 
     def faults(self, library: Library) -> Iterable[str]:
-        """Yield an error if the row is empty, or its range, its dice or its effects cannot be used."""
+        """Yield an error if the row is empty, or its range, its dice, its penalty or its effects cannot be used."""
         if not (self.text or self.name or self.again):
             yield "text: write what this row says."
         if bool(self.attribute) != bool(self.penalty):
@@ -185,16 +185,25 @@ class RandomTable(Content, kw_only=True, dict=True):
 
     @cached_property
     def is_usable(self) -> bool:
-        """Whether it can be rolled. A faulty table can be in play if the pack that holds it is damaged."""
+        """Whether its dice and ranges let it be rolled. Loops, and faults in a row's text or effects, are not checked.
+
+        A faulty table can be in play if the pack that holds it is damaged.
+        """
         return next(self._layout_faults(), None) is None
 
     def row_for(self, total: int) -> TableRow:
-        """Return the row that a total gives. Only exploding dice can go past the last row, which is then used."""
+        """Return the row that a total gives. The table must be usable.
+
+        If no row has the total, as exploding dice can bring about, return the row with the highest totals.
+        """
         found = (row for row, totals in zip(self.rows, self.totals, strict=True) if total in totals)
         return next(found, None) or self.rows[self.totals.index(max(self.totals))]
 
     def faults(self, library: Library) -> Iterable[str]:
-        """Yield an error for faulty dice, and for each gap, overlap and loop in the rows."""
+        """Yield an error for faulty dice, for each gap and overlap, and for a loop or too many nested rolls.
+
+        It also checks what decks and tables of Wounds need. Each row's own faults come from `TableRow.faults`.
+        """
         table = self.linked(library)
         yield from table._layout_faults()
         if not table.for_wounds and (number := next((at for at, row in enumerate(self.rows, 1) if row.penalty), 0)):
@@ -202,7 +211,11 @@ class RandomTable(Content, kw_only=True, dict=True):
         yield from self._nesting_faults(library.once(_nesting))
 
     def _layout_faults(self) -> Iterator[str]:
-        """Yield an error unless every total of the dice gives exactly one row."""
+        """Yield an error for each thing that keeps the table from being rolled.
+
+        Every total of the dice must give exactly one row, and some row must not roll again. A deck's dice must be
+        simple enough to draw by, and a table of Wounds must pass `_wound_faults`.
+        """
         if all(row.again for row in self.rows):
             yield "rows: write at least one row" + (" that does not roll again." if self.rows else ".")
             return
@@ -304,6 +317,6 @@ def _nesting(library: Library) -> _Nesting:
 
 
 def table_named(library: Library, name: str) -> RandomTable | None:
-    """Return the table with a name or a former name, or None."""
+    """Return the table with a name or a former name, even if it is secret or faulty, or None if there is none."""
     found = library.lookup((TABLES,), name)
     return found if isinstance(found, RandomTable) else None

@@ -32,7 +32,10 @@ def row_in_words(row: "TableRow", library: Library) -> str:
 
 
 def range_labels(table: "RandomTable") -> list[str]:
-    """Return the totals that give each row, such as "2–4". They are empty for the cards of a plain deck."""
+    """Return the label of each row: its range, such as "2–4", or else the total that gives it.
+
+    A row with no range gets "" if the table is a deck or is faulty.
+    """
     totals = table.totals if table.is_usable and not table.deck else [[] for _ in table.rows]
     return [
         "".join(map(str, own)) if row.on is None else str(row.on).replace("-", "–")
@@ -41,7 +44,10 @@ def range_labels(table: "RandomTable") -> list[str]:
 
 
 def table_in_words(table: "RandomTable", library: Library) -> Iterator[str]:
-    """Yield the sentences that say how a table is rolled, and then a line for each row."""
+    """Yield the sentences that say how a table is rolled, and then a line for each row.
+
+    It lists a secret table's rows too, so the caller must keep such a table from players.
+    """
     if table.secret:
         yield "Only the GM sees it."
     yield how_it_is_rolled(table)

@@ -54,7 +54,7 @@ class Access:
 
     @property
     def network_sites(self) -> list[str]:
-        """Return the base URLs for other computers on the same network, likeliest first."""
+        """Return the base URLs for other computers on the same network, likeliest first, or none if it is shut out."""
         return [addresses.url(host, self._settings.port) for host in self._hosts]
 
     @property
@@ -68,7 +68,11 @@ class Access:
         return self.public_site or next(iter(self.network_sites), self.local_site)
 
     async def start(self, app: ASGIApp) -> None:
-        """Begin to serve `app` wherever the settings and the saved choices say."""
+        """Serve `app` on the home network and through a tunnel, if the saved choices or the settings say so.
+
+        Call this before the other methods. It does not start the main server, or wait for the tunnel to connect. It
+        keeps watching this computer's addresses until `stop`.
+        """
         self._app = app
         if not self._settings.why_sharing_is_fixed:
             self._choices = choices.load(self._file)
@@ -95,9 +99,10 @@ class Access:
         await self._update_network()
 
     async def share(self, service: Service | None) -> None:
-        """Stop any sharing, and then start to share with `service`, if one is given. This does not wait to connect.
+        """Stop any sharing and forget the saved service. Then start to share with `service`, if one is given.
 
-        Raises `Refusal`, and changes nothing, if this server cannot share or the service's program is missing.
+        This does not wait to connect. Raises `Refusal`, and changes nothing, if this server cannot share or the
+        service's program is missing.
         """
         if self._settings.why_sharing_is_fixed:
             raise Refusal(self._settings.why_sharing_is_fixed)
@@ -115,6 +120,7 @@ class Access:
             self.tunnel = None
 
     def _remember_sharing(self, service_id: str, address: str) -> None:
+        """Save the service to share with at the next start, and its address. Empty strings mean no sharing."""
         if (service_id, address) != (self._choices.service, self._choices.address):
             self._choices.service, self._choices.address = service_id, address
             choices.save(self._file, self._choices)
@@ -136,6 +142,7 @@ class Access:
         print(news, flush=True)
 
     async def _watch_network(self) -> None:
+        """Call `_update_network` every few seconds, until cancelled."""
         while True:
             await asyncio.sleep(CHECK_ADDRESSES_EVERY)
             await self._update_network()

@@ -65,6 +65,7 @@ class _ExtraServer(uvicorn.Server):
         yield
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """Stop listening and drop every connection, without waiting for requests to finish."""
         for server in self.servers:
             server.close()
         # An open page never hangs up by itself.

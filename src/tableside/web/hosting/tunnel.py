@@ -59,12 +59,17 @@ class Tunnel:
         await self._listener.close()
 
     def _set_status(self, status: Status) -> None:
+        """Store the status and call `on_change`, unless it is the same as before."""
         if status != self.status:
             self.status = status
             self._on_change(self)
 
     async def _keep_running(self) -> None:
-        """Run the program again and again, with longer pauses while it keeps failing."""
+        """Run the program again each time that it ends, with longer pauses while it keeps failing.
+
+        If it has never connected and `keeps_trying` was not set, it runs only once, and the status becomes "failed".
+        After each run, `problem` says what went wrong.
+        """
         clock, pause = asyncio.get_running_loop().time, FIRST_PAUSE
         while True:
             started = clock()
@@ -97,7 +102,10 @@ class Tunnel:
         return f"{service.name} {what}. {service.advice_for(' '.join(self.output))}"
 
     async def _follow(self, output: asyncio.StreamReader) -> None:
-        """Read the program's output until it ends or loses its tunnel. Raises `TimeoutError` if it never connects."""
+        """Read the program's output until it ends or loses its tunnel, and update the status, address and consent link.
+
+        Raises `TimeoutError` unless it connects or asks for consent within `CONNECT_WITHIN` seconds.
+        """
         service, address = self.service, ""
         async with asyncio.timeout(CONNECT_WITHIN) as deadline:
             async for line in _lines(output):

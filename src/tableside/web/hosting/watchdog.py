@@ -15,7 +15,10 @@ CANNOT_BE_RUN = "cannot be run"
 
 
 def main(command: list[str]) -> None:
-    """Run a program until it ends or standard input closes. Its output goes to this script's own."""
+    """Run a program until it ends or standard input closes, and then kill it, its descendants and this process.
+
+    This never returns, so call it only in a process of its own. The program's output goes to this script's own.
+    """
     kill_group = _start_group()
     try:
         program = subprocess.Popen(command, stdin=subprocess.DEVNULL)

@@ -26,6 +26,7 @@ Seq = Annotated[int, QueryParameter(ge=0, le=2**63 - 1)]
 OptionalSeq = Annotated[int | None, QueryParameter(ge=0, le=2**63 - 1)]
 ThreadName = Annotated[str, QueryParameter(max_length=200, description="A thread's id or title.")]
 Query = Annotated[str, QueryParameter(max_length=200)]
+PartNumber = Annotated[int, QueryParameter(name="page", ge=1, le=10**6)]
 Arguments = dict[str, str | int | float | bool | list[str | int] | None]
 SecretId = Annotated[
     str,
@@ -108,7 +109,7 @@ class Log(Struct):
 
 
 def bearer_token(request: AppRequest) -> str:
-    """Return the token in the Authorization header. Raises `NoSeat`."""
+    """Return the token in the Authorization header, without checking it. Raises `NoSeat` if there is none."""
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
     if scheme.lower() != "bearer" or not token.strip():
         raise NoSeat("Send your seat's token in the header: Authorization: Bearer TOKEN.")
@@ -123,7 +124,10 @@ async def submit(request: AppRequest, id: str, token: str, command: Command) -> 
 
 
 def open_table(request: AppRequest, data: NewTable) -> CreatedTable:
-    """Create a table, if the request has the host's password and is within the rate limit."""
+    """Create a table, and return it with the GM's token.
+
+    Raises `Refusal` if `check_may_create` refuses the request, or if its game, name or pack cannot be used.
+    """
     request.check_may_create(data.password)
     return request.tables.create(
         data.game, data.name, data.example, starter=data.starter, pack=data.pack, request_id=data.request_id

@@ -84,7 +84,10 @@ def offer(request: AppRequest, id: FromPath[str], data: JSONBody[Secret]) -> Non
 
 @post("/devices/look", status_code=200, sync_to_thread=True)
 def look(request: AppRequest, data: JSONBody[Code]) -> Response[str]:
-    """Render the dialog that lists a code's seats, and asks whether to take them. This does not use the code."""
+    """Render the dialog that lists a code's seats, and asks whether to take them.
+
+    This does not use the code, but it counts against the limit on tries.
+    """
     _count_try(request)
     tables = request.tables.linker.look(data.code)
     return html(fragment("linking.html", "confirm", tables, _likely_name(request), cookies.tables_held(request)))
@@ -92,7 +95,10 @@ def look(request: AppRequest, data: JSONBody[Code]) -> Response[str]:
 
 @post("/devices/use", status_code=200, sync_to_thread=True)
 def use(request: AppRequest, data: JSONBody[NewDevice]) -> Response[dict[str, object]]:
-    """Use up a code, and return the tables where the page must now collect its seats."""
+    """Use up a code, give this browser its id as a linked device, and return the tables that the code has seats at.
+
+    The browser has no new seats until the page has called `collect` for each of those tables.
+    """
     _count_try(request)
     device = cookies.device_id(request)
     tables = request.tables.linker.use(data.code, data.request_id, device, data.name)
@@ -103,7 +109,10 @@ def use(request: AppRequest, data: JSONBody[NewDevice]) -> Response[dict[str, ob
 @post("/t/{id:str}/devices/collect", status_code=200)
 @in_worker
 def collect(request: AppRequest, id: FromPath[str], data: JSONBody[Secret]) -> Response[None]:
-    """Give this browser a code's seats at a table. It keeps the seats that it has there, and stays in its own."""
+    """Give this browser a code's seats at a table. It keeps the seats that it has there, and stays in its own.
+
+    The code must have been used with the same request id. Raises `Refusal` if the browser's list of tables is full.
+    """
     if not cookies.has_room_for(request, id):
         advice = "Sign out of one under “My link”, and then make a new code."
         raise Refusal(f"A browser can list at most {cookies.MAX_TABLES} tables. {advice}", rule="Limits")

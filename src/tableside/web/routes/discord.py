@@ -32,7 +32,10 @@ def code(request: AppRequest, id: FromPath[str]) -> Response[str]:
 
 @post("/token", status_code=200)
 async def save_token(request: AppRequest, data: JSONBody[Token]) -> Response[str]:
-    """Start the bot with a token, or stop it."""
+    """Save the bot's token, which starts the bot, or remove it. Return the host's panel.
+
+    Raises `Refusal` if the server was started with a token.
+    """
     if request.context.bot_token.fixed:
         raise Refusal("Tableside was started with a token for Discord, so that is the one that it uses.", "token")
     request.context.bot_token.save(data.token)

@@ -26,7 +26,10 @@ from tableside.web.workers import in_worker
 def story(
     request: AppRequest, id: FromPath[str], format: FromQuery[Format] = "markdown", thread: ThreadName = ""
 ) -> Stream:
-    """Download the story of one thread, or of all threads."""
+    """Download the story of one thread, or of all threads.
+
+    The html format has all that this seat can see. The others have only what is public.
+    """
     return transcripts.download(request, seat_of(request, id).in_thread(thread), format)
 
 
@@ -72,7 +75,10 @@ def read_and_close(file: IO[bytes]) -> Iterator[bytes]:
 @get("/t/{id:str}/feed")
 @in_worker
 def feed(request: AppRequest, id: FromPath[str], key: FromQuery[str] = "") -> Response[str]:
-    """Serve a seat's Atom feed, with an item for each wait, reminder and mention."""
+    """Serve the Atom feed of the seat whose feed key is `key`, with an item for each wait, reminder and mention.
+
+    The key is enough, since a feed reader sends no cookie.
+    """
     xml = TEMPLATES.get_template("feed.xml").render(
         feed=request.tables.feed(id, key), id=id, key=key, site=request.site
     )

@@ -77,12 +77,17 @@ _ASKED: dict[str, Any] = {"dependencies": {"asked": Provide(_asked, sync_to_thre
 
 
 def start_job(request: AppRequest, id: str, order: JobOrder, *, takes_over: bool) -> Job:
-    """Return the job for an order. Starting a new one counts against the rate limit. Raises `TooFast`."""
+    """Return the job for an order, as `ForecastJobs.start` does. Starting a new one counts against the rate limit.
+
+    With `takes_over`, that stops the table's unfinished job. Otherwise such a job raises `TooFast`, as the rate limit
+    does.
+    """
     pay = partial(request.context.slow_work.take, request.address)
     return request.context.forecasts.start(id, order, pay, takes_over=takes_over)
 
 
 def _gm(request: AppRequest, id: str) -> SeatReader:
+    """Return a reader for the request's seat. Raises `Refusal` unless that is the GM's."""
     reader = seat_of(request, id)
     reader.check_gm()
     return reader
@@ -107,7 +112,11 @@ def forecast_page(request: AppRequest, id: FromPath[str], asked: NamedDependency
 @get("/t/{id:str}/forecast/progress", **_ASKED)
 @in_worker
 def progress(request: AppRequest, id: FromPath[str], asked: NamedDependency[Asked], job: Words = "") -> Response[str]:
-    """Render a forecast as far as it has got. It is started unless this process knows the `job`."""
+    """Render a forecast as far as it has got, or why it cannot be made. GM only.
+
+    Unless this process knows the `job`, it is started, in place of the table's unfinished one. The page must keep
+    asking, or the job is stopped as abandoned.
+    """
     reader = _gm(request, id)
     found = request.context.forecasts.find(id, job)
     if found is None:
@@ -149,7 +158,11 @@ def story(
     value: Words = "",
     number: Annotated[int, QueryParameter(ge=1, le=FIGHTS)] = 1,
 ) -> Response[str]:
-    """Show one fight of a forecast as a story. In a comparison, it is played with one `value` of the variable."""
+    """Show one fight of a forecast as a story. In a comparison, it is played with one `value` of the variable.
+
+    GM only. The fight is played during the request. Raises `TooFast` if another is being played, and `Refusal` if it
+    takes too long.
+    """
     reader = _gm(request, id)
     fight, workers = asked.fight(reader), Workers()
     variable = variable_with_id(fight.context(), asked.change) if asked.change else None
@@ -188,7 +201,10 @@ def _cards(entries: list[Entry]) -> list[Card]:
 
 @get("/t/{id:str}/prepared/{scene:str}/forecast")
 async def at_a_glance(request: AppRequest, id: FromPath[str], scene: FromPath[str]) -> Response[str]:
-    """Render the party's chances in a prepared scene, with and without its waiting foes, or why there are none."""
+    """Render the party's chances in a prepared scene, with and without its waiting foes, or why there are none.
+
+    GM only. It waits for short forecasts to run, and raises `TooFast` if the table has another running.
+    """
     threads = request.context.workers
     reader = await threads.run(id, partial(_gm, request, id))
     found = await threads.run(id, partial(reader.prep.prepared_scene, scene))

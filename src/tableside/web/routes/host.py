@@ -82,7 +82,10 @@ async def sign_out() -> Response[dict[str, str]]:
 
 
 def _access_panel(request: AppRequest) -> Markup:
-    """Render the addresses and the switches, with the invitation to the host's own table, and the bot's status."""
+    """Render the addresses and the switches, with the invitation to the host's own table, and the bot's status.
+
+    The caller must check that the host is asking.
+    """
     context, invitation = request.context, _own_invitation(request)
     services = SERVICES.values()
     access = fragment("host_access.html", "panel", context.access, context.settings, services, invitation)
@@ -91,7 +94,10 @@ def _access_panel(request: AppRequest) -> Markup:
 
 
 def _own_invitation(request: AppRequest) -> Invitation | None:
-    """Return the invitation to the table that the query names, or else to the one that this browser last opened."""
+    """Return the invitation to the table that the query names, or else to the one that this browser last opened.
+
+    Return None if no such table exists. No seat is needed, so the caller must check that the host is asking.
+    """
     for id in [request.query_params.get("table", ""), *tables_held(request)]:
         with suppress(NotFound):
             return request.tables.invitation(id)
@@ -99,7 +105,10 @@ def _own_invitation(request: AppRequest) -> Invitation | None:
 
 
 async def access_response(request: AppRequest) -> Response[str]:
-    """Return the part of the page that its script keeps up to date."""
+    """Return the part of the host's page that its script keeps up to date.
+
+    It shows a table's invitation, so use it only in a route that `only_the_host` guards.
+    """
     return html(str(await asyncio.to_thread(_access_panel, request)))
 
 
@@ -127,7 +136,10 @@ async def sharing(request: AppRequest, data: JSONBody[Sharing]) -> Response[str]
 
 @post("/tables/{table:str}/gm-link", status_code=200, sync_to_thread=True)
 def gm_link(request: AppRequest, table: FromPath[str]) -> Response[str]:
-    """Replace the link of a table's GM, and return a dialog that shows the new one."""
+    """Replace the link of a table's GM, and return a dialog that shows the new one.
+
+    The old link and the GM's linked devices stop working. `Tables.recover` says what else is reset.
+    """
     token = request.tables.recover(table)
     name, path = request.tables.seat(table, token).table_name, f"/t/{table}/enter#{token}"
     return html(fragment("links.html", "recovered_link", name, request.site, path))

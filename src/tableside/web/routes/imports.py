@@ -26,8 +26,7 @@ from tableside.web.context import AppRequest
 from tableside.web.cookies import async_token_of, seat_of
 from tableside.web.errors import TooLarge
 from tableside.web.events import STREAM_HEADERS
-from tableside.web.routes.api import SEATED, bearer_token
-from tableside.web.routes.people import PartNumber
+from tableside.web.routes.api import SEATED, PartNumber, bearer_token
 from tableside.web.routes.table import page_context
 from tableside.web.templating import fragment, html, page
 from tableside.web.workers import in_worker
@@ -72,7 +71,10 @@ _UPLOAD: dict[str, Any] = {"request_max_body_size": None, "dependencies": {"opti
 
 @asynccontextmanager
 async def _received(request: AppRequest, id: str, token: str) -> AsyncIterator[IO[bytes]]:
-    """Yield the request's body as a file. Raises `Refusal` if the seat may not import, is too fast, or sends a form."""
+    """Yield the request's body as a temporary file, which is deleted afterwards.
+
+    Raises `Refusal` if the seat may not import, is too fast, or sends a form or too large a file.
+    """
     await request.context.workers.run(id, partial(request.tables.importer.check_allowed, id, token))
     uploads.check_not_a_form(request, "body")
     request.context.slow_work.take(request.address)
@@ -81,7 +83,10 @@ async def _received(request: AppRequest, id: str, token: str) -> AsyncIterator[I
 
 
 async def _in_turn(request: AppRequest, id: str, work: Callable[[], T]) -> T:
-    """Call `work` once few enough imports are running. It takes none of the table's threads."""
+    """Call `work` on a thread, once this table has no other import running and the server has room for one.
+
+    It takes none of the table's threads.
+    """
     async with request.context.importing_for.of(id), request.context.importing:
         return await asyncio.to_thread(work)
 
@@ -154,7 +159,11 @@ async def show_preview(
 async def stream_import(
     request: AppRequest, id: FromPath[str], options: NamedDependency[Options], name: FileName = ""
 ) -> Stream:
-    """Import an upload, and send lines of JSON: `progress` while it runs, and then `imported` or `problem`."""
+    """Import an upload, and send lines of JSON: `progress` while it runs, and then `imported` or `problem`.
+
+    The import goes on if the page is closed. A refusal of the seat or of the upload itself is an ordinary error
+    response.
+    """
     token, held = await async_token_of(request), AsyncExitStack()
     file = await held.enter_async_context(_received(request, id, token))
     progress: list[object] = ["Reading the files", 0, 0]

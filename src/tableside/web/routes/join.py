@@ -79,7 +79,8 @@ def home(request: AppRequest) -> Response[str]:
 def create(request: AppRequest, data: JSONBody[NewTable]) -> GoToResponse:
     """Create a table, give this browser the GM's seat, and tell its script where to go.
 
-    For an example, the browser also gets every player's seat. A blank custom game opens in the workshop.
+    Raises `Refusal` if `check_may_create` refuses the request. For an example, the browser also gets every player's
+    seat, and starts in one of those. A blank custom game opens in the workshop.
     """
     created = open_table(request, data)
     tokens = {GM: created.token}
@@ -96,7 +97,10 @@ def create(request: AppRequest, data: JSONBody[NewTable]) -> GoToResponse:
 async def file_as_text(
     request: AppRequest, name: Annotated[str, QueryParameter(max_length=255)] = "The file"
 ) -> dict[str, str]:
-    """Decode a file that was chosen on any form, in the same way as the command line does."""
+    """Decode the body, which is a file that was chosen on any form, in the same way as the command line does.
+
+    Raises `Refusal` if it is over 1 MB or is not Unicode text, or past the rate limit.
+    """
     request.context.slow_work.take(request.address)
     return {"text": await asyncio.to_thread(decode, await request.body(), name)}
 
@@ -107,7 +111,10 @@ async def import_table(
     password: Annotated[str, HeaderParameter(name="X-Password")] = "",
     request_id: Annotated[str, HeaderParameter(name="X-Request-Id")] = "",
 ) -> GoToResponse:
-    """Import the export that is the request's body, and seat this browser as its GM."""
+    """Import the export that is the request's body as a new table, and seat this browser as its GM.
+
+    Raises `Refusal` if `check_may_create` refuses the request, or if the file is faulty or too large.
+    """
     request.check_may_create(unquote(password))
     # In an export that has been unpacked, three bytes of a picture take four.
     most = MAX_IMPORT_BYTES + request.tables.image_quota * 4 // 3 if request.tables.limits_imports else sys.maxsize

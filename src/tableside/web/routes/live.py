@@ -90,9 +90,17 @@ class TablePage(LivePage):
         }
 
     def check_in(self, table: str, presence: Presence) -> bool:
+        """Count the page's seat as online, and as looking unless it is idle. Return whether the others must be told.
+
+        A spectator is never counted, and nor is anyone before the page's first update.
+        """
         return self._seat is not None and presence.note_online(table, self._seat, is_looking=not self._is_idle)
 
     def presence_news(self, table: str, presence: Presence) -> bytes | None:
+        """Return a message about who is online and typing, and count it as shown. Return None if it has not changed.
+
+        It is also None for a spectator, before the first update, and for a page that does not show presence.
+        """
         if self._seat is None or self._presence is None:
             return None
         others, shown = presence.seen_by(table, self._seat, self._open_thread, self._seats), self._presence

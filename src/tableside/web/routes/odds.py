@@ -44,7 +44,10 @@ def odds_at_table(
     character: FromQuery[str] = "",
     modifier: FromQuery[str] = "",
 ) -> Response[str]:
-    """Render the odds chart for an expression, using the stats of one of the seat's characters."""
+    """Render the odds chart for an expression, using the stats of one of the seat's characters, or what is wrong.
+
+    `modifier` is added to the roll. It is kept within `limits.MODIFIER`, and counts as 0 if it is not a whole number.
+    """
     added = max(-limits.MODIFIER, min(limits.MODIFIER, whole_number(modifier) or 0))
     return html(_chart(request, expression, seat_of(request, id).stats(character), added))
 

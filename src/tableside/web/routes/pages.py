@@ -109,7 +109,7 @@ def catch_up(request: AppRequest, id: FromPath[str], after: OptionalSeq = None) 
 def search(
     request: AppRequest, id: FromPath[str], q: Query = "", before: Seq = 0, thread: ThreadName = ""
 ) -> Response[str]:
-    """Show the cards that match a search. A search of all threads also finds pages and people."""
+    """Show the cards that match a search. The first page of a search of all threads also finds pages and people."""
     reader = seat_of(request, id).in_thread(thread)
     found = reader.search(q, before)
     is_everywhere = q.strip() and not (before or thread)

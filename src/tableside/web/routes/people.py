@@ -10,13 +10,12 @@ from tableside.engine import limits
 from tableside.tables import NotFound, PersonSummary, PersonView, part_of
 from tableside.web.context import AppRequest
 from tableside.web.cookies import seat_of
-from tableside.web.routes.api import SEATED, Query, bearer_token
+from tableside.web.routes.api import SEATED, PartNumber, Query, bearer_token
 from tableside.web.routes.table import page_context
 from tableside.web.templating import page
 from tableside.web.workers import in_worker
 
 Name = Annotated[str, QueryParameter(max_length=limits.NAME)]
-PartNumber = Annotated[int, QueryParameter(name="page", ge=1, le=10**6)]
 
 
 class People(Struct):

@@ -13,7 +13,7 @@ from tableside.web.workers import in_worker
 @get("/t/{id:str}/prepared")
 @in_worker
 def index(request: AppRequest, id: FromPath[str]) -> Response[str]:
-    """List the prepared scenes, unopened ones first."""
+    """List the prepared scenes, unopened ones first, and the deleted ones. GM only."""
     reader = seat_of(request, id)
     return page(
         "prepared.html",
@@ -28,7 +28,7 @@ def index(request: AppRequest, id: FromPath[str]) -> Response[str]:
 @get("/t/{id:str}/prepared/{scene:str}")
 @in_worker
 def prepared_scene(request: AppRequest, id: FromPath[str], scene: FromPath[str]) -> Response[str]:
-    """Show one prepared scene, with its earlier text."""
+    """Show one prepared scene, with its earlier text. GM only."""
     reader = seat_of(request, id)
     found, at = reader.prep.prepared_scene(scene), page_context(request, reader)
     earlier = reader.prep.earlier_words(found.id)

@@ -45,6 +45,8 @@ def subscribe(request: AppRequest, id: FromPath[str], data: JSONBody[BrowserSubs
     """Send this browser the push notifications of the seat that it last used at a table. Repeating it is harmless.
 
     Any page can ask this for any of the browser's tables, so the seat comes from the cookie and not from a header.
+    Spectators and players with no device are passed over, and `NoSeat` is raised if no other seat is held. A new
+    endpoint replaces the browser's old one.
     """
     token = next((token for token, seat in held_seats(request).items() if seat.id and not seat.no_device), None)
     if token is None:

@@ -17,13 +17,12 @@ from tableside.web import rulebook
 from tableside.web.context import AppRequest
 from tableside.web.cookies import seat_of
 from tableside.web.links import prose
-from tableside.web.routes.api import Query
+from tableside.web.routes.api import PartNumber, Query
 from tableside.web.routes.table import page_context
 from tableside.web.templating import page
 from tableside.web.workers import in_worker
 
 ListName = Annotated[str, QueryParameter(name="list", max_length=100)]
-PageNumber = Annotated[int, QueryParameter(name="page", ge=1, le=10**6)]
 
 
 def _rules_page(
@@ -67,7 +66,7 @@ def game_rules(game_id: FromPath[str], starter: FromQuery[str] = "") -> Response
 
 @get("/t/{id:str}/rules")
 @in_worker
-def table_rules(request: AppRequest, id: FromPath[str], opened: ListName = "", part: PageNumber = 1) -> Response[str]:
+def table_rules(request: AppRequest, id: FromPath[str], opened: ListName = "", part: PartNumber = 1) -> Response[str]:
     """Show the rules as this table plays them."""
     reader = seat_of(request, id)
     rules = reader.rules()
@@ -81,7 +80,7 @@ def table_rules(request: AppRequest, id: FromPath[str], opened: ListName = "", p
 @get("/t/{id:str}/workshop")
 @in_worker
 def workshop(
-    request: AppRequest, id: FromPath[str], q: Query = "", only: ListName = "", part: PageNumber = 1
+    request: AppRequest, id: FromPath[str], q: Query = "", only: ListName = "", part: PartNumber = 1
 ) -> Response[str]:
     """Show the workshop, which lists the table's content for editing. GM only."""
     reader = seat_of(request, id)
@@ -102,7 +101,7 @@ def workshop(
 
 @get("/t/{id:str}/packs")
 @in_worker
-def pack_history(request: AppRequest, id: FromPath[str], part: PageNumber = 1) -> Response[str]:
+def pack_history(request: AppRequest, id: FromPath[str], part: PartNumber = 1) -> Response[str]:
     """List the earlier versions of the table's packs. GM only."""
     reader = seat_of(request, id)
     return page("pack_history.html", at=page_context(request, reader), versions=part_of(reader.earlier_packs(), part))

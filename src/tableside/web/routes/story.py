@@ -70,7 +70,7 @@ def last_read(request: AppRequest, id: FromPath[str], thread: PageThread = "") -
 @post("/t/{id:str}/read", status_code=204)
 @in_worker
 def mark_read(request: AppRequest, id: FromPath[str], to: Seq = 0, thread: PageThread = "") -> None:
-    """Record that the seat has read a thread up to the entry `to`, or to its end."""
+    """Record that the seat has read a thread up to the entry `to`, or to its end if that is 0."""
     in_thread(seat_of(request, id), thread).mark_read(to or None)
 
 

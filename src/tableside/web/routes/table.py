@@ -111,7 +111,11 @@ def form(request: AppRequest, id: FromPath[str], data: JSONBody[Draft], thread: 
 
 @post("/t/{id:str}/do", status_code=200, request_max_body_size=PACK_BODY_LIMIT)
 async def do(request: AppRequest, id: FromPath[str], data: JSONBody[Command]) -> Response[dict[str, Any]]:
-    """Run a command. If it made new links, the response includes a dialog that shows them."""
+    """Run a command, and respond with its entry's number as `seq`. A roll on a random table also gets its `result`.
+
+    If the command made new links for seats, the response has a dialog that shows them in place of `seq`, and a new link
+    for the GM is stored in this browser. Allowing spectators gives both `seq` and a dialog.
+    """
     receipt = await submit(request, id, await async_token_of(request), data)
     if data.action == "spectators":
         return await request.context.workers.run(id, partial(_spectator_links, request, id, receipt.seq))
@@ -157,7 +161,7 @@ def note_zone(request: AppRequest, id: FromPath[str], data: JSONBody[DeviceZone]
 @post("/t/{id:str}/markdown", status_code=200)
 @in_worker
 def markdown_preview(request: AppRequest, id: FromPath[str], data: JSONBody[PostText]) -> Response[str]:
-    """Render a preview of a post, without making its rolls."""
+    """Render a preview of a post, without making its rolls. BBCode is converted, and text past the limit is cut off."""
     seat_of(request, id)
     text = from_bbcode(data.text[: limits.POST])[: limits.POST]
     return html(markdown.to_html(text, markdown.inline_rolls(text)))

@@ -29,7 +29,7 @@ def _range_in(cell: str) -> str:
 
 
 def _split(text: str, delimiter: str) -> Records:
-    """Split text into records of tidy cells, leaving out blank records and columns."""
+    """Split text into records of tidy cells, leaving out blank records, blank columns and rules such as `|---|`."""
     if delimiter == "|":
         records = [re.split(r"(?<!\\)\|", line) for line in text.split("\n")]
     else:
@@ -57,7 +57,11 @@ def _with_ranges_first(records: Records) -> Records:
 
 
 def read_records(text: str) -> tuple[Records, str] | None:
-    """Return the records of text that is in columns, and its delimiter, or None if it is only lines."""
+    """Return the records of text that is in columns, and its delimiter, or None if it is only lines.
+
+    If the ranges are in a later column, that is moved to the front. Commas and semicolons count as delimiters only if
+    most rows start with a range.
+    """
     for delimiter in "\t|;,":
         if delimiter not in text:
             continue
@@ -73,7 +77,10 @@ def read_records(text: str) -> tuple[Records, str] | None:
 
 
 def _text_of(cells: Sequence[str], delimiter: str) -> str:
-    """Join a row's cells into one text. Commas that a typed row had in its text are put back."""
+    """Join a row's cells into one text, such as "Wolf: grey; hungry". Empty cells are left out.
+
+    If the delimiter is a comma or a semicolon, it was probably part of the text, and is put back between the cells.
+    """
     first, *more = [one for one in cells if one] or [""]
     if not more:
         return first
@@ -110,9 +117,9 @@ def _without_columns(records: Records) -> Records:
 
 
 def record_rows(records: Records, delimiter: str) -> tuple[list[str], list[FoundRow], list[str]] | None:
-    """Return the heading lines, the rows and any notes, or None if the first column has no ranges.
+    """Return the heading lines, the rows and any notes for the GM, or None if too few records start with a range.
 
-    Raises `Refusal` for a row whose range cannot be read.
+    A record with no range continues the row before it. Raises `Refusal` for a row whose range cannot be read.
     """
     starts = [at for at, one in enumerate(records) if len(one) > 1 and (_range_in(one[0]) or _DATE.fullmatch(one[0]))]
     if not starts or len(starts) * 2 < sum(bool(one[0]) and any(one[1:]) for one in records[starts[0] :]):

@@ -36,7 +36,11 @@ _MOST_PREVIEWED = 100
 
 
 def read_pasted_table(form: SeatForm) -> list[RandomTable]:
-    """Ask for a table's text, name and options. Return the tables to save, this one last, or none if it is faulty."""
+    """Ask for a table's text, name and options. Return the tables that the caller must save, with this one last.
+
+    The others are tables of Wounds that would be used in its place, changed into ordinary tables. If the text is
+    missing or faulty, the problem is on the form and the list is empty. This does not finish the form.
+    """
     like = form.maybe("like", "Table to edit", form.library.all(RandomTable), firm=True)
     form.fixed()
     form.title = f"Edit {like.name}" if like else ""
@@ -77,7 +81,10 @@ def read_pasted_table(form: SeatForm) -> list[RandomTable]:
 
 
 def _read_for_wounds(form: SeatForm, base: RandomTable | None, name: str) -> bool:
-    """Ask whether Wounds are to be rolled on the table, in a game that rolls them."""
+    """Ask whether Wounds are to be rolled on the table. In a game that rolls none, ask nothing and return False.
+
+    Saying no is a problem on the form if `name` is that of the game's own table of Wounds.
+    """
     if not form.library.find(Feature, WOUNDS):
         return False
     is_usual = RandomTable(name=name).linked(form.library).for_wounds
@@ -104,7 +111,10 @@ def _penalty_in_words(row: TableRow) -> str:
 
 
 def offer_to_paste(form: SeatForm, base: Content | None) -> None:
-    """Add a button to the workshop's form that opens a table as text. Refuse a table that is too long for that form."""
+    """Add a button to the workshop's form: "Edit as text" if `base` is a table, or else "Paste a table instead".
+
+    Refuses the form if the table has too many rows for it.
+    """
     if not isinstance(base, RandomTable):
         form.offers.append(offer("Paste a table instead", "add_random_table"))
         return
@@ -117,13 +127,19 @@ def offer_to_paste(form: SeatForm, base: Content | None) -> None:
 
 @lru_cache(maxsize=2)
 def _tables_in(text: str, name: str) -> list[FoundTable]:
-    """Return the tables in some pasted text. The form is drawn again at each change, so the result is cached."""
+    """Return the tables in some pasted text or JSON. Raises `Refusal` if it cannot be read.
+
+    The form is drawn again at each change, so the result is cached, and must not be changed.
+    """
     text = without_code_fence(text.removeprefix("\ufeff"))
     return read_json(text) if is_json(text) else [read_text(text, name)]
 
 
 def _read_found(form: SeatForm, text: str) -> FoundTable | None:
-    """Return the table in some text, asking which if it has several. Return None if it cannot be read."""
+    """Return the table in some text, asking which if it has several.
+
+    If it cannot be read or is too large, record the problem on the form and return None.
+    """
     name = str(form.args.get("name") or "")[: limits.NAME]
     form.ignore_args("which")
     try:
@@ -146,7 +162,8 @@ def _read_found(form: SeatForm, text: str) -> FoundTable | None:
 def _validated(form: SeatForm, keys: dict[str, Any], found: FoundTable, base: RandomTable | None) -> RandomTable | None:
     """Return the table with its rows, or record its faults on the form and return None.
 
-    A row whose text `base` has too keeps that row's effects and NPCs.
+    A row whose text `base` has too keeps that row's effects and NPCs, unless only one of the two tables is for Wounds.
+    The form warns of any effects that are dropped.
     """
     reader, validator = RowReader(form.library, for_wounds=keys["for_wounds"]), Validator("")
     earlier = _earlier_rows(found, base.rows if base and base.for_wounds == keys["for_wounds"] else [])
@@ -184,7 +201,7 @@ def _earlier_rows(found: FoundTable, rows: list[TableRow]) -> list[TableRow | No
 
 
 def _faults(library: Library, table: RandomTable) -> list[str]:
-    """Return the faults of a table's rows or, if they have none, those of the whole table."""
+    """Return the first few faults of a table's rows or, if they have none, those of the whole table."""
     of_rows = (f"rows {at}: {fault}" for at, row in enumerate(table.rows, 1) for fault in library.faults_of(row))
     return list(islice(of_rows, _MOST_FAULTS)) or list(islice(library.faults_of(table), _MOST_FAULTS))
 
@@ -197,11 +214,16 @@ def _plainly(fault: str) -> str:
 
 
 def _one_line(row: TableRow) -> str:
+    """Return a row as `as_text` writes it, without its range. A row with no text says how many more times to roll."""
     return " ".join(f"{row.full_text} {_penalty_in_words(row)}".split()) or f"Roll {counted(row.again, 'more time')}"
 
 
 def as_text(table: RandomTable) -> str:
-    """Return a table as text that can be edited and pasted back."""
+    """Return a table's dice, ranges and rows as text that can be edited and pasted back.
+
+    The rows' effects and NPCs are not in it. Pasting restores them from the stored table, for rows whose text is the
+    same.
+    """
     texts = [_one_line(row) for row in table.rows]
     # A plain list is easier to add to, but a row that starts with a number could be taken for a range there.
     if all(row.on is None for row in table.rows) and not (table.is_usable and any(map(_MISLEADING.search, texts))):

@@ -24,7 +24,7 @@ _FINISHED = re.compile(r"[.!?…][\"'”’)]*$")
 _NARROWEST_COLUMN = 24
 
 
-class Line(NamedTuple):
+class PastedLine(NamedTuple):
     """A line that is not blank. If it starts with a range, `rest` is the text after it."""
 
     text: str
@@ -38,7 +38,7 @@ class Line(NamedTuple):
     rest: str
 
 
-def read_lines(text: str) -> list[Line]:
+def read_lines(text: str) -> list[PastedLine]:
     """Return the lines that are not blank or mere rules, each with any range that it starts with."""
     lines, is_after_blank = [], False
     for raw in text.split("\n"):
@@ -48,7 +48,9 @@ def read_lines(text: str) -> list[Line]:
         bullet = _BULLET.match(raw)
         body = " ".join(raw[bullet.end() if bullet else 0 :].split())
         on, is_marked, rest = _split_range(body)
-        lines.append(Line(body, is_after_blank, raw[0].isspace(), bool(bullet), read_range(on), on, is_marked, rest))
+        lines.append(
+            PastedLine(body, is_after_blank, raw[0].isspace(), bool(bullet), read_range(on), on, is_marked, rest)
+        )
         is_after_blank = False
     return lines
 
@@ -79,7 +81,7 @@ def follows(one: Range | None, other: Range | None) -> bool:
     return bool(one and other and (is_next(one.high, other.low) or is_next(other.high, one.low)))
 
 
-def are_numbered(lines: Sequence[Line]) -> bool:
+def are_numbered(lines: Sequence[PastedLine]) -> bool:
     """Whether lines are rows with ranges, and not a plain list in which some items start with a number."""
     starts = [one for one in lines if one.range]
     if not starts or (len(starts) == len(lines) > 1 and {one.on for one in starts} == {"1"}):
@@ -96,13 +98,13 @@ def are_numbered(lines: Sequence[Line]) -> bool:
     return evident * 2 >= len(starts) or (is_most and in_order * 2 >= len(starts) - 1)
 
 
-def _looks_wrapped(before: Line, width: int) -> bool:
+def _looks_wrapped(before: PastedLine, width: int) -> bool:
     """Whether a line seems to go on in the next one. `width` is the length of the longest line."""
     is_long = len(before.text) >= max(_NARROWEST_COLUMN, width * 0.6)
     return bool(_LEFT_HANGING.search(before.text)) or (is_long and not _FINISHED.search(before.text))
 
 
-def _continues(line: Line, before: Line, row: Line, later: Sequence[Line], width: int) -> bool:
+def _continues(line: PastedLine, before: PastedLine, row: PastedLine, later: Sequence[PastedLine], width: int) -> bool:
     """Whether a line that starts with a number is only the wrapped text of `row`, as "10 feet away" would be.
 
     `later` are the next few lines that start with a range.
@@ -119,15 +121,22 @@ def _continues(line: Line, before: Line, row: Line, later: Sequence[Line], width
 
 
 def _joined(text: str, more: str) -> str:
-    """Join a wrapped line to the text before it, mending a word that a hyphen has split."""
+    """Join a wrapped line to the text before it, mending a word that a hyphen has split.
+
+    If the text is already too long for a row, the line is usually dropped.
+    """
     if re.search(r"[^\W\d][-\u00ad]$", text[-2:]) and more[:1].islower():
         return text[:-1] + more
     # A row that is already too long will be refused, and need not grow.
     return f"{text} {more}".strip() if len(text) <= limits.NOTES else text
 
 
-def numbered_rows(lines: Sequence[Line]) -> tuple[list[str], list[FoundRow], list[str]]:
-    """Return the heading lines, the rows and any notes, for lines that `are_numbered`."""
+def numbered_rows(lines: Sequence[PastedLine]) -> tuple[list[str], list[FoundRow], list[str]]:
+    """Return the heading lines, the rows and any notes for the GM. The lines must pass `are_numbered`.
+
+    Wrapped lines are joined, and rows that were printed side by side are split. Text after a blank line that follows
+    the last row is left out, with a note.
+    """
     first = next(at for at, one in enumerate(lines) if one.range)
     heading, width = [one.text for one in lines[:first]], max(len(one.text) for one in lines)
     starts = [at for at, one in enumerate(lines) if one.range]
@@ -166,7 +175,7 @@ def _without_columns(rows: list[FoundRow]) -> list[FoundRow]:
     return [*left, *_without_columns(right)]
 
 
-def plain_rows(lines: Sequence[Line]) -> list[FoundRow]:
+def plain_rows(lines: Sequence[PastedLine]) -> list[FoundRow]:
     """Return a row for each line of a plain list, joining lines that have been wrapped."""
     width, rows = max((len(one.text) for one in lines), default=0), list[str]()
     has_bullets = bool(lines) and lines[0].has_bullet

@@ -76,7 +76,10 @@ class _RollTable(Struct):
 
 
 def _from_foundry(table: _RollTable) -> FoundTable:
-    """Convert a RollTable. Foundry gives all the results that share a range, so those become one row."""
+    """Convert a RollTable. Foundry gives all the results that share a range, so those become one row.
+
+    If it has no ranges, they are made from the weights. Raises `Refusal` if only some results have a range.
+    """
     ends = [tuple(end for end in one.range or () if end is not None) for one in table.results]
     dice = table.formula or ""
     if any(ends) and (number := next((at for at, pair in enumerate(ends, 1) if len(pair) != 2), 0)):

@@ -45,7 +45,11 @@ class RowReader:
         self._foes = FoeNames(one.name for one in library.props("foe").values())
 
     def keys_of(self, row: FoundRow) -> dict[str, Any]:
-        """Return a row's keys as a pack would have them."""
+        """Return a row's keys as a pack would have them, without empty ones. They are not validated.
+
+        Markup is removed from the text, and dice that count things are put in double brackets. The foes that it names
+        go in `foes`, and "Roll twice" in `again`. A Wound gets neither, but its penalty is moved into keys.
+        """
         text = _ENTITY.sub(lambda found: html.unescape(found[0]), row.text)
         for pattern, plain in _MARKUP:
             text = pattern.sub(plain, text)
@@ -91,7 +95,7 @@ class RowReader:
 
 
 def _again(text: str) -> int:
-    """Return how many more rolls a text such as "Roll twice" asks for, or 0."""
+    """Return how many more rolls a text asks for if it starts with words such as "Roll twice", or else 0."""
     if not (found := _ROLL_AGAIN.match(text)):
         return 0
     return 1 if found[1].lower().startswith("again") else 3 if re.match("three|3", found[1].lower()) else 2

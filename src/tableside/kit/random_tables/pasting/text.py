@@ -21,7 +21,11 @@ _MOST_LINES = 20 * MOST_ROWS
 
 
 def read_text(text: str, name: str) -> FoundTable:
-    """Return the table in some pasted text. `name` is the name that the GM has given it. Raises `Refusal`."""
+    """Return the table in some pasted text. Raises `Refusal` if it has no rows or too many, or a range cannot be read.
+
+    `name` is what the GM calls the table, and serves only to recognize a title line. The result's name comes from the
+    text, and can be empty.
+    """
     check_size(text.count("\n") * MOST_ROWS // _MOST_LINES)
     found = None
     if grid := cells.read_records(text):
@@ -38,7 +42,7 @@ def read_text(text: str, name: str) -> FoundTable:
     return FoundTable(rows, _title_in(heading), _dice_in(heading, rows), notes=tuple(notes))
 
 
-def _plain_list(all_lines: Sequence[lines.Line], name: str) -> tuple[list[str], list[FoundRow], list[str]]:
+def _plain_list(all_lines: Sequence[lines.PastedLine], name: str) -> tuple[list[str], list[FoundRow], list[str]]:
     """Return the heading lines, the rows and no notes, for a list that has no ranges."""
     bullets = [at for at, one in enumerate(all_lines) if one.has_bullet]
     count = bullets[0] if len(bullets) * 2 > len(all_lines) else 0
@@ -67,6 +71,7 @@ def _is_heading(line: str, rows_after: int, name: str) -> bool:
 
 
 def _count_totals(dice: str) -> int:
+    """Return how many different totals some dice can give, or 0 if a table cannot use them."""
     try:
         return len(chances_of(dice))
     except DiceError:
