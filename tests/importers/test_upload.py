@@ -7,6 +7,7 @@ import zipfile
 import pytest
 
 from tableside.engine.errors import Refusal
+from tableside.engine.limits import MEGABYTE
 from tableside.importers import limits
 from tableside.importers.upload import Unreadable, Upload
 from tests.support.uploads import upload_of, zipped
@@ -89,7 +90,7 @@ def test_too_many_lines_in_all_the_files_are_refused(monkeypatch):
 
 
 def test_a_huge_list_of_files_is_refused_before_it_is_read():
-    size = 9 * limits.MEGABYTE
+    size = 9 * MEGABYTE
     ending = b"PK\x05\x06" + bytes(8) + size.to_bytes(4, "little") + bytes(6)
     with pytest.raises(Refusal, match="at most 10,000 files"):
         Upload(io.BytesIO(bytes(size) + ending), "a.zip")
@@ -125,13 +126,13 @@ def test_zips_that_are_chosen_with_other_files_are_opened_but_no_deeper():
     [
         (zipped({"../b.md": "b"}), "leads out of it"),
         (zipped({"b.md": "b"})[:-30], "damaged or cut short"),
-        (with_stated_size(zipped({"b.md": "b"}), 60 * limits.MEGABYTE), "unpacks to 120 MB"),
+        (with_stated_size(zipped({"b.md": "b"}), 60 * MEGABYTE), "unpacks to 120 MB"),
         (zipped(dict.fromkeys("bcd", "")), "An import can have at most"),
     ],
     ids=["climbs out", "cut short", "too large together", "too many files together"],
 )
 def test_zips_that_are_chosen_together_share_the_limits(second, cause, monkeypatch):
     monkeypatch.setattr(limits, "FILES", 5)
-    first = with_stated_size(zipped({"a.md": "a"}), 60 * limits.MEGABYTE)
+    first = with_stated_size(zipped({"a.md": "a"}), 60 * MEGABYTE)
     with pytest.raises(Refusal, match=f"^b.zip: .*{cause}"):
         chosen_together({"a.zip": first, "b.zip": second})

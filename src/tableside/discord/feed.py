@@ -40,7 +40,7 @@ class Feed:
         self._latest_copied = 0
 
     def plan(self, story: Story) -> Plan | None:
-        """Return what `catch_up` must do, or None if `retry_at` has not come yet. This blocks."""
+        """Return what `catch_up` must do, or None if `retry_at` has not come yet. This blocks, and sends nothing."""
         if story.table.now < self.retry_at:
             return None
         if self._progress is None:
@@ -51,7 +51,10 @@ class Feed:
         return Plan(story, progress, story.updates(progress.after, self._latest_copied), story.prompts())
 
     async def catch_up(self, plan: Plan) -> None:
-        """Send all that is new. After a failure, store its reason and set `retry_at`."""
+        """Send, edit and delete messages until the entries and the prompts are up to date.
+
+        If the outlet raises `Stalled`, store the reason and set `retry_at`. Other errors are raised.
+        """
         story, progress, failure = plan.story, plan.progress, ""
         try:
             await self._send_all(plan)
@@ -65,6 +68,7 @@ class Feed:
             await self._store(story, {})
 
     async def _send_all(self, plan: Plan) -> None:
+        """Show every update up to the reader's last entry. Then delete the prompts that are over, and show the rest."""
         story, progress, (updates, last), wanted = plan
         await self.outlet.open(story.table)
         while progress.after < story.reader.seq:
@@ -118,7 +122,10 @@ class Feed:
             await self._store(story, own | {records.message_key(id): None})
 
     async def _put(self, story: Story, progress: Progress, place: int, id: int, message: Outgoing) -> int:
-        """Edit the message with an id, or send a new one if that is 0, and return the id."""
+        """Edit the message with an id, or send a new one if that is 0, and return the id.
+
+        If Discord rejects the message, a notice takes its place. Raises `Stalled` if that is rejected too.
+        """
         try:
             return await self._send_or_edit(story, progress, place, id, message)
         except Rejected:
@@ -130,6 +137,11 @@ class Feed:
             raise Stalled("Discord is refusing every message.") from None
 
     async def _send_or_edit(self, story: Story, progress: Progress, place: int, id: int, message: Outgoing) -> int:
+        """Edit the message with an id, or send a new one if that is 0, and return the id.
+
+        If an earlier send may have got through, that message is looked for first. Raises `Rejected` if there is no text
+        and no picture that the reader may see.
+        """
         pictures = await asyncio.to_thread(story.pictures, message.pictures) if message.pictures else []
         if not (message.text or pictures):
             raise Rejected

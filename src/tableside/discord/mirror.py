@@ -66,15 +66,22 @@ class Mirror:
         self._watched, self._bot = {}, None
 
     def is_watching(self, id: str) -> bool:
+        """Whether the latest `check` found that a table's story goes to Discord."""
         return id in self._watched
 
     def look_again(self, id: str, seconds: float) -> None:
-        """Run a table's feeds after some seconds, even if the table has not changed."""
+        """Have `check` run a table's feeds within some seconds, even if the table has not changed.
+
+        It does nothing for a table that is not being watched.
+        """
         if watched := self._watched.get(id):
             watched.wake_at = min(watched.wake_at, self._tables.discord.clock() + seconds)
 
     async def check(self) -> list[asyncio.Task[None]]:
-        """Start a task for each table that needs one, and return all that are running. Raises `Unavailable`."""
+        """Start a task for each table that has changed or is due, and return all that are running.
+
+        It cancels the tasks of the tables that no longer go to Discord. Raises `Unavailable`.
+        """
         revisions = await asyncio.to_thread(self._tables.discord.mirrored)
         now = self._tables.discord.clock()
         for id in self._watched.keys() - revisions.keys():
@@ -90,6 +97,7 @@ class Mirror:
         return [one.task for one in self._watched.values() if one.task and not one.task.done()]
 
     async def _run(self, id: str, watched: _Watched) -> None:
+        """Run a table's feeds. After any error but the table's deletion, arrange to try again instead of raising."""
         try:
             await self._run_feeds(id, watched)
         except NotFound:
@@ -100,7 +108,10 @@ class Mirror:
             self.look_again(id, RETRY_AFTER_AN_ERROR)
 
     async def _run_feeds(self, id: str, watched: _Watched) -> None:
-        """Bring each of a table's feeds up to date, and note when one of them next has work to do by itself."""
+        """Post what the bot has missed, bring a table's feeds up to date, and note when they must next run.
+
+        It does nothing if `_plan` finds that the table cannot be copied now.
+        """
         bot = self._bot
         # All the reading is done at once, since handing work to a thread costs more than most of it does.
         table, plans = await asyncio.to_thread(self._plan, id, watched, bot)
@@ -116,7 +127,10 @@ class Mirror:
     def _plan(
         self, id: str, watched: _Watched, bot: ConnectedBot | None
     ) -> tuple[DiscordReader, list[tuple[Feed, Plan]] | None]:
-        """Read a table, and return it with its feeds' plans, or with None if it cannot be copied now. This blocks."""
+        """Read a table, and return it with its feeds' plans, or with None if it cannot be copied now. This blocks.
+
+        It adds and drops `watched.feeds` to match the table's accounts. A feed that is waiting to retry gets no plan.
+        """
         table = self._tables.discord.read(id)
         if table.is_sharing_a_thread or table.mirrors_after is None or (table.channel and not bot):
             return table, None

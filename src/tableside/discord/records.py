@@ -41,6 +41,7 @@ class Progress(Struct):
 
 
 def feed_of(user: int) -> str:
+    """Return the name of the feed that goes to a Discord user's direct messages."""
     return f"user {user}"
 
 

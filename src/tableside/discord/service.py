@@ -42,7 +42,7 @@ class DiscordService:
         self._held: tuple[float, Status] | None = None
 
     def status(self) -> Status:
-        """Return how the bot is doing, whichever process runs it."""
+        """Return how the bot is doing, whichever process runs it. The status is empty if there is no token."""
         if not self._token.read()[0]:
             return Status()
         note = self._tables.discord.lease_note()
@@ -64,11 +64,13 @@ class DiscordService:
                     self._tables.discord.hold_lease(self._holder, 0, "")
 
     def _is_needed(self) -> bool:
+        """Whether there is a bot token or a table to copy. It is False while the database is out of reach."""
         with suppress(Unavailable):
             return bool(self._token.read()[0] or self._tables.discord.mirrored())
         return False
 
     async def _tick(self, mirror: Mirror) -> None:
+        """Keep the lease, follow the token, start any copying, and then sleep. Without the lease, stop all work."""
         with suppress(Unavailable):
             if not await self._hold_lease():
                 self._stop(mirror)
@@ -99,6 +101,7 @@ class DiscordService:
             self._running = token, asyncio.create_task(self._run_bot(token[0], mirror))
 
     async def _run_bot(self, token: str, mirror: Mirror) -> None:
+        """Run the bot until it is cancelled or fails for good. If discord.py is missing, only report that."""
         if not find_spec("discord"):
             self._report(Status(NOT_INSTALLED, is_fault=True))
             return
@@ -109,11 +112,13 @@ class DiscordService:
         await stay_connected(self._tables, mirror, token, self._site, self._report)
 
     def _report(self, status: Status) -> None:
+        """Set the status, which the next renewal of the lease stores. A new fault is also logged."""
         if status.is_fault and status != self._status:
             _log.warning("Discord: %s", status.text)
         self._status = status
 
     def _stop(self, mirror: Mirror) -> None:
+        """Cancel the bot and all sending, and clear the status. The lease is forgotten, but not released."""
         if self._running:
             self._running[1].cancel()
         self._running, self._held, self._status = None, None, Status()

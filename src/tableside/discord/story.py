@@ -50,7 +50,11 @@ class Story:
         return copy_key(self.feed, seq)
 
     def updates(self, after: int, latest_copied: int) -> Batch:
-        """Return what has changed since an entry. No copy is looked for of any entry after `latest_copied`."""
+        """Return the updates for up to `BATCH` entries after `after`, and for earlier ones that changed or were shared.
+
+        Quiet and imported entries are left out, and so are uncopied ones from before the feed began. No stored copy is
+        looked for of any entry after `latest_copied`.
+        """
         # Most entries are wholly public, and direct messages have nothing to do with those.
         new = [] if self.account and self.table.is_all_public(after, BATCH) else self.reader.log(after, BATCH)
         entries = {entry.seq: entry for entry in self._revealed(new, after)}
@@ -87,7 +91,10 @@ class Story:
         return sorted(found, key=lambda entry: entry.seq)
 
     def _update(self, entry: Entry, copy: Copy, source: Source | None, *, is_outdated: bool) -> Update:
-        """Return an entry's update. A post is left out where its own Discord message already shows it."""
+        """Return an entry's update. A post is left out where its own Discord message already shows it.
+
+        A direct message gets only what the channel does not show, and the GM gets nothing of their own entries.
+        """
         public = self.table.public.entry(entry.seq) if self.account else entry
         is_here = source is not None and entry.post is not None and bool(source.place) != bool(self.account)
         if self.account:
@@ -119,7 +126,8 @@ class Story:
     def prompts(self) -> dict[str, tuple[str, Outgoing]]:
         """Return the thread and the message for each linked player who is awaited, keyed by wait and seat.
 
-        The key changes when their quiet time ends, so that the message is sent again with its ping.
+        The channel gets the public waits, and direct messages get only the others. The key changes when a player's
+        quiet time ends, so that the message is sent again with its ping.
         """
         accounts = [self.account] if self.account else list(self.table.accounts.values())
         seats = {account.seat for account in accounts}

@@ -58,13 +58,18 @@ class WebhookOutlet:
         await self._request("DELETE", self._address_of(id), {})
 
     async def find(self, place: int, after: int, message: Outgoing) -> int | None:
+        """Return None, since a webhook cannot read its channel."""
         return None
 
     def _address_of(self, id: int) -> httpx.URL:
         return self._url.copy_with(path=f"{self._url.path}/messages/{id}").copy_remove_param("wait")
 
     async def _request(self, method: str, url: httpx.URL, body: dict[str, Any]) -> httpx.Response:
-        """Send a request and return its response. It is no failure if the message has been deleted."""
+        """Send a request and return its response. It is no failure if the message has been deleted.
+
+        Any other failure raises `Rejected` or `Stalled`. It also notes a deleted webhook, and a post that may have got
+        through.
+        """
         try:
             response = await self._client.request(method, url, **body)
         except httpx.HTTPError as error:

@@ -44,7 +44,11 @@ def private_part(entry: Entry, public: Entry | None) -> Entry:
 
 
 def entry_text(entry: Entry, *, is_minor: bool = False) -> str:
-    """Return an entry's post, and its lines as a card under the action's name. Bookkeeping is in small print."""
+    """Return an entry's post, and its lines as a quotation, in Discord's markup. Working is left out.
+
+    An entry with a roll is headed by its action's name. With `is_minor`, the lines are in small print, and there is no
+    post. Pass an entry as its readers may see it, since nothing is redacted here.
+    """
     before, spoilered = entry.lines_before_post(), spoilered_rolls(entry)
 
     def lines(some: list[Line]) -> list[tuple[bool, str]]:

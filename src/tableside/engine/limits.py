@@ -1,5 +1,7 @@
 """The most that a table takes. Texts are measured in characters, and steps are counted for each command."""
 
+MEGABYTE = 2**20
+
 POST = 50_000
 NAME = 100
 SENTENCE = 500

@@ -18,6 +18,7 @@ def as_callouts(text: str, depth: int = 0) -> str:
 
 
 def _as_callout(block: re.Match[str], depth: int) -> str:
+    """Return a block of code as a callout if it is an admonition, and otherwise as it is."""
     if not (kind := _LANGUAGE.fullmatch(block["language"])):
         return block[0]
     margin, options = block["margin"], dict[str, str]()

@@ -51,7 +51,10 @@ def read_dates(cells: Sequence[str], order: DateOrder, file: str) -> list[dateti
 
 
 def _order_of(dates: list[re.Match[str]], given: DateOrder, file: str) -> DateOrder:
-    """Return the order in which all of these dates can be read."""
+    """Return the order in which all of these dates can be read. Dates that fit no order are ignored.
+
+    Raises `Unclear` if several orders fit and give different days, and `Refusal` if none fits or `given` does not.
+    """
     possible, examples = [given] if given else list(_ORDERS), list[str]()
     for found in dates:
         fitting = [order for order in _ORDERS if _as_date(found, order)]
@@ -83,6 +86,7 @@ def _as_date(found: re.Match[str], order: DateOrder) -> date | None:
 
 
 def _read(cell: str, order: DateOrder) -> datetime | None:
+    """Return the time in a cell, or None. It reads a date with a year, a Unix time or a spreadsheet's day number."""
     if seconds := _UNIX_TIME.fullmatch(cell):
         return datetime.fromtimestamp(int(seconds[1]), UTC)
     if _SPREADSHEET_DAYS.fullmatch(cell):

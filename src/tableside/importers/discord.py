@@ -12,12 +12,12 @@ from tableside.importers import limits
 from tableside.importers.found import Found, OldPost, OldThread
 from tableside.importers.posts import Attachments, ContentKeys, as_plain_text, check_count
 from tableside.importers.upload import Unreadable, Upload
+from tableside.render.markup import with_emoji_named
 
 # The exporter gives a number for each type that it has no name for. 20 and 23 are bots' replies to commands.
 _POST_TYPES = {"Default", "Reply", "ChatInputCommand", "ContextMenuCommand", "0", "19", "20", "23"}
 _LOOKS_LIKE_AN_EXPORT = re.compile(rb'"(guild|channel|messages)"\s*:\s*[\[{]')
 _MENTION = re.compile("<@!?([0-9]+)>")
-_CUSTOM_EMOJI = re.compile(r"<a?(:\w+:)[0-9]+>")
 _CODE = re.compile(r"(```.*?```|`[^`\n]+`)", re.DOTALL)
 _END_OF_A_QUOTATION = re.compile(r"^(> .*\n)(?=[^>\n])", re.MULTILINE)
 _BEFORE_A_DIVIDER = re.compile(r"(?<!\n)\n(?= {0,3}(?:-{2,}|=+) *$)", re.MULTILINE)
@@ -102,9 +102,9 @@ class _Export(_Part):
 
 
 def read_discord(upload: Upload, path: str, found: Found) -> None:
-    """Add a channel's export to `found` as a thread.
+    """Add a channel's export to `found` as a thread. Discord's own notices and reactions go to `left_out`.
 
-    Raises `Unreadable` for another kind of JSON, and `Refusal` for an export that is damaged.
+    Raises `Unreadable` for another kind of JSON, and `Refusal` for an export that is damaged or has too many posts.
     """
     export = _decode(upload.utf_8(path, limits.POSTS_BYTES), path)
     check_count(len(export.messages))
@@ -132,6 +132,7 @@ def read_discord(upload: Upload, path: str, found: Found) -> None:
 
 
 def _decode(data: bytearray, path: str) -> _Export:
+    """Parse an export. Raises `Unreadable` for another kind of file, and `Refusal` for one that is damaged."""
     try:
         return msgspec.json.decode(data, type=_Export)
     except (msgspec.MsgspecError, RecursionError) as error:
@@ -195,6 +196,7 @@ def _paragraphs(content: _Content, mentioned: dict[str, str]) -> list[str]:
 
 
 def _is_link_preview(embed: _Embed, words: str) -> bool:
+    """Whether an embed's address is in the message's own words, so that it only previews a link."""
     return bool(embed.url and embed.url in words)
 
 
@@ -228,7 +230,7 @@ def _as_markdown(text: str, mentioned: dict[str, str]) -> str:
         return text
     pieces = _CODE.split(text)
     for at in range(0, len(pieces), 2):
-        piece = _CUSTOM_EMOJI.sub(r"\1", _MENTION.sub(lambda one: mentioned.get(one[1], one[0]), pieces[at]))
+        piece = with_emoji_named(_MENTION.sub(lambda one: mentioned.get(one[1], one[0]), pieces[at]))
         # In Discord, a quotation ends with its line.
         piece = _END_OF_A_QUOTATION.sub("\\1\n", piece)
         # In Discord, a row of dashes does not turn the paragraph above it into a heading.

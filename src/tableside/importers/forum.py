@@ -69,6 +69,7 @@ def read_forum(upload: Upload, path: str, found: Found) -> None:
 
 
 def _decoded(lines: Iterator[str], path: str) -> Iterator[_Line]:
+    """Parse each line that is not blank. Another kind of file raises `Unreadable`, and a damaged one `Refusal`."""
     decoder, is_first = msgspec.json.Decoder(_Line, strict=False), True
     for number, text in enumerate(lines, 1):
         if text.isspace() or not text:
@@ -84,7 +85,10 @@ def _decoded(lines: Iterator[str], path: str) -> Iterator[_Line]:
 
 
 def _posts(items: list[_Item], thread: OldThread, saved: dict[str, str], left_out: Omissions) -> Iterator[OldPost]:
-    """Yield one topic's posts. `saved` gives the upload's path for each picture's address."""
+    """Yield one topic's posts. `saved` gives the upload's path for each picture's address.
+
+    A post with no date takes its neighbour's. If none has a date, all are left out.
+    """
     keys, at = ContentKeys(), next((one.creation_time for one in items if one.creation_time), None)
     for item in items:
         name = f"{item.author or 'Unknown'}, in {thread.title}"
@@ -132,6 +136,7 @@ def _converted(content: str, base: str, saved: dict[str, str], left_out: Omissio
 
 
 def _absolute(base: str, address: str) -> str:
+    """Return an address as seen from `base`, or "" if it is malformed."""
     try:
         return urljoin(base, address).replace(" ", "%20")
     except ValueError:

@@ -83,6 +83,7 @@ def take_hidden(soup: BeautifulSoup, *, is_post: bool) -> list[Tag]:
 
 
 def _is_hidden(tag: Tag) -> bool:
+    """Whether a tag itself is hidden from readers by an attribute or a style, or is marked as an unrevealed secret."""
     classes = tag.get_attribute_list("class")
     return (
         tag.has_attr("hidden")

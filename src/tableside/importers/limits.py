@@ -1,6 +1,6 @@
 """The most that one import takes."""
 
-MEGABYTE = 2**20
+from tableside.engine.limits import MEGABYTE
 
 UPLOAD_BYTES = 500 * MEGABYTE
 # These are for all the files in a zip.

@@ -19,8 +19,6 @@ from tableside.render import headings, markdown
 from tableside.render.checks import fault_in_brackets
 from tableside.render.private_tags import private_parts
 
-Found = re.Match[str]
-
 # In a converted note, the first follows a link to another note, and the second stands for a picture. Each has a number.
 TARGET_MARK, PICTURE_MARK = re.compile("\ufde4([0-9]+)\ufde5"), re.compile("\ufde2([0-9]+)\ufde3")
 # This stands for a converted link until `put_back`.
@@ -71,7 +69,10 @@ class NoteLinks:
         self._missing: dict[str, None] = {}
 
     def take_wiki_links(self, text: str) -> str:
-        """Swap each `[[link]]` and `![[embed]]` for a placeholder. An embedded note becomes a link to that note."""
+        """Swap each `[[link]]` and `![[embed]]` outside code for a placeholder, or for a picture's mark.
+
+        An embedded note becomes a link to that note. Every `data:image` address is also cut down to "data:".
+        """
         return replace_outside_code(_WIKI_LINK, self._wiki_link, _DATA_ADDRESS.sub("data:", text))
 
     def take_markdown_links(self, text: str) -> str:
@@ -89,10 +90,12 @@ class NoteLinks:
         return f"Not imported: {listed(map(as_plain_text, self._missing))}" if self._missing else ""
 
     def _hold(self, converted: str) -> str:
+        """Keep some finished Markdown for `put_back`, and return its placeholder."""
         self._held.append(converted)
         return f"\ufde0{len(self._held) - 1}\ufde1"
 
-    def _wiki_link(self, found: Found) -> str:
+    def _wiki_link(self, found: re.Match[str]) -> str:
+        """Return what replaces one `[[link]]` or embed. Private markup and rolls are kept as they were typed."""
         name, _, label = (tidy_line(part) for part in found[2].replace("\\|", "|").partition("|"))
         if not name or private_parts(label):
             return found[0]
@@ -108,7 +111,11 @@ class NoteLinks:
             return found[1] + self._hold(typed)
         return self._link(re.sub(r"(?<=.)\.md(?=#|$)", "", name), label, Target(path, heading) if path else None)
 
-    def _markdown_picture(self, found: Found) -> str:
+    def _markdown_picture(self, found: re.Match[str]) -> str:
+        """Return what replaces one `![picture](address)`: a picture's mark, a link, or only its words.
+
+        A picture that is on the web or inside the note is recorded as left out.
+        """
         label, address = _plain(found[1]), found[2].strip("<> ")
         if is_on_the_web(address):
             self._left_out.add(address, _ON_THE_WEB)
@@ -121,7 +128,11 @@ class NoteLinks:
             return self._link_to_file(address, label)
         return self._attachment(file, path, label, is_embedded=True)
 
-    def _markdown_link(self, found: Found) -> str:
+    def _markdown_link(self, found: re.Match[str]) -> str:
+        """Return what replaces one `[link](address)`. A link to the web, a note or a picture is kept.
+
+        Any other becomes plain words, and text that only looks like a link is left as it is.
+        """
         # Our links hold only words, so a picture or a link inside one goes before it.
         inner = re.compile(f"{_PLACEHOLDER.pattern}|{PICTURE_MARK.pattern}")
         before, label = "".join(one[0] for one in inner.finditer(found[1])), inner.sub("", found[1]).strip()
@@ -164,7 +175,10 @@ class NoteLinks:
         return self._link(name, label, Target(path, heading) if path else None)
 
     def _link(self, name: str, label: str, target: Target | None) -> str:
-        """Return the placeholder for a link to a name. A name that is too long for a link is shortened."""
+        """Return the placeholder for a link to a name, and add any `target` to `targets`.
+
+        A name that cannot be linked to is turned into a title, and a label that is too long goes before the link.
+        """
         if len(name) > 2 * limits.NAME or not markdown.can_link_to(name):
             name, label = as_title(posixpath.basename(name.partition("#")[0])), label or name
         words, label = (f"{as_plain_text(label)} ", "") if len(label) > _LONGEST_LABEL else ("", label)
@@ -178,7 +192,10 @@ class NoteLinks:
         return words + self._hold(link)
 
     def _attachment(self, file: str, path: str | None, label: str, *, is_embedded: bool) -> str:
-        """Return the mark for a picture. For any other file, return only the words of the link."""
+        """Add a picture to `pictures`, and return its mark.
+
+        For a missing file or any other kind, return only the link's words, and note the file for `missing_files`.
+        """
         name = posixpath.basename(file)
         if path and suffix_of(path) in PICTURE_SUFFIXES:
             self.pictures.append(Picture(path, _description(label)))
@@ -220,7 +237,7 @@ def _without_references(text: str) -> str:
     definitions = markdown.outside_code(text, list(_DEFINITION.finditer(text)))
     addresses, used = {fold(found[1]): found[2].strip("<>") for found in definitions}, set[str]()
 
-    def inline(found: Found) -> str:
+    def inline(found: re.Match[str]) -> str:
         if (name := fold(found[2] or found[1])) not in addresses or len(addresses[name]) > 2_000:
             return found[0]
         used.add(name)

@@ -9,8 +9,6 @@ from tableside.importers.private_lines import private_parts_of_import
 from tableside.render.bbcode import from_bbcode
 from tableside.render.markdown import outside_code
 
-Found = re.Match[str]
-
 _NONCHARACTER = re.compile("[\ufdd0-\ufdef]|&#(?:x0*fd[de][0-9a-f]|0*6(?:49[7-9]|500)[0-9]);?", re.IGNORECASE)
 _HEADING = re.compile(r"^#{1,6} +(\S.*)", re.MULTILINE)
 # What is left of a private part once the GM alone reads it. Markup that says whom it was for stays.
@@ -59,7 +57,7 @@ def without_noncharacters(text: str) -> str:
     return _NONCHARACTER.sub("\ufffd", text)
 
 
-def replace_outside_code(pattern: re.Pattern[str], replacement: Callable[[Found], str], text: str) -> str:
+def replace_outside_code(pattern: re.Pattern[str], replacement: Callable[[re.Match[str]], str], text: str) -> str:
     """Like `pattern.sub`, except that it leaves code alone."""
     pieces, end = [], 0
     for found in outside_code(text, list(pattern.finditer(text))):
@@ -69,7 +67,10 @@ def replace_outside_code(pattern: re.Pattern[str], replacement: Callable[[Found]
 
 
 def with_private_parts_moved(public: str, secret: str) -> tuple[str, str]:
-    """Move whatever `public` marks as private to the end of `secret`, under the heading where it stood."""
+    """Return `public` without what it marks as private, and `secret` with those parts added at its end.
+
+    A part that follows a heading is labelled with that heading.
+    """
     moved = [secret]
     # Taking one part out can join the text around it into another.
     while parts := private_parts_of_import(public, ending="\n\n"):
@@ -86,7 +87,7 @@ def with_private_parts_moved(public: str, secret: str) -> tuple[str, str]:
 
 def convert(text: str) -> str:
     """Return a note's text with its BBCode, its HTML and Obsidian's own markup turned into our Markdown."""
-    steps: list[tuple[re.Pattern[str], Callable[[Found], str]]] = [
+    steps: list[tuple[re.Pattern[str], Callable[[re.Match[str]], str]]] = [
         (_HTML_BLOCK, lambda found: f"\n\n{block}\n\n" if (block := _from_html(found)) else ""),
         (_HTML_LINK, _from_html),
         (_HTML_EMBED, _from_html),
@@ -105,16 +106,16 @@ def convert(text: str) -> str:
     return text
 
 
-def _from_html(found: Found) -> str:
+def _from_html(found: re.Match[str]) -> str:
     return to_markdown(parse(found[0], is_note=True))
 
 
-def _line_before(found: Found) -> str:
+def _line_before(found: re.Match[str]) -> str:
     """Return the text from the start of a match's line up to the match, or as much of it as matters."""
     return found.string[max(found.start() - 2_000, 0) : found.start()].rpartition("\n")[2]
 
 
-def _html_tag(found: Found) -> str:
+def _html_tag(found: re.Match[str]) -> str:
     """Return the Markdown for one tag. A line break goes on with its quotation, and cannot be in a table's row."""
     mark, before = _HTML_TAGS[found[1].lower()], _line_before(found)
     if "\n" not in mark:
@@ -126,12 +127,12 @@ def _html_tag(found: Found) -> str:
     return mark.replace("\n", "\n" + before[: len(before) - len(before.lstrip("> "))])
 
 
-def _character(entity: Found) -> str:
+def _character(entity: re.Match[str]) -> str:
     """Return the character that an HTML entity stands for, escaped if it is markup."""
     return re.sub(r"[\\*_~`|\[\]<>#]", r"\\\g<0>", without_noncharacters(html.unescape(entity[0])))
 
 
-def _callout_title(found: Found) -> str:
+def _callout_title(found: re.Match[str]) -> str:
     """Return the first line of a callout's quotation: its title in bold, or else its type, such as "Warning"."""
     if _line_before(found).strip("> \t-*+"):
         return found[0]
@@ -139,7 +140,8 @@ def _callout_title(found: Found) -> str:
     return f"**{title.replace('**', '')}**"
 
 
-def _task_box(found: Found) -> str:
+def _task_box(found: re.Match[str]) -> str:
+    """Return ☐ or ☑ for the box that starts a list's item. Brackets anywhere else are returned as they are."""
     if not _LIST_ITEM.fullmatch(_line_before(found)) or found[1].isdigit():
         return found[0]
     return "☐" if found[1] == " " else "☑"

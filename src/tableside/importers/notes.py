@@ -14,10 +14,8 @@ from tableside.importers.front_matter import split_front_matter
 from tableside.importers.note_links import NoteLinks, as_title
 from tableside.importers.note_pieces import Piece, cut_into_pages, tie_links
 from tableside.importers.upload import Unreadable, Upload, suffix_of
-from tableside.importers.vault import NOTE_SUFFIXES, Vault
+from tableside.importers.vault import Vault
 from tableside.render.bbcode import without_post_ids
-
-SUFFIXES = NOTE_SUFFIXES
 
 _FIRST_HEADING = re.compile(r"\A\s*# +(.*)\n*")
 
@@ -45,7 +43,10 @@ def read_notes(upload: Upload, paths: list[str], found: Found) -> None:
 
 
 def _read_note(upload: Upload, path: str, vault: Vault, left_out: Omissions) -> list[Piece]:
-    """Return the pages that one file becomes. Raises `Unreadable`."""
+    """Return the pages that one file becomes. Raises `Unreadable`.
+
+    Private text and unknown front matter go to their GM-only parts. Their `links` and `folder` are not set yet.
+    """
     note = Note(path=path, title=as_title(PurePosixPath(path).stem))
     if suffix_of(path) in web_pages.SUFFIXES:
         page = web_pages.read(upload, path)

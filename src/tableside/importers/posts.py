@@ -100,7 +100,8 @@ class Attachments:
 def fit_to_a_table(found: Found) -> None:
     """Join the threads that are one channel, put their posts in order, and make each post fit a table's limits.
 
-    Repeated and empty posts are dropped, and so are threads that have none left. Each key becomes a short digest.
+    This changes `found` in place. Posts that are repeated, empty or impossibly dated go to `left_out`, and threads with
+    none left are dropped. Private text becomes a post of its own, and each key becomes a short digest.
     """
     joined: dict[str | int, OldThread] = {}
     for number, thread in enumerate(found.threads):
@@ -181,6 +182,7 @@ def _cut(text: str) -> Iterator[str]:
 
 
 def _as_name(text: str) -> str:
+    """Return text as one line that is cut to the length of a name. It may be empty."""
     return tidy_line(text[:1_000].replace("\0", ""))[: table_limits.NAME].strip()
 
 

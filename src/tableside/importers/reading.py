@@ -14,6 +14,7 @@ from tableside.importers.found import Found
 from tableside.importers.options import Options, Progress
 from tableside.importers.spreadsheet import read_spreadsheet
 from tableside.importers.upload import PICTURE_SUFFIXES, Unreadable, Upload, suffix_of
+from tableside.importers.vault import NOTE_SUFFIXES
 
 _KINDS = (
     "Tableside reads notes in Markdown, text or HTML, and posts in CSV, DiscordChatExporter’s JSON or forum-dl’s JSON "
@@ -39,7 +40,7 @@ def read(upload: Upload, options: Options, progress: Progress) -> Found:
     read_csv = partial(read_spreadsheet, options=options)
     readers: dict[str, Callable[[Upload, str, Found], None]]
     readers = {".json": read_discord, ".jsonl": read_forum, ".ndjson": read_forum, ".csv": read_csv, ".tsv": read_csv}
-    note_paths = [path for path in upload.paths if suffix_of(path) in notes.SUFFIXES]
+    note_paths = [path for path in upload.paths if suffix_of(path) in NOTE_SUFFIXES]
     post_paths = [path for path in upload.paths if suffix_of(path) in readers]
     _check_at_most(len(note_paths), limits.NOTES, "notes")
     _check_at_most(len(post_paths), limits.THREADS, "files of posts")

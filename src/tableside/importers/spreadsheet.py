@@ -104,7 +104,11 @@ def read_spreadsheet(upload: Upload, path: str, found: Found, options: Options) 
 
 
 def _encoding_of(upload: Upload, path: str, options: Options) -> str:
-    """Return "utf-8" if a file is Unicode, or else the encoding that the GM chose. Raises `Unclear` to ask for it."""
+    """Return "utf-8" if a file is Unicode, or else the encoding that the GM chose.
+
+    If they chose none, it raises `Unclear` to ask, or `Unreadable` if the upload has other files. An unknown encoding
+    raises `Refusal`.
+    """
     if options.encoding and not webencodings.lookup(options.encoding):
         raise Refusal(f"There is no encoding {quoted(options.encoding)}. Give one such as windows-1252.", "encoding")
     try:
@@ -157,7 +161,10 @@ def _columns(names: list[str], options: Options) -> dict[str, int]:
 
 
 def _rows(lines: Iterator[str], path: str, header: _Header, left_out: Omissions) -> Iterator[_Row]:
-    """Yield the rows under the header that are not blank. Raises `Refusal` if a quotation is never closed."""
+    """Yield the rows under the header, except those that are blank, repeat the header or have too many cells.
+
+    The last kind go to `left_out`. Raises `Refusal` if a quotation is never closed, or if there are too many rows.
+    """
     reader = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True, strict=True)
     number, count = header.line + 1, 0
     try:
@@ -183,4 +190,5 @@ def _date_text(cells: dict[str, str]) -> str:
 
 
 def _is_newest_first(times: list[datetime]) -> bool:
+    """Whether the times go back more often than they go forward."""
     return sum((one > other) - (one < other) for one, other in pairwise(times)) > 0

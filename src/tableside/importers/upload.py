@@ -19,6 +19,7 @@ import webencodings
 
 from tableside.content.files import SAVE_AS_UTF_8
 from tableside.engine.errors import Refusal
+from tableside.engine.limits import MEGABYTE
 from tableside.engine.text import is_storable, normalized, quoted
 from tableside.importers import limits
 from tableside.importers.limits import megabytes
@@ -92,9 +93,10 @@ class Upload:
         return "".join(self.lines(path, most))
 
     def lines(self, path: str, most: int, encoding: str = "utf-8") -> Generator[str]:
-        """Yield a file's lines, each ending in a plain newline. A byte-order mark overrides `encoding`.
+        """Yield a file's lines, with any line ending as a plain newline. A byte-order mark overrides `encoding`.
 
-        Raises `Unreadable` if the file has more than `most` bytes, or is not text in that encoding.
+        Raises `Unreadable` if the file has more than `most` bytes, or is not text in that encoding. Every line that is
+        read counts toward the whole upload's limit, past which it raises `Refusal`.
         """
         with self._open_text(path, most, encoding) as text:
             for line in text:
@@ -106,15 +108,19 @@ class Upload:
                 yield line.removeprefix("\ufeff")
 
     def utf_8(self, path: str, most: int) -> bytearray:
-        """Return a file's text as UTF-8 with no byte-order mark. A long string could take four times the memory."""
+        """Return a file's text as UTF-8 with no byte-order mark. A long string could take four times the memory.
+
+        Raises `Unreadable` if the file has more than `most` bytes, or is not Unicode.
+        """
         encoded = bytearray()
         with self._open_text(path, most, "utf-8") as text:
-            while piece := text.read(limits.MEGABYTE):
+            while piece := text.read(MEGABYTE):
                 encoded += (piece if encoded else piece.removeprefix("\ufeff")).encode()
         return encoded
 
     @contextmanager
     def _open_text(self, path: str, most: int, encoding: str) -> Iterator[io.TextIOWrapper]:
+        """Open a file as text. A byte-order mark overrides `encoding`. Raises `Unreadable`."""
         with self._open(path, most) as file:
             # This only looks for a byte-order mark.
             _, marked = webencodings.decode(file.read(3), encoding, "ignore")
@@ -130,6 +136,7 @@ class Upload:
 
     @contextmanager
     def _open(self, path: str, most: int) -> Iterator[IO[bytes]]:
+        """Open a file. Raises `Unreadable` if it has more than `most` bytes, and `Refusal` if it is damaged."""
         if self._sizes[path] > most:
             raise Unreadable(f"A file of this kind can be at most {megabytes(most)}.")
         self.file.seek(0)
@@ -232,6 +239,7 @@ class _ZipOpener:
         return self.open(start, min(member.file_size, self._size - start))
 
     def _check_limits(self) -> None:
+        """Raise `Refusal` if the zips opened so far have too many files, or unpack to too much."""
         if self._files > limits.FILES:
             raise Refusal(_TOO_MANY_FILES, rule="Limits")
         if self._unpacked > limits.UNPACKED_BYTES:

@@ -151,6 +151,7 @@ def _send(report: _Report) -> None:
 
 
 def _main() -> None:
+    """Read the upload on stdin under a memory limit, and write the reports to stdout. A refusal is a report too."""
     limit_this_process(MEMORY)
     request = msgspec.json.decode(bytes.fromhex(sys.argv[1]), type=_Request)
     try:

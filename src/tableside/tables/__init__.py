@@ -3,6 +3,7 @@
 Front ends import from here alone, and reach a table only through `Tables`.
 """
 
+from tableside.engine.limits import MEGABYTE
 from tableside.store.presence import PresenceRow
 from tableside.store.queries import Head
 from tableside.tables.admin import Invitation, back_up, must_exist, restore
@@ -26,7 +27,7 @@ from tableside.tables.notifications.web_push import HOST_PATTERN as PUSH_HOST_PA
 from tableside.tables.people.reader import PersonSummary, PersonView
 from tableside.tables.persistence.storage import default_database
 from tableside.tables.prep.image_uses import Use
-from tableside.tables.prep.images import DEFAULT_QUOTA, MEGABYTE
+from tableside.tables.prep.images import DEFAULT_QUOTA
 from tableside.tables.prep.links import LORE, NOTES, Destination
 from tableside.tables.prep.page_lists import Completion, completions, contents_of
 from tableside.tables.prep.page_queries import PageSummary, PageView

@@ -50,6 +50,7 @@ class Bot(discord.Client):
             self.tree.add_command(command)
 
     async def setup_hook(self) -> None:
+        """Load the directory of tables, and register the slash commands with Discord."""
         await asyncio.to_thread(self._directory.load)
         await self.tree.sync()
 
@@ -70,15 +71,18 @@ class Bot(discord.Client):
         return DirectOutlet(self, account.user) if account else ChannelOutlet(self, self._tables, self._directory)
 
     async def catch_up(self, table: DiscordReader) -> None:
+        """Note a table's channel for `describe`, and post whatever its players wrote while the bot was away."""
         self._channels[table.id] = table.channel.id if table.channel else 0
         await self._listener.catch_up(table)
 
     async def on_connect(self) -> None:
+        """Mark the bot as online, and have every place's history read again."""
         # Discord replays what a resumed session has missed, but this is a new one.
         self._listener.start_afresh()
         self.is_online = True
 
     async def on_ready(self) -> None:
+        """Let the mirror start sending through this bot."""
         self._mirror.use_bot(self)
 
     async def on_resumed(self) -> None:
@@ -106,18 +110,19 @@ class Bot(discord.Client):
             await self._answer(interaction, lambda: self._press(interaction, press))
 
     def _press(self, interaction: discord.Interaction, press: Press) -> Reply:
+        """Seat the user if they pressed Join, and pass any other press to their `Player`. This blocks."""
         if press.kind == "join":
             return self._linking.join(interaction, self._table(interaction, press.table_id), press.typed.get("name"))
         return self._player(interaction, press.table_id).press(str(interaction.id), press)
 
     async def play(self, interaction: discord.Interaction, work: Callable[[Player], Reply]) -> None:
-        """Answer a command from a linked player."""
+        """Run `work` in a thread for the user's `Player`, and show them its reply. Anyone with no seat is told so."""
         await self._answer(interaction, lambda: work(self._player(interaction)))
 
     async def complete(
         self, interaction: discord.Interaction, work: Callable[[Player], dict[str, str]]
     ) -> dict[str, str]:
-        """Return the completions for a linked player, or none for anyone else."""
+        """Return the completions for a linked player, or none for anyone else or if `work` is refused."""
         with suppress(Refusal, Unavailable):
             return await asyncio.to_thread(lambda: work(self._player(interaction)))
         return {}
@@ -140,6 +145,8 @@ class Bot(discord.Client):
         await answer(interaction, work())
 
     async def _answer(self, interaction: discord.Interaction, work: Callable[[], Reply]) -> None:
+        """Run `work` in a thread once the user's earlier work is done, and show them its reply or its refusal."""
+
         async def in_turn() -> Reply:
             async with self._turns[interaction.user.id]:
                 return await asyncio.to_thread(work)
@@ -147,7 +154,10 @@ class Bot(discord.Client):
         await answer(interaction, in_turn())
 
     def _table(self, interaction: discord.Interaction, id: str = "") -> DiscordReader:
-        """Return the table at which an interaction took place, which must have this id if one is given. This blocks."""
+        """Return the table at which an interaction took place, which must have this id if one is given. This blocks.
+
+        Raises `Refusal` if there is none, or if a direct message could mean several.
+        """
         place = _place_of(interaction)
         tables = [table for table in self._directory.tables_at(place) if id in ("", table.id)]
         if len(tables) > 1:

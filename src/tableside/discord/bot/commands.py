@@ -18,6 +18,7 @@ else:
 
 
 def _choices(labels: dict[str, str]) -> list[app_commands.Choice[str]]:
+    """Return Discord's choices for some labels, which are keyed by value. Only the first 25 are kept."""
     first = islice(labels.items(), MAX_OPTIONS)
     return [app_commands.Choice(name=cut_label(label, MAX_OPTION_TEXT), value=value) for value, label in first]
 

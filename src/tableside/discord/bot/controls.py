@@ -27,7 +27,7 @@ CustomId = Callable[[str, str], str]
 
 
 def is_shown(field: Field) -> bool:
-    """Whether a field is on the card. Pictures and files are chosen only on the page, and here keep their values."""
+    """Whether a field is on the card. Fixed fields, pictures and files are not, and keep their values."""
     return field.kind not in ("fixed", "file") and field.look not in ("image", "portrait")
 
 
@@ -42,6 +42,7 @@ def takes_many(field: Field) -> bool:
 
 
 def option(label: str, value: str, note: str = "", *, is_chosen: bool = False) -> SelectOption:
+    """Return an option for a select. A label or a note that is too long loses its middle."""
     label, note = cut_label(label.strip() or "—", MAX_OPTION_TEXT), cut_label(note.strip(), MAX_OPTION_TEXT)
     return SelectOption(label=label, value=value, description=note or None, default=is_chosen)
 
@@ -110,10 +111,12 @@ def _describe(field: Field) -> str:
 
 
 def _allowed(field: Field) -> list[Choice]:
+    """Return the choices that are not barred, with the rare ones last."""
     return sorted((one for one in field.choices if not one.why_not), key=lambda one: one.rare)
 
 
 def _values(field: Field) -> list[str]:
+    """Return a field's value as a list, which is empty if it has none."""
     return field.value if isinstance(field.value, list) else [] if field.value is None else [str(field.value)]
 
 

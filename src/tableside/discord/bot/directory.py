@@ -15,6 +15,7 @@ class Place(NamedTuple):
     is_direct: bool = False
 
     def source(self, message: int) -> Source:
+        """Return the `Source` of a message here. Its place is 0 for any direct message."""
         return Source(0 if self.is_direct else self.id, message)
 
 
@@ -82,6 +83,7 @@ class Directory:
 
 
 def threads_key(channel: int) -> str:
+    """Return the key of the record that holds the ids of the Discord threads that were made in a channel."""
     return f"threads in {channel}"
 
 

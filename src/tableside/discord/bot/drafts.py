@@ -31,7 +31,11 @@ class Draft(Struct, kw_only=True):
     sends: dict[str, dict[str, Any]] = {}
 
     def change(self, form: Preview, field: Field, value: Value) -> None:
-        """Give a field of `form` a new value. Pass the form that is drawn next to `accept`."""
+        """Give a field of `form` a new value. Pass the form that is drawn next to `accept`.
+
+        It also pins the choices above the field, swaps values with any fields that swap, and drops later values that
+        depended on the old choice. The first typed text fixes who may read it.
+        """
         chosen, at = self.chosen, form.fields.index(field)
         chosen[field.name] = value
         chosen.setdefault(JUST_CHANGED, field.name)
@@ -78,6 +82,7 @@ class Draft(Struct, kw_only=True):
 
 
 def _readers(form: Preview) -> list[str] | None:
+    """Return the ids of the seats that would read a form's result, or None if it is public."""
     return list(form.readers.seats) if form.readers.is_private else None
 
 
@@ -87,7 +92,7 @@ def load(table: DiscordReader, account: Account) -> dict[str, Draft]:
 
 
 def save(table: DiscordReader, account: Account, draft: Draft) -> None:
-    """Store a draft as an account's latest."""
+    """Store a draft as an account's latest. Only the latest `MAX_DRAFTS` are kept."""
     others = [one for one in load(table, account).values() if one.id != draft.id]
     records.store(table, {_record_key(account): {one.id: one for one in [*others, draft][-MAX_DRAFTS:]}})
 

@@ -89,7 +89,10 @@ def _custom_id(table_id: str, draft: Draft, verb: str, key: str) -> str:
 
 
 def _steps(form: Preview) -> list[list[Field]]:
-    """Split a form's fields into steps that each fit a card. Those that the page folds away come last."""
+    """Split the fields that a card can show into steps that each fit one. Those that the page folds away come last.
+
+    If every field is folded, or there is none, the first step is empty.
+    """
     fields = [field for field in form.fields if controls.is_shown(field)]
     steps: list[list[Field]] = []
     in_order = sorted(fields, key=lambda field: field.folded)
@@ -135,7 +138,10 @@ def _summary(form: Preview, notice: str, fields: list[Field], *, is_one_tap: boo
 
 
 def _answer(answer: Answer, draft: Draft, custom_id: CustomId, room: int) -> Item:
-    """Return one answer with its button. That sends it at once, unless it needs more or its terms do not fit."""
+    """Return one answer with its button. That sends it at once, unless it needs more or its terms do not fit.
+
+    What the button would send is recorded in `draft.sends`.
+    """
     label, key = answer.choice.label or "—", key_for(answer.choice.value)
     text = "\n".join(
         filter(None, [f"**{DISCORD.escape(label)}**", DISCORD.escape(answer.choice.note), *_terms(answer.form)])
@@ -150,6 +156,7 @@ def _answer(answer: Answer, draft: Draft, custom_id: CustomId, room: int) -> Ite
 
 
 def _field(form: Preview, key: str) -> Field | None:
+    """Return the shown field whose name has this key, or None."""
     return next((field for field in form.fields if key_for(field.name) == key and controls.is_shown(field)), None)
 
 
@@ -169,6 +176,7 @@ def modal(table_id: str, form: Preview, draft: Draft, key: str) -> ui.Modal | No
 
 
 def _text_box(field: Field) -> ui.Label[Any]:
+    """Return a modal's box for a field. For a list of choices, the box takes the words to search for."""
     is_search = field.kind in ("pick", "picks")
     examples = listed([one.label for one in field.choices[:5]], "or") if field.kind == "text" else ""
     hint = (
@@ -190,6 +198,7 @@ def _text_box(field: Field) -> ui.Label[Any]:
 
 
 def needs_modal(verb: str, selected: Sequence[str]) -> bool:
+    """Whether a press asks to type something, by its button or by an option such as “Search…”."""
     return verb == TYPE or TYPE in selected
 
 
@@ -211,6 +220,7 @@ def press(form: Preview, draft: Draft, verb: str, key: str, selected: Sequence[s
 
 
 def _press_on_field(form: Preview, draft: Draft, field: Field, verb: str, selected: Sequence[str]) -> None:
+    """Change a draft for a press on one field's tick or select, which may also turn the page of its choices."""
     page = controls.page_asked_for(selected)
     if verb in ("tick", "untick"):
         draft.change(form, field, verb == "tick")

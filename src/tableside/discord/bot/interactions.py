@@ -34,6 +34,7 @@ async def answer(interaction: discord.Interaction, work: Awaitable[Reply]) -> No
 
 
 async def _reply_or_error(work: Awaitable[Reply]) -> Reply:
+    """Return the reply from `work`, or a card that says why it failed. An unexpected error is logged, not shown."""
     try:
         return await work
     except Refusal as refusal:

@@ -73,7 +73,7 @@ class Linking:
         )
 
     async def invite(self, interaction: discord.Interaction, table: DiscordReader) -> Reply:
-        """Post the Join button again, for the table's present invitation."""
+        """Post the Join button again, and link the channel to the table's present invitation. Only the GM may."""
         account = table.accounts.get(interaction.user.id)
         if account is None or account.seat != GM:
             raise NotYours("Only the GM can do this.")
@@ -84,6 +84,7 @@ class Linking:
         return Reply(text_card("Anyone who can see this channel can now join."))
 
     async def _open_channel(self, table: DiscordReader, user: int, channel: discord.TextChannel, webhook: str) -> None:
+        """Link a channel and its webhook to a table in the name of `user`, who is its GM, and post the Join button."""
         await asyncio.to_thread(self._tables.discord.link_channel, table.id, user, channel.id, channel.name, webhook)
         await asyncio.to_thread(lambda: self._directory.note(self._tables.discord.read(table.id)))
         view = ui.View(timeout=None).add_item(button("Join", f"{table.id}:join", discord.ButtonStyle.primary))
@@ -96,6 +97,7 @@ class Linking:
         )
 
     def _link_seat(self, interaction: discord.Interaction, id: str, code: str) -> None:
+        """Link the user to the seat that a code offers at the table `id`. This uses up the code, and blocks."""
         self._hear_from_now(interaction, self._tables.discord.read(id))
         self._tables.discord.link_seat(id, code, _user(interaction))
 
@@ -121,6 +123,7 @@ class Linking:
         return self._welcome(table.id, interaction.user.id)
 
     def _welcome(self, id: str, user: int) -> Reply:
+        """Add a table's new places to the directory, and return the greeting for a user who has a seat. This blocks."""
         table = self._tables.discord.read(id)
         self._directory.note(table)
         seat = table.accounts[user].seat

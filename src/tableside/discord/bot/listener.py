@@ -1,7 +1,6 @@
 """Hearing the players' messages in order, including those that were written while the bot was away."""
 
 import asyncio
-import re
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -16,14 +15,12 @@ from tableside.discord.bot.posting import Written
 from tableside.discord.wording import cut
 from tableside.engine.errors import Refusal
 from tableside.imaging.formats import MAX_BYTES
-from tableside.render.markup import DISCORD
+from tableside.render.markup import DISCORD, with_emoji_named
 from tableside.tables import MEGABYTE, DiscordReader, Tables, Unavailable
 
 # After an absence, this many of the latest messages in each place are checked for edits and deletions.
 RECHECKED = 100
 NOT_POSTED = "⚠️"
-
-_CUSTOM_EMOJI = re.compile(r"<a?(:\w+:)[0-9]+>")
 
 Work = Callable[[list[DiscordReader]], Awaitable[None]]
 
@@ -52,10 +49,12 @@ class Listener:
                 await self._in_turn(place, None)
 
     async def on_message(self, message: discord.Message) -> None:
+        """Post a linked player's message, after any that were missed in its place. Anyone else's is ignored."""
         if _is_from_a_person(message):
             await self._in_turn(_place_of(message), partial(self._hear, message))
 
     async def on_edit(self, message: discord.Message) -> None:
+        """Pass a linked player's edit on to its post, or try again to post a message that was refused."""
         # A message is also updated when Discord adds the preview of a link.
         if _is_from_a_person(message) and message.edited_at:
             await self._in_turn(_place_of(message), partial(self._hear_edit, message))
@@ -71,7 +70,11 @@ class Listener:
         await self._in_turn(place, hide)
 
     async def _in_turn(self, place: Place, work: Work | None) -> None:
-        """Catch up with a place if need be, and then do some work for its tables. After a failure, try again later."""
+        """Catch up with a place if need be, and then do some work for its tables. It does nothing if there are none.
+
+        If Discord or the database fails, the work is dropped, and `try_later` is called so that the place is read
+        again.
+        """
         if not self._directory.ids_at(place):
             return
         async with self._locks[place]:
@@ -110,6 +113,7 @@ class Listener:
                     await self._hear(message, await asyncio.to_thread(self._directory.tables_at, place))
 
     async def _channel(self, place: Place) -> discord.abc.Messageable:
+        """Return a place's channel. A direct one is opened, and is remembered so that its deletions can be followed."""
         if place.is_direct:
             direct = await self._client.create_dm(discord.Object(place.id))
             self._direct[direct.id] = place
@@ -178,6 +182,7 @@ def _place_of(message: discord.Message) -> Place:
 
 
 def _version(message: discord.Message) -> str:
+    """Return the time of a message's latest edit as text, or "" if it was never edited."""
     return str(message.edited_at.timestamp()) if message.edited_at else ""
 
 
@@ -187,7 +192,7 @@ def _text(table: DiscordReader, message: discord.Message) -> str:
     for user in message.mentions:
         if account := table.accounts.get(user.id):
             text = text.replace(f"@{user.display_name}", f"@{names[account.seat]}")
-    return _CUSTOM_EMOJI.sub(r"\1", text).replace("@\u200b", "@")
+    return with_emoji_named(text).replace("@\u200b", "@")
 
 
 async def _download(attachment: discord.Attachment) -> bytes:

@@ -100,6 +100,7 @@ def _distinct(offers: Iterable[Offer]) -> list[Offer]:
 
 
 def offer_key(one: Offer) -> str:
+    """Return a short key for an offer's action and arguments. Its label does not count."""
     return key_for(one.action, sorted(one.args.items()))
 
 

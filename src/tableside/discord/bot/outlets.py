@@ -81,6 +81,10 @@ class _BotOutlet:
             await self._place(place).get_partial_message(id).delete()
 
     async def find(self, place: int, after: int, message: Outgoing) -> int | None:
+        """Return the id of a bot's message that matches `message` and came after `after`, or None.
+
+        If `after` is 0, only the place's latest message is checked.
+        """
         # Before the feed's first message, only the latest one can be ours. An older one would be from an earlier link.
         history = self._place(place).history
         with translating_errors():
@@ -156,14 +160,16 @@ class ChannelOutlet(_BotOutlet):
             return (await channel.create_thread(name="Another scene", type=discord.ChannelType.public_thread)).id
 
     def place_for(self, thread: str) -> int:
+        """Return the id of a thread's Discord thread, or the channel's id if it has none."""
         return self._places.get(thread) or self._places[FIRST_THREAD]
 
     def _in(self, place: int) -> dict[str, Any]:
+        """Return the webhook's arguments for sending to a place. The channel itself needs none."""
         return {} if place == self._places[FIRST_THREAD] else {"thread": discord.Object(place)}
 
     @contextmanager
     def _noticing_losses(self, place: int) -> Iterator[None]:
-        """Arrange for a deleted webhook or thread to be made again, at the next try."""
+        """If a webhook or a thread proves to be deleted, raise `Stalled`, and have the next `open` make it again."""
         try:
             yield
         except discord.NotFound as error:
@@ -185,7 +191,7 @@ class ChannelOutlet(_BotOutlet):
             raise
 
     async def send(self, place: int, message: Outgoing, pictures: list[Picture]) -> int:
-        """Send a message through the webhook if it has a speaker, and otherwise as the bot."""
+        """Send a message through the webhook if it has a speaker, and otherwise as the bot, without pictures."""
         assert self._webhook
         content, files = _content(message), _files(pictures)
         with translating_errors(), self._noticing_losses(place):

@@ -43,6 +43,7 @@ class Player:
         self._reader = self._read()
 
     def _read(self) -> SeatReader:
+        """Return a reader of the thread that the player is writing in, or of their own scene if there is none."""
         reader = self._table.reader_for(self._account)
         with suppress(NotFound):
             if self._thread:
@@ -64,7 +65,10 @@ class Player:
         return {sheet.id: sheet.name for sheet in sheets if fold(typed) in fold(sheet.name)}
 
     def do(self, request: str, wanted: str) -> Reply:
-        """Open the action with this key, or the best match for these words. With neither, show the scene."""
+        """Open the action with this key, or the best match for these words. With neither, show the scene.
+
+        Nothing is sent yet. Raises `Refusal` if no available action matches.
+        """
         if not wanted.strip():
             return self.menu("")
         view = self._in_own_scene().overview(with_actions=True)
@@ -77,7 +81,7 @@ class Player:
         return self.open(request, found[0])
 
     def sheet(self, wanted: str) -> Reply:
-        """Show the sheet with this id or name, or else the player's own."""
+        """Show the sheet with this id or part of a name, or the player's own if `wanted` is empty. Raises `Refusal`."""
         sheets = self._in_own_scene().overview().sheets
         if not wanted:
             own = [one for one in sheets if one.mine]
@@ -90,10 +94,11 @@ class Player:
         return self.menu(found[0])
 
     def menu(self, character: str) -> Reply:
+        """Show the sheet of the character with this id, or the player's scene if it is empty, with what can be done."""
         return Reply(menus.card(self._table.id, character, menus.menu_of(self._in_own_scene(), character)))
 
     def press(self, request: str, press: Press) -> Reply:
-        """Answer a press on any of the table's components."""
+        """Answer a press on any of the table's components but Join. Raises `Refusal` for one that no longer works."""
         match press.kind, press.parts:
             case "ask", [seat, key]:
                 return self.ask(request, seat, key)
@@ -156,7 +161,10 @@ class Player:
     def press_form(
         self, request: str, id: str, verb: str, key: str, selected: Sequence[str], typed: Mapping[str, str]
     ) -> Reply:
-        """Act on a press on the card of the draft `id`. If that was sent already, show what came of it."""
+        """Send, change or redraw the draft `id`, as a press on its card asks, or open a modal or another form.
+
+        If the draft was sent already, show what came of it. Raises `Refusal` if it is no longer stored.
+        """
         if sent := self._table.entry_sent_by(self._account, id):
             return Reply(self._result(sent), replaces=True)
         if (draft := drafts.load(self._table, self._account).get(id)) is None:
@@ -185,10 +193,12 @@ class Player:
             return self._draw(draft, refusal)
 
     def roll(self, request: str, dice: str, is_secret: bool) -> Reply:
+        """Roll dice at once, in the thread that the player is writing in, and show the result. Raises `Refusal`."""
         args = {"expression": dice, "secret": is_secret, "thread": self._reader.thread_id}
         return Reply(self._submit(request, "roll", args))
 
     def _submit(self, request: str, action: str, args: Mapping[str, object]) -> Item:
+        """Send a command, read the table again, and return the card for its result. Raises `Refusal`."""
         self._tables.submit(self._table.id, self._account.token, request, action, args)
         self._table = self._tables.discord.read(self._table.id)
         if self._account.user not in self._table.accounts:

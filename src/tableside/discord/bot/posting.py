@@ -35,7 +35,10 @@ def posted_as(table: DiscordReader, source: Source) -> tuple[Account, Entry] | N
 
 
 def entry_shown_by(table: DiscordReader, account: Account, source: Source) -> Entry | None:
-    """Return the entry that one of our messages shows, or that a player's message became."""
+    """Return the entry that one of our messages shows, or that a player's message became.
+
+    It is as the account sees it. Return None if there is no such entry, or if they may not see it.
+    """
     posted = posted_as(table, source)
     seq = posted[1].seq if posted else records.load(table, records.message_key(source.message), int)
     return table.reader_for(account).entry(seq) if seq else None
@@ -93,7 +96,10 @@ def _privately(table: DiscordReader, account: Account, cause: Entry | None) -> d
 
 
 def edit(tables: Tables, table: DiscordReader, source: Source, text: str, version: str) -> None:
-    """Give a message's post the text of one `version` of it, unless that was done before. Raises `Refusal`."""
+    """Give a message's post the text of one `version` of it, unless that was done before. Raises `Refusal`.
+
+    It does nothing if the message is not a post at this table.
+    """
     if (posted := posted_as(table, source)) is None:
         return
     account, entry = posted
@@ -133,6 +139,7 @@ def last_heard(tables: list[DiscordReader], place: Place) -> int:
 
 
 def note_heard(table: DiscordReader, place: Place, message: int) -> None:
+    """Store that a place's messages up to this id are dealt with, so that none of them is posted later."""
     records.store(table, {f"heard {place.id}": message})
 
 
@@ -142,4 +149,5 @@ def refused_version(table: DiscordReader, message: int) -> str | None:
 
 
 def note_refused(table: DiscordReader, message: int, version: str | None) -> None:
+    """Store which version of a message was refused, or with None, forget that any was."""
     records.store(table, {f"refused {message}": version})

@@ -16,10 +16,12 @@ class Press(NamedTuple):
 
     @classmethod
     def of(cls, data: Mapping[str, Any]) -> "Press":
+        """Read a press from the data of an interaction that has one of our custom ids."""
         table_id, kind, *parts = data["custom_id"].split(":")
         return cls(table_id, kind, parts, data.get("values", []), dict(_typed(data.get("components", []))))
 
 
 def _typed(components: list[dict[str, Any]]) -> Iterator[tuple[str, str]]:
+    """Yield the custom id and the text of each box in a modal."""
     for label in components:
         yield label["component"]["custom_id"], label["component"].get("value") or ""

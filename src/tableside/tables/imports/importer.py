@@ -6,6 +6,7 @@ from tempfile import TemporaryFile
 from typing import IO
 
 from tableside.engine.errors import NotYours, Refusal
+from tableside.engine.limits import MEGABYTE
 from tableside.engine.text import is_storable, tidy_line
 from tableside.importers import worker
 from tableside.importers.options import Options, Progress, ignore_progress
@@ -83,5 +84,5 @@ class Importer:
             raise NotYours(f"Only the {table.game.gm_title} can import notes and posts.")
         check_not_archived(table)
         if image_bytes:
-            what = f"this import’s pictures, which need at least {max(image_bytes / images.MEGABYTE, 0.1):,.1f} MB"
+            what = f"this import’s pictures, which need at least {max(image_bytes / MEGABYTE, 0.1):,.1f} MB"
             images.check_quota(table, seat, image_bytes, self._image_quota(), what)

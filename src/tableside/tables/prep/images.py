@@ -6,6 +6,7 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from tableside.engine.errors import Refusal
+from tableside.engine.limits import MEGABYTE
 from tableside.engine.seats import Seat
 from tableside.imaging.formats import Converted
 from tableside.store.queries import ImageFiles, ImageRow
@@ -13,7 +14,6 @@ from tableside.store.queries import ImageFiles, ImageRow
 if TYPE_CHECKING:
     from tableside.tables.persistence.draft import TableDraft
 
-MEGABYTE = 2**20
 DEFAULT_QUOTA = 500 * MEGABYTE
 
 

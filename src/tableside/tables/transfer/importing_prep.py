@@ -7,6 +7,7 @@ from typing import IO
 import msgspec
 
 from tableside.engine.errors import Refusal
+from tableside.engine.limits import MEGABYTE
 from tableside.games import registry
 from tableside.imaging.formats import is_whole_webp
 from tableside.importers.limits import POSTS
@@ -15,7 +16,6 @@ from tableside.store.writer import Changes
 from tableside.tables.creation import example_pictures
 from tableside.tables.imports import records
 from tableside.tables.prep import pages, scenes
-from tableside.tables.prep.images import MEGABYTE
 from tableside.tables.threads.types import Thread
 from tableside.tables.transfer.record_reader import RecordReader
 from tableside.tables.transfer.records import Heading, ImageRecord, ImportRecord, PageRecord, SceneRecord, VersionRecord
