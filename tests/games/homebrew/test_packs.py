@@ -195,6 +195,25 @@ def test_a_players_file_has_no_record_of_a_secret_counters_maximum_or_former_nam
     assert "xyzzy" not in text
 
 
+def test_a_players_file_has_no_rule_that_names_a_secret_counter_and_can_be_imported(t):
+    t.pack("""counters = [
+            { name = "Plugh", secret = true, most = 4 },
+            { name = "Nerve", most = 3, start = 2, full = { change = { Plugh = 1 } } },
+        ]
+        moves = [{ name = "Give in", you = { change = { Plugh = 1 } } }]
+        [[traits]]
+        name = "Marked"
+        counters = ["Plugh", "Nerve"]
+        moves = "Give in"
+        bonuses = [{ on = "any", add = -1, needs = "@plugh > 2" }, { on = "any", add = 1, when = "by moonlight" }]""")
+    t.grant("Marked")
+    text = t.ann.character_file(t.character("Ada").id)
+    assert "plugh" not in text.lower()
+    assert "by moonlight" in text
+    t.gm.do("import_character", text=text)
+    assert "Nerve" in [counter.name for counter in t.world.heroes()[-1].written_counters()]
+
+
 def test_large_counters_are_compared_and_changed_in_full(t):
     t.pack("""counters = [{ name = "Gold", heroes = true, start = 300 }]
         moves = [

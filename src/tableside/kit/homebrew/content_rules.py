@@ -1,6 +1,6 @@
 """How the traits, counters and clocks of a table's packs get into play."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 from tableside.engine.content_rules import Consequence, ContentRules
@@ -9,14 +9,11 @@ from tableside.engine.play import Play
 from tableside.engine.renaming import Renaming
 from tableside.engine.seat_context import SeatContext
 from tableside.engine.sheets import Offer, Panel, offer
-from tableside.engine.text import fold
 from tableside.engine.world import W
 from tableside.kit.homebrew import merging, sheet_updates
+from tableside.kit.homebrew.public_sheets import without_secret_counters
 from tableside.kit.homebrew.sheets import clock_panels
 from tableside.kit.random_tables.panel import table_panels, table_suggestions
-
-# The fields of a sheet that are keyed by counters' names.
-_BY_COUNTER = ("counts", "sizes", "maxima", "calculated_maxima")
 
 
 class HomebrewContent(ContentRules[W]):
@@ -63,40 +60,5 @@ class HomebrewContent(ContentRules[W]):
         return table_suggestions(context)
 
     def without_secrets(self, sheet: dict[str, Any]) -> dict[str, Any]:
-        """Return a copy of a character's stored form without any secret counter, its value or its maximum.
-
-        A rule that refers to such a counter stays as it is written.
-        """
-        names = set(_secret_counters(sheet))
-        public = dict(_without_counters(sheet, names))
-        for receipt in public.get("receipts", ()):
-            if "cost" in receipt:
-                receipt["cost"] = {name: paid for name, paid in receipt["cost"].items() if name not in names}
-        if any(now in map(fold, names) for now, _ in public.get("renamings", {}).get("counters", ())):
-            # With only some of the renamings recorded, an import would apply the others a second time.
-            del public["renamings"]["counters"]
-        return public
-
-
-def _secret_counters(data: Any) -> Iterator[str]:
-    """Yield the name of every secret counter anywhere in a sheet's JSON data."""
-    if isinstance(data, dict) and isinstance(listed_counters := data.get("counters"), list):
-        yield from (one["name"] for one in listed_counters if isinstance(one, dict) and one.get("secret"))
-    if isinstance(data, dict | list):
-        for inner in data.values() if isinstance(data, dict) else data:
-            yield from _secret_counters(inner)
-
-
-def _without_counters(data: Any, names: set[str], key: str = "") -> Any:
-    """Return a copy of a sheet's JSON data without the named counters, their values and their maximums.
-
-    `key` is the key that held `data`.
-    """
-    if isinstance(data, dict):
-        kept = {name: one for name, one in data.items() if not (key in _BY_COUNTER and name in names)}
-        return {name: _without_counters(one, names, name) for name, one in kept.items()}
-    if not isinstance(data, list):
-        return data
-    if key in ("counters", "emptied"):
-        data = [one for one in data if (one["name"] if isinstance(one, dict) else one) not in names]
-    return [_without_counters(one, names) for one in data]
+        """Return a copy of a character's stored form without any secret counter, or any rule that refers to one."""
+        return without_secret_counters(sheet)
