@@ -79,6 +79,22 @@ def test_several_effects_share_a_roll_and_a_spell_can_drain(t):
     assert "−1 next roll" in t.gm.sheet("Thug").tags
 
 
+@pytest.mark.parametrize(("reaction", "dealt"), [("", 2), ("Flinch", 1), ("Vanish", 0)])
+def test_a_spell_drains_only_what_a_reaction_leaves(t, reaction, dealt):
+    events = '{ on = "harm", offer = "Flinch", add = -1 }, { on = "harm", offer = "Vanish", add = -9 }'
+    learn(
+        t,
+        f'effect = "harm"\nstrength = 1\ndrain = true\nalso = [{{ effect = "aspect" }}]\n'
+        f'[[traits]]\nname = "Wary"\neveryone = true\nevents = [{events}]',
+    )
+    t.foe(energy=9)
+    t.ann.do("cast", dice(0, 0), aspect="Withered")
+    t.gm.answer("about to take", reaction=reaction)
+    if reaction == "Flinch":
+        t.gm.answer("about to take", reaction="")
+    assert (t.stress("Thug"), t.stress("Ada")) == (dealt, 3 - dealt)
+
+
 def test_a_spell_that_misses_does_none_of_it(t):
     learn(t, 'effect = "harm"\ndrain = true\nalso = [{ effect = "aspect" }]\nyou = { gain = 1 }')
     t.foe(energy=9)

@@ -291,21 +291,31 @@ class StressComing(HarmComing[Story], tag="moonlands.stress_coming", kw_only=Tru
     """Lets a character react to some stress, and then deals what is left."""
 
     winner: str = ""
+    drains: bool = False
+    """True if whoever deals the stress recovers as much."""
 
     def deal(self, play: Play[Story], victim: MoonlandsCharacter) -> Steps:
-        """Return a `Stress` step for the harm that is left after any reactions. The sheet does not change yet."""
+        """Return a `Stress` step for the harm that is left after any reactions. If it `drains`, recover that now."""
+        if self.drains and (striker := play.world.find(self.by)) and striker.is_active:
+            recover(play, striker, self.harm)
         return [Stress(victim.id, self.harm, self.winner, self.by)]
 
 
 def stress_steps(
-    world: Story, character: MoonlandsCharacter, stress: int, winner: str = "", by: str | None = None
+    world: Story,
+    character: MoonlandsCharacter,
+    stress: int,
+    winner: str = "",
+    by: str | None = None,
+    *,
+    drains: bool = False,
 ) -> Steps:
     """Return a list with one step that harms the character, after any reactions. The arguments are those of `Stress`.
 
-    Armor is not subtracted.
+    Armor is not subtracted. With `drains`, the character `by` recovers as much stress as the reactions leave.
     """
-    if stress and character.is_active and harm_must_wait(world, character):
-        return [StressComing(victim=character.id, harm=stress, by=by, winner=winner)]
+    if stress and character.is_active and (drains or harm_must_wait(world, character)):
+        return [StressComing(victim=character.id, harm=stress, by=by, winner=winner, drains=drains)]
     return [Stress(character.id, stress, winner, by)]
 
 

@@ -11,7 +11,7 @@ from tableside.engine.steps import Step, Steps
 from tableside.engine.text import counted, sentence
 from tableside.engine.world import by_id, id_of
 from tableside.games.moonlands.characters import Aspect, MoonlandsCharacter, PostponedEndings, Tag
-from tableside.games.moonlands.energy import Consequence, Stress, absorbed, recover, stress_steps
+from tableside.games.moonlands.energy import Consequence, Stress, absorbed, stress_steps
 from tableside.games.moonlands.state import Story
 from tableside.games.moonlands.zones import Journey, routes, travel
 from tableside.kit.fate import gain_fate
@@ -68,8 +68,7 @@ class Hit(ResultStep, tag="moonlands.hit"):
     def succeed(self, play: Play[Story]) -> Steps:
         """Roll any damage dice, and return a step that deals the shifts plus the weapon, minus the armor, as stress.
 
-        The target may react first. If the hit `drains`, the attacker recovers that much stress at once, before any
-        reaction reduces it.
+        The target may react first. If the hit `drains`, the attacker recovers as much stress as is left after that.
         """
         target = play.world.character(self.target)
         armor = target.armor if self.armor is None else self.armor
@@ -83,9 +82,7 @@ class Hit(ResultStep, tag="moonlands.hit"):
         if weapon or armor:
             shifts = counted(self.shifts, "shift")
             play.note(target, f"{shifts} + {weapon} weapon − {armor} armor = {stress} stress.", "working")
-        if self.drains and striker and striker.is_active:
-            recover(play, striker, stress)
-        return stress_steps(play.world, target, stress, self.attacker, self.by)
+        return stress_steps(play.world, target, stress, self.attacker, self.by, drains=self.drains)
 
 
 class ApplySpellEffects(ResultStep, tag="moonlands.touched"):
