@@ -200,3 +200,15 @@ def test_a_piercing_weapon_ignores_the_overlords_armor(t, dice):
 def test_a_threat_to_several_can_aim_at_a_stat_that_one_of_them_has_marked(t):
     t.mark("Ada", "Agile")
     assert "Agile" in t.gm.choices("threat", "stat", targets=["Ada", "Bo"], kind="damage")
+
+
+@pytest.mark.parametrize(("reaction", "marks"), [("Kick", []), ("", ["Calm"])])
+def test_a_companion_can_react_to_damage_that_is_passed_to_them(t, reaction, marks):
+    trait = '[[traits]]\nname = "Stubborn"\nevents = [{ on = "harm", offer = "Kick", add = -1 }]'
+    t.gm.do("add_pack", text=f'game = "fellowship"\nname = "Mine"\n{trait}')
+    t.companion()
+    t.gm.do("grant", character="Mule", trait="Stubborn")
+    t.gm.do("damage", target="Ada")
+    t.ann.answer(take="Mule takes it", trait="Calm")
+    t.gm.answer("Mule is about to take 1 harm", reaction=reaction)
+    assert (t.marks("Mule"), t.marks("Ada"), t.waiting()) == (marks, [], [])

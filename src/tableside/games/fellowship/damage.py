@@ -27,6 +27,8 @@ from tableside.games.fellowship.state import Campaign
 from tableside.kit.homebrew.candidate_bonuses import CandidateBonus
 from tableside.kit.homebrew.harm_reactions import HarmComing
 from tableside.kit.homebrew.onlookers import harm_must_wait
+from tableside.kit.homebrew.reactions import reacts_to
+from tableside.kit.homebrew.triggers import fired_so_far
 
 TAKEN_OUT = "taken_out"
 
@@ -129,7 +131,7 @@ class HarmHero(Step[Campaign], tag="fellowship.harm"):
         play = form.done()
         hero.note_damage(play.action.outlived)
         if isinstance(companion, Outsider):
-            return harm_outsider(play, companion, stat_name, hero, self.by)
+            return _pass_to_companion(play, hero, companion, stat_name, self.by)
         if armor:
             armor.uses -= 1
             left = counted(armor.uses, "Use") if armor.uses else "no Uses"
@@ -139,6 +141,20 @@ class HarmHero(Step[Campaign], tag="fellowship.harm"):
         return []
 
 
+def _pass_to_companion(
+    play: Play[Campaign], hero: Hero, companion: Outsider, stat_name: str | None, by: str | None
+) -> Steps:
+    """Deal a point of a hero's damage to their Companion, or return the step that lets the Companion react first.
+
+    Nobody else can step in, since they had their chance when the damage was the hero's.
+    """
+    if not reacts_to(companion, "harm"):
+        return harm_outsider(play, companion, stat_name, hero, by)
+    coming = DamageComing(victim=companion.id, harm=1, by=by, stat_name=stat_name, caller=hero.id)
+    coming.done, coming.has_begun = fired_so_far(play), True
+    return [coming]
+
+
 class DamageComing(HarmComing[Campaign], tag="fellowship.damage_coming", kw_only=True):
     """Lets a hero or an NPC react to some points of damage, and then deals those that are left."""
 
@@ -146,11 +162,14 @@ class DamageComing(HarmComing[Campaign], tag="fellowship.damage_coming", kw_only
     piercing: bool = False
     is_free: bool = False
     """Whether a hero deals this damage to the Overlord without paying the usual prices."""
+    caller: str | None = None
+    """The id of the hero who passed the damage to this Companion, if one did."""
 
     def deal(self, play: Play[Campaign], victim: AnyCharacter) -> Steps:
         """Return the steps for each point of damage that is left. Armor can still cancel it."""
-        if self.is_free and isinstance(victim, Outsider):
-            return [HarmOutsider(victim.id, self.stat_name, self.by, self.piercing) for _ in range(self.harm)]
+        if (self.is_free or self.caller) and isinstance(victim, Outsider):
+            each = range(self.harm)
+            return [HarmOutsider(victim.id, self.stat_name, self.by, self.piercing, caller=self.caller) for _ in each]
         return _points_of_damage(victim, play.world.find(self.by), self.stat_name, self.piercing, self.harm)
 
 

@@ -12,7 +12,7 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import counted
-from tableside.engine.world import id_of
+from tableside.engine.world import by_id, id_of
 from tableside.games.fellowship.armor import armor_label, automatic_armor, cancel_damage, usable_armor_bonuses
 from tableside.games.fellowship.bonds import LoseBond, warn_of_last_bond
 from tableside.games.fellowship.characters import Hero, Outsider, Target
@@ -155,6 +155,8 @@ class HarmOutsider(Step[Campaign], tag="fellowship.harm_outsider"):
     piercing: bool = False
     outlay: UpfrontCost = field(default_factory=UpfrontCost)
     """The prices that have been paid to damage the Overlord."""
+    caller: str | None = None
+    """The id of the hero who passed the damage to this Companion, if one did."""
 
     def on_cancel(self, play: Play[Campaign]) -> None:
         """Give back any prices that were paid for the damage."""
@@ -169,7 +171,8 @@ class HarmOutsider(Step[Campaign], tag="fellowship.harm_outsider"):
         if outsider.status != "active":
             self.on_cancel(play)
             return []
-        return harm_outsider(play, outsider, self.trait, by=self.by, piercing=self.piercing)
+        caller = by_id(play.world.heroes_here(), self.caller) if self.caller else None
+        return harm_outsider(play, outsider, self.trait, caller, self.by, piercing=self.piercing)
 
 
 class WoundOverlord(Step[Campaign], tag="fellowship.wound_overlord"):
