@@ -201,3 +201,19 @@ def test_the_gm_is_only_warned_of_the_limit_and_the_sheet_shows_it(laden):
 @pytest.mark.parametrize(("most", "cause"), [("1d6", "cannot contain dice"), ("@target.Might", "cannot use @target")])
 def test_a_limit_that_no_sheet_could_show_is_refused(t, most, cause):
     assert cause in t.refuses_pack(numbers=[{"name": "Weight", "most": most}])
+
+
+def test_a_character_who_is_saved_into_a_pack_keeps_the_sizes_of_their_piles():
+    t = table(moves=[{"name": "Supply", "target": {"change": {"Arrows": 7, "Iron Bar": 1500, "Charm": 2}}}])
+    t.gm.do("add_enemy", enemy="", name="Troll")
+    t.move("Supply", target="Troll")
+    t.gm.do("save_to_pack", things=["Troll (enemies)"])
+    t.gm.do("remove", characters=["Troll"])
+    t.gm.do("add_enemy", enemy="Troll")
+    assert sorted(piles(t, "Troll")) == ["Arrows ×7", "Charm", "Charm", "Iron Bar ×1500"]
+    assert not {"Arrows", "Iron Bar"} & t.character("Troll").counts.keys()
+
+
+def test_nobody_starts_with_less_than_none_of_some_gear(t):
+    refusal = t.refuses_pack(enemies=[{"name": "Archer", "counts": {"Arrows": -1}}])
+    assert "Arrows is gear, so its amount must be 0 or more" in refusal

@@ -372,7 +372,13 @@ class Profile(CharacterTemplate, kw_only=True):
         ),
     ] = {}
     counts: Annotated[
-        dict[str, Score], key("A different starting value for a counter", of="counters", one="a counter")
+        dict[str, Annotated[int, Meta(ge=LEAST, le=MAX_COUNTER)]],
+        key(
+            "A different starting amount of a counter or gear",
+            "For example, 7 Arrows instead of a whole bundle.",
+            of=("counters", GEAR),
+            one="a counter or gear",
+        ),
     ] = {}
     named: Annotated[
         list[StartingCopy], Meta(max_length=MOST_COPIES), key("Named things", use="rare", one="a named thing")
@@ -382,7 +388,7 @@ class Profile(CharacterTemplate, kw_only=True):
         """Yield the usual faults of a character template, and those of a profile.
 
         Its playbook cannot be a shared one, a score can be dice only if its formula is, and `counts` and `sizes` cannot
-        name a clock.
+        name a clock. An amount of gear cannot be negative.
         """
         yield from super().faults(library)
         if (playbook := library.find(Playbook, self.playbook)) and playbook.shared:
@@ -392,6 +398,14 @@ class Profile(CharacterTemplate, kw_only=True):
             for counter in library.named(OwnCounter, values):
                 if counter.of != "character":
                     yield f"{name}: {counter.name} is a clock, so it cannot go on a sheet."
+        for gear, quantity in self.piles(library):
+            if quantity < 0:
+                yield f"counts: {gear.name} is gear, so its amount must be 0 or more."
+
+    def piles(self, library: Library) -> list[tuple[Gear, int]]:
+        """Return each piece of gear that `counts` names, with its amount. A counter with the same name comes first."""
+        named = ((library.lookup(("counters", GEAR), name), value) for name, value in self.counts.items())
+        return [(entry, value) for entry, value in named if isinstance(entry, Gear)]
 
     def summary(self) -> str:
         return self.text

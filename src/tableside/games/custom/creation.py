@@ -1,5 +1,6 @@
 """Making characters and enemies."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 
 from msgspec import structs
@@ -37,7 +38,7 @@ from tableside.games.custom.rules import rules_of
 from tableside.games.custom.state import CustomCharacter, CustomWorld, Item, put_with
 from tableside.kit.characters import add_enemies, read_ready_character, seat_for_newcomer
 from tableside.kit.experienced import read_builder, read_made_up, read_traits_and_counters
-from tableside.kit.homebrew.amounts import as_notation, evaluate, sample
+from tableside.kit.homebrew.amounts import MAX_COUNTER, as_notation, evaluate, sample
 from tableside.kit.homebrew.counter_types import OwnCounter
 from tableside.kit.homebrew.formula_wording import plain_amount
 from tableside.kit.homebrew.held_traits import HeldTrait
@@ -118,6 +119,12 @@ def from_profile(world: CustomWorld, library: Library, profile: Profile) -> Cust
         apply_playbook(one, library, playbook)
     one.apply_template(profile)
     _equip(one, library, profile.gear)
+    piles = profile.piles(library)
+    for gear, quantity in piles:
+        if (more := quantity - one.quantity_of(gear.name)) > 0:
+            world.add_to_pile(one.items, gear, more)
+        else:
+            one.remove_gear(gear.name, -more)
     for name, score in profile.stats.items():
         one.set_score(name, score)
     one.fields |= profile.fields
@@ -131,7 +138,8 @@ def from_profile(world: CustomWorld, library: Library, profile: Profile) -> Cust
     # A counter that gear brings is kept on the gear.
     kept_in = {bound.counter.name: bound.counts for bound in one.bound_counters()}
     for name, value in profile.counts.items():
-        kept_in.get(name, one.counts)[name] = value
+        if not any(gear.is_called(name) for gear, _ in piles):
+            kept_in.get(name, one.counts)[name] = value
     return give_ids(world, one)
 
 
@@ -163,11 +171,20 @@ def as_profile(character: CustomCharacter, library: Library) -> Profile:
     """Convert a character into a pack entry: a ready character if they are a hero, and otherwise an enemy.
 
     Scores, fields and gear that the library does not define are left out, as is gear that their playbook gives. So are
-    their harm, the values of their counters, and the sizes of their piles of gear.
+    their harm and the values of their counters. A pile of gear keeps its size.
     """
     playbook = character.playbook if library.find(Playbook, character.playbook) else ""
     given = found.gear if (found := library.find(Playbook, playbook)) else []
     own = structs.replace(character, origins=[origin for origin in character.origins if origin.name != playbook])
+    carried = library.named(Gear, (item.name for item in character.items))
+    gear = [one.name for one in carried if one.name not in given][:30]
+    bundles = Counter(one.name for one in library.named(Gear, [*given, *gear]))
+    counts = {
+        one.name: min(quantity, MAX_COUNTER)
+        for one in carried
+        if (quantity := character.quantity_of(one.name)) != bundles[one.name] * one.quantity
+        and not library.find(OwnCounter, one.name)
+    }
     return (ReadyCharacter if character.hero else Enemy)(
         name=character.name,
         text=character.about,
@@ -175,7 +192,8 @@ def as_profile(character: CustomCharacter, library: Library) -> Profile:
         playbook=playbook,
         stats={name: score for name, score in character.scores().items() if library.lookup(("scores",), name)},
         fields={name: words for name, words in character.fields.items() if words and library.find(SheetField, name)},
-        gear=[item.name for item in character.items if library.find(Gear, item.name) and item.name not in given][:30],
+        gear=gear,
+        counts=counts,
         sizes={name: size for name, size in character.sizes.items() if library.lookup(("counters",), name)},
         named=[
             StartingCopy(kind=one.kind.name, name=one.name, rank=one.rank if one.rank in ranks_of(kind) else "")

@@ -230,11 +230,11 @@ class CustomWorld(KitWorld[CustomCharacter], kw_only=True):
         not added at all. Nothing is logged.
         """
         taken = min([quantity, *self.room_for(character, gear).values()])
-        self._add_to_pile(character.items, gear, taken)
-        self._add_to_pile(self.ground, gear, quantity - taken)
+        self.add_to_pile(character.items, gear, taken)
+        self.add_to_pile(self.ground, gear, quantity - taken)
         return quantity - taken
 
-    def _add_to_pile(self, items: list[Item], gear: Gear, quantity: int) -> None:
+    def add_to_pile(self, items: list[Item], gear: Gear, quantity: int) -> None:
         """Add to a list's pile of some gear, or start one. Gear with rules that comes singly is an item for each piece.
 
         Whatever would exceed `MAX_COUNTER` in a pile, or `MOST_ITEMS` in the list, is silently left out.
