@@ -20,6 +20,7 @@ COMPOSED_LABELS = {
 
 
 def links_in(page):
+    # In code, [words](address) is an example of Markdown and leads nowhere.
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
     return re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose)
 

@@ -32,6 +32,7 @@ def test_a_form_that_was_left_open_costs_what_it_showed_or_is_shown_again(game, 
         if shown.problems or refusal_of_preview(seat, action, args):
             continue
         now, own = seat.reader().preview(action, args, "draw"), [one.name for one in seat.overview().sheets if one.mine]
+        # Someone who accepted a warning has no reason to see the form again once every warning has gone.
         is_the_same = now.cost == shown.cost and now.warnings in (shown.warnings, [])
         before = walk.table.opened().seq
         if refusal := refusal_of(seat, action, args):

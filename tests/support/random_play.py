@@ -145,6 +145,7 @@ class RandomPlay:
             action, args = choose(self.random, view)
             args, shown = self.filler.fill(seat, action, args)
             assert self.table.stored() == before, "Looking changed the table."
+            # With these, the GM gives the planted secret away on purpose, after which it could not be looked for.
             is_told = (action, args.get("character")) == ("show", self.hidden) or SECRET in str(args.get("things"))
             is_told |= action == "bring_on" and "visibility" in args and self.hidden in args.get("people", ())
             if not is_told:
@@ -155,6 +156,7 @@ class RandomPlay:
     def _check_page(self, seat, view):
         """The shortcuts that a page takes give what the whole view does."""
         reader = seat.reader()
+        # The key does not cover these parts, which a page works out afresh for each revision.
         timeless = structs.replace(view, seq=0, undo=None, rerolls=[], own_rerolls=[], actions=[])
         assert self.views.setdefault((seat.id, reader.view_key()), timeless) == timeless
         if view.seq % 5 == 0:

@@ -13,7 +13,7 @@ from tableside.dice import Faces
 from tableside.engine.errors import NotYours, Refusal, TooLate
 from tableside.imaging.formats import Converted
 from tableside.importers.options import Options
-from tableside.tables import Imported, Tables
+from tableside.tables import Imported, NotFound, Tables
 from tableside.tables.backlog import steps
 from tableside.tables.backlog.types import STALLED_AFTER
 from tableside.tables.imports import pictures, planning, storing
@@ -400,7 +400,7 @@ def test_play_goes_on_in_another_process_and_sees_nothing_until_the_end(t, db):
     assert texts(t.gm) == posts(*range(1, 9))
 
 
-def crash_while_storing(table, monkeypatch):
+def crash_while_storing(table, monkeypatch, files=CAMPAIGN):
     """Start an import, and stop it near its end as a dying process would, with no chance to clean up."""
 
     def crash(doing, done, total):
@@ -412,7 +412,7 @@ def crash_while_storing(table, monkeypatch):
         raise Crash
 
     with monkeypatch.context() as patch, pytest.raises(Crash):
-        import_files(table.gm, CAMPAIGN, progress=crash)
+        import_files(table.gm, files, progress=crash)
 
 
 @pytest.mark.storage
@@ -426,6 +426,26 @@ def test_a_crash_leaves_nothing_to_see_and_the_scheduler_deletes_the_rest(t, mon
     t.ann.do("post", text="Still here")
     run_scheduler_later(t)
     assert rows_of(t) == rows
+
+
+@pytest.mark.parametrize("half", ["written", "removed"])
+def test_no_backlink_or_picture_leads_to_half_an_import(m, monkeypatch, half):
+    m.gm.do("write_page", title="Tom")
+    files = CAMPAIGN | {"Marta.md": "[[Tom]] ![[map.png]]"}
+    if half == "written":
+        crash_while_storing(m, monkeypatch, files)
+    else:
+        import_files(m.gm, files)
+        m.gm.do("open_import", id=latest(m).id)
+        assert len(m.gm.reader().prep.page("Tom").linked_from) == 1
+        monkeypatch.setattr(steps, "finish", lambda *args: None)
+        m.gm.do("remove_import", id=latest(m).id)
+    (id,) = {target.split()[-1] for (target,) in rows_of(m) if str(target).startswith("image")}
+    for seat in (m.gm, m.ann):
+        prep = seat.reader().prep
+        assert (prep.page("Tom").linked_from, texts(seat)) == ([], [])
+        with pytest.raises(NotFound):
+            prep.image_file(id, "small")
 
 
 def test_trying_again_after_a_crash_works_at_once(m, monkeypatch):

@@ -180,7 +180,8 @@ def test_the_gms_view_reads_no_page_and_reads_no_list_of_titles_twice(t, monkeyp
     t.gm.do("post", text="Later")
     t.gm.reader().overview(with_actions=True)
     assert read.count(scenes.LIST_KEY) == 1
-    assert read.count(pages.DELETED_KEY) <= 1
+    # Writing a page has already put the list of deleted pages in the cache.
+    assert pages.DELETED_KEY not in read
     assert t.gm.choices("restore_page", "page") == ["The mill", "The well"]
 
 

@@ -23,6 +23,7 @@ def description(server):
 def gm(server):
     with httpx.Client(base_url=server.url) as client:
         caller = Caller.found(client, example=True)
+        # The ones left out would end this caller's access, and every later request would be refused unread.
         caller.actions = [
             action["id"]
             for action in caller.view()["actions"]
