@@ -9,6 +9,8 @@ import re
 from msgspec import Struct, structs
 from msgspec import json as encoding
 
+from tableside.engine.audience import Audience
+from tableside.engine.encoding import encode_audience
 from tableside.tables.transfer.packing import Packer
 
 # Each pattern below matches the end of a path at which a value is meant to differ once it has been read.
@@ -42,6 +44,8 @@ CHANGED_SINCE = {
 
 def in_full(value):
     """Something as JSON would hold it, with the fields that are left out at their defaults too."""
+    if isinstance(value, Audience):
+        return encode_audience(value)
     if isinstance(value, Struct):
         config = value.__struct_config__
         tag = {config.tag_field: config.tag} if config.tag else {}
@@ -58,11 +62,14 @@ def lost(old, new, release, *, also_changed=(), path="", same=operator.eq):
 
 
 def _differences(old, new, path, same):
-    """Yield each path at which an old value is missing or different. An empty value may be left out."""
+    """Yield each path at which an old value is missing or different.
+
+    An empty value may be left out, and a pack can write a name that is a key with underscores for its spaces.
+    """
     if isinstance(old, dict):
         inner = new if isinstance(new, dict) else {}
         for key, value in old.items():
-            yield from _differences(value, inner.get(key), f"{path}.{key}", same)
+            yield from _differences(value, inner.get(key, inner.get(key.replace("_", " "))), f"{path}.{key}", same)
     elif isinstance(old, list):
         inner = [*(new if isinstance(new, list) else ()), *[None] * len(old)]
         for value, other in zip(old, inner, strict=False):

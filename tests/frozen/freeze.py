@@ -18,7 +18,7 @@ from tableside.dice import Faces
 from tableside.games import registry
 from tableside.tables import Tables, admin
 from tests.frozen.freeze_links import freeze_links
-from tests.frozen.moments import EXAMPLES, MOMENTS, begin, stop_at_every_question
+from tests.frozen.moments import EXAMPLES, MOMENTS, begin, link_a_device_and_discord, stop_at_every_question
 from tests.frozen.shapes import shapes
 from tests.support.table import Clock
 
@@ -29,10 +29,12 @@ def freeze_tables(folder):
         for game in MOMENTS:
             t = begin(tables, game)
             t.gm.do("pace", kind="days"), t.players[0].do("post", text="A whisper", to=["s1"])
+            device = link_a_device_and_discord(t)
             stop_at_every_question(t)
             index[game] = {
                 "id": t.id,
                 "token": t.gm.token,
+                "device": {"seat": device.id, "token": device.token},
                 "story": t.gm.story(),
                 "questions": len(t.gm.view().questions),
             }
@@ -46,7 +48,7 @@ def freeze_tables(folder):
 
 
 def freeze_packs(folder):
-    """Each game's own content as one pack, the starters, and the manual's examples."""
+    """Each game's own content as one pack, the starters, the manual's examples, and the largest test games."""
     (folder / "packs").mkdir()
     for game in registry.games():
         pack = {"game": game.id, "name": "Everything"}
@@ -59,6 +61,9 @@ def freeze_packs(folder):
             (folder / "packs" / f"{name}.toml").write_text(text, encoding="utf-8")
     for name in ("crypt.toml", "salt.toml"):
         shutil.copy(EXAMPLES / name, folder / "packs")
+    # Between them, these use the keys of every rules mechanism.
+    for file in Path(__file__).parents[1].glob("games/custom/published/*.toml"):
+        shutil.copy(file, folder / "packs")
 
 
 def freeze(folder):

@@ -2,14 +2,26 @@
 
 from pathlib import Path
 
+from tableside.discord import records
+from tableside.discord.records import Copy, Progress
+from tableside.tables.discord.links import DiscordUser
+from tests.frozen import homebrew_moments
 from tests.support.custom import FAMILIES
+from tests.support.devices import code_for, link
 from tests.support.homebrew import add_patterns
 from tests.support.moonlands import dice
 from tests.support.pictures import add_picture
+from tests.support.services import WEBHOOK, Device
 from tests.support.table import GameTable
+from tests.support.uploads import channel, import_files
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 REACTION = "👍"
+DISCORD_GM = DiscordUser(42, "gm")
+DISCORD_RECORDS = {
+    "channel": Progress(after=3, thread="t1", last_message=901, prompts={"q s2": Copy(7, [(901, "digest")])}),
+    "channel 3": Copy(7, [(900, "digest")], label="The ford", replaces_original=True),
+}
 MORE_OF_YOUR_OWN = """game = "custom"
 name = "More"
 numbers = [{ name = "Armor", start = 0 }]
@@ -28,6 +40,15 @@ def begin(tables, game):
         t.join(name).do("take_ready")
     t.gm.do("add_pack", text=MORE_OF_YOUR_OWN), t.gm.do("add_enemy", enemy="Rival")
     return t
+
+
+def link_a_device_and_discord(t):
+    """Link a Discord channel with a record of what was sent there, and return a player on a second device."""
+    discord = t.tables.discord
+    discord.link_seat(t.id, code_for(t.gm), DISCORD_GM)
+    discord.link_channel(t.id, DISCORD_GM.id, 7, "story", WEBHOOK)
+    records.store(discord.read(t.id), DISCORD_RECORDS)
+    return link(t.players[0])
 
 
 def campaign(t):
@@ -56,6 +77,24 @@ def campaign(t):
     last.do("post", text="Nobody sees this.", thread="The cellar")
     gm.do("move_cast", cast=[hero.id], thread="t1")
     first.reader().mark_read()
+
+
+def moved_in(t):
+    """What a group brings and sets up: old notes and posts, people, safety tools, quiet hours and notifications."""
+    gm, (first, *_, last) = t.gm, t.players
+    notes = {"Places/Mill.md": "---\naliases: [The old mill]\ntags: [ruin]\n---\nIt burned. %%Arson.%%"}
+    import_files(gm, notes | {"general.json": channel(3)})
+    gm.do("lock_page", page="Mill"), gm.do("welcome_page", page="The ford"), gm.do("story_so_far", text="We set out.")
+    gm.do("write_page", title="A draft", text="Never mind."), gm.do("delete_page", page="A draft")
+    gm.do("add_person", name="The miller", about="He is covered in soot.", notes="He set the fire.")
+    (
+        gm.do("add_enemy", enemy=gm.choices("add_enemy", "enemy")[0], name="Old Tom"),
+        gm.do("send_off", characters=["Old Tom"]),
+    )
+    gm.do("add_random_table", name="Weather", text="1-4 Rain\n5-6 Fog")
+    gm.do("add_random_table", name="Rumours", text="The ford is up\nThe mill is haunted")
+    first.do("avoid_subject", subject="Spiders", kind="veil"), gm.do("days_off", days=["sunday"], zone="Europe/Paris")
+    last.do("quiet_hours", zone="Europe/Paris", start="23:00", end="07:00"), last.do("push_subscribe", **Device().args)
 
 
 def two_d6(t):
@@ -109,6 +148,7 @@ def fellowship(t):
     pim.do("talk_sense", [1, 1], want="The grain")
     gm.do("advantage", character="Ilvane", target="The Ashen Regent", name="A gap")
     ilvane.do("finish_them", target="The Ashen Regent", partners=[]), ilvane.answer("pays a price", [3, 3], price="use")
+    gm.do("grant", character="Ash soldiers", trait="Shield Wall"), gm.do("damage", target="Ash soldiers")
     gm.do("demand_price", target="Pim"), t.join("Late").do("take_ready", ready="Sorrel")
 
 
@@ -141,4 +181,7 @@ def stop_at_every_question(t):
     campaign(t)
     if t.game != "custom":
         add_patterns(t)
+    moved_in(t)
+    file = homebrew_moments.prepare(t)
     MOMENTS[t.game](t)
+    homebrew_moments.stop_at_homebrew_questions(t, file)

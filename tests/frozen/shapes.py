@@ -7,10 +7,13 @@ from typing import get_origin
 from msgspec import inspect
 
 from tableside.content import character_files, packs
+from tableside.discord import records as discord_records
 from tableside.engine.audience import Audience
 from tableside.engine.log import ENTRY, Entry
 from tableside.games import registry
 from tableside.tables import meta
+from tableside.tables.imports import records as imports
+from tableside.tables.packs import pack_history
 from tableside.tables.people.types import PERSON, Person
 from tableside.tables.prep import pages, scenes
 from tableside.tables.story import unread
@@ -77,6 +80,11 @@ def shapes():
         "export": (exporting.EXPORT.version, {"": reduce(or_, records.Record.__subclasses__())}),
         "page": (pages.PAGE.version, {"": pages.WikiPage, "version": pages.Version}),
         "prepared scene": (scenes.SCENE.version, {"": scenes.PreparedScene, "titles": scenes.Titles}),
+        "list of deleted pages": (pages.DELETED.version, {"": pages.DeletedPages}),
+        "list of earlier packs": (pack_history.HISTORY.version, {"": pack_history.History}),
+        "import": (imports.IMPORT.version, {"": imports.Import}),
+        # These carry no version yet. One that changes must become a `JsonFormat`.
+        "Discord record": (1, {"copy": discord_records.Copy, "feed": discord_records.Progress}),
         "person": (PERSON.version, {"": Person}),
         "character file": (character_files.CHARACTER_FILE.version, {"": character_files._File}),
     }

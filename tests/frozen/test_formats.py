@@ -14,6 +14,7 @@ from msgspec import convert
 from sqlalchemy import MetaData, select
 
 from tableside.content.packs import pack_kinds, read_pack
+from tableside.discord import records as discord_records
 from tableside.engine.faces import Face
 from tableside.engine.library import Library
 from tableside.engine.steps import Step
@@ -24,6 +25,7 @@ from tableside.store.database import Database
 from tableside.tables import Tables, admin
 from tableside.tables.errors import Unavailable
 from tests.frozen.comparing import CHANGED_BY_IMPORT, in_full, lost, records
+from tests.frozen.moments import DISCORD_GM, DISCORD_RECORDS
 from tests.support.random_play import Filler
 from tests.support.table import Clock, GameTable, Player, in_memory
 
@@ -52,9 +54,9 @@ def restored(folder, db, tmp_path):
 
 
 def is_read_as(written, read):
-    """In a pack, text is trimmed, and one name can stand for a list of one."""
+    """In a pack, text is trimmed, one name can stand for a list of one, and a text for a table's row."""
     written = written.strip() if isinstance(written, str) else written
-    return read in (written, [written])
+    return read in (written, [written]) or (isinstance(read, dict) and read.get("text") == written)
 
 
 def everything_in(db):
@@ -80,6 +82,16 @@ def assert_voices_are_people(gm, voices):
         assert gm.log(person.last_seen.seq - 1)[0].voice == voice["name"]
 
 
+def assert_still_linked(t, device):
+    """No export has these, so they are checked apart."""
+    assert t.tables.seat(t.id, device["token"]).seat.id == device["seat"]
+    discord = t.tables.discord.read(t.id)
+    assert discord.accounts[DISCORD_GM.id].seat == "s1"
+    for key, record in DISCORD_RECORDS.items():
+        assert discord_records.load(discord, key, type(record)) == record
+    assert len(t.opened().meta.private.subscriptions) == 1
+
+
 @pytest.mark.parametrize("source", ["database", "export"])
 @pytest.mark.parametrize(("folder", "game"), SOME_TABLES)
 def test_a_table_opens_whole_and_plays_on(folder, game, source, db, tmp_path):
@@ -95,7 +107,10 @@ def test_a_table_opens_whole_and_plays_on(folder, game, source, db, tmp_path):
         written, read = records(export.read_bytes()), records(t.exported(), registry.game(game))
         assert lost(written, read, folder.name, also_changed=CHANGED_BY_IMPORT if source == "export" else ()) == set()
         assert gm.story() == frozen["story"]
-        assert_voices_are_people(gm, written["tableside"][0]["desk"].get("voices", []))
+        if voices := written["tableside"][0]["desk"].get("voices"):
+            assert_voices_are_people(gm, voices)
+        if source == "database" and "device" in frozen:
+            assert_still_linked(t, frozen["device"])
         assert len(gm.view().questions) == frozen["questions"]
         for _ in range(200):
             if not (questions := gm.overview().questions):
@@ -110,7 +125,9 @@ def test_a_table_opens_whole_and_plays_on(folder, game, source, db, tmp_path):
 def test_a_character_file_opens_whole(folder, game):
     text = (folder / f"{game}-character.json").read_text(encoding="utf-8")
     t = GameTable(in_memory(), game)
-    for pack in records((folder / f"{game}.tableside").read_bytes()).get("pack", []):
+    packs = records((folder / f"{game}.tableside").read_bytes()).get("pack", [])
+    # The pack with a custom game's rules must be added before those that build on it.
+    for pack in sorted(packs, key=lambda one: "[rules]" not in one["text"]):
         t.gm.do("add_pack", text=pack["text"])
     t.gm.do("import_character", text=text)
     written, read = json.loads(text)["character"], in_full(t.world.heroes()[0])
