@@ -58,7 +58,7 @@ def play_each_game(server):
 
 
 def play_a_turn_with_a_picture(person, server, folder):
-    """In a starter, which like the picture's converter must have come with the package."""
+    """In a starter and with the manual open, which like the picture's converter must have come with the package."""
     (folder / "ford.jpg").write_bytes(picture((900, 600), format="JPEG"))
     gm, ann = person(at=server), person(PHONE, at=server)
     gm.page.goto("/")
@@ -69,6 +69,11 @@ def play_a_turn_with_a_picture(person, server, folder):
     ann.page.get_by_label("Your name").fill("Ann")
     ann.tap("Join the table")
     ann.sees("Ann joins the table")
+    manual = ann.page.context.new_page()
+    manual.goto("/help/players")
+    manual.locator("main img").first.scroll_into_view_if_needed()
+    manual.wait_for_function("document.querySelector('main img').naturalWidth > 0")
+    ann.page.bring_to_front()
     ann.open("Take a ready-made character").send()
     ann.page.locator("#composer input[type=file]").set_input_files(folder / "ford.jpg")
     ann.page.locator("#composer img").wait_for()
