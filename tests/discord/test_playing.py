@@ -7,6 +7,7 @@ import pytest
 
 from tableside.discord.bot.linking import PERMISSIONS
 from tableside.discord.bot.presses import Press
+from tests.support.services import collect
 from tests.support.simulated_discord import Card, discord_server, runs_async
 from tests.support.table import GameTable
 
@@ -190,6 +191,39 @@ async def test_a_player_in_their_quiet_hours_is_pinged_when_those_end():
         await server.sync(3_601)
         assert len(pings()) == 1
         assert sum("Answer" in Card(ann, one).buttons for one in server.channel.history()) == 1
+
+
+@runs_async
+async def test_a_deadline_in_a_private_scene_has_one_reminder_by_direct_message_after_any_quiet_hours():
+    async with discord_server() as server:
+        table = await server.start()
+        ann = await server.seat(table.players[0])
+        # It is 08:00 UTC, so the reminder falls due at 02:00 on the next day, and the deadline is at 08:00.
+        table.players[0].do("quiet_hours", zone="UTC", start="01:00", end="05:00")
+        table.gm.do("pace", kind="days", length=1)
+        table.gm.do("open_thread", title="The cellar", cast=["Brannoch"], private=True)
+        table.gm.do("call_check", characters=["Brannoch"], dc=9, stakes="the rats", thread="The cellar")
+        await server.sync()
+        public, pings = server.said(), []
+        for hours in (17, 2, 2.5, 1):
+            collect(server.tables, hours * 3600)
+            await server.sync()
+            bodies = (one.json or {} for one in server.env.http_requests if one.method == "POST")
+            pings.append(sum(bool(body.get("allowed_mentions", {}).get("users")) for body in bodies))
+        assert pings == [1, 1, 2, 2]
+        assert sum("Time runs out" in text for text in server.whispered(ann)) == 1
+        assert server.said() == public
+
+
+@runs_async
+async def test_the_gm_sees_who_plays_in_discord_and_is_warned_before_disconnecting_them():
+    async with discord_server() as server:
+        table = await server.start()
+        await server.join("Dee")
+        dee = next(one.id for one in table.gm.view().seats if one.name == "Dee")
+        assert table.gm.reader().settings().in_discord == [table.gm.id, dee]
+        assert "disconnected from Discord" in str(table.gm.preview("replace_link", seat=dee).warnings)
+        assert not table.gm.preview("replace_link", seat=table.players[0].id).warnings
 
 
 @runs_async

@@ -98,6 +98,17 @@ async def test_a_message_is_a_post_in_the_characters_voice_with_its_rolls_pictur
 
 
 @runs_async
+async def test_a_message_reads_the_same_on_the_page_as_in_discord():
+    async with discord_server() as server:
+        table = await server.start()
+        ann = await server.seat(table.players[0])
+        await ann.send(server.channel, "> Who goes there?\nA friend.\n-# Back at <t:86460:R>, not `<t:0>`")
+        await server.sync()
+        text = "> Who goes there?\n\nA friend.\nBack at Fri 02 Jan 1970, 00:01 UTC, not `<t:0>`"
+        assert posts(table.gm)[-1] == ("Brannoch", text)
+
+
+@runs_async
 async def test_a_message_is_out_of_character_only_if_all_of_it_is():
     async with discord_server() as server:
         table = await server.start()

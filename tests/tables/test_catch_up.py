@@ -194,7 +194,7 @@ def test_one_missed_deadline_brings_a_summary_for_that_seat_until_it_is_read_or_
     title = t.ada.question().title
     collect(t.tables, 3600)
     (missed,) = t.ada.reader().catch_up_if_long().missed
-    assert missed.text == f"Time ran out, so the table answered for you. {title}"
+    assert missed.text == f"Time ran out on “{title}”, so the table answered for you."
     assert t.bo.reader().catch_up().missed == []
     t.ada.reader().mark_read()
     assert (t.ada.reader().catch_up_if_long(), t.ada.reader().catch_up(0).missed) == (None, [missed])

@@ -148,7 +148,7 @@ def test_a_missed_deadline_replaces_its_question_with_what_the_table_did(t, phon
     t.tables.dice = lambda low, high: low
     wait(HOUR), wait(), wait(HOUR)
     _, missed = phone.notifications
-    assert missed["body"] == "Time ran out, so the table answered for you. Wren: roll a check of Strength"
+    assert missed["body"] == "Time ran out on “Wren: roll a check of Strength”, so the table answered for you."
     assert missed["navigate"].endswith(f"start={t.stored().seq}&seat=s3")
     assert anns.received == []
 

@@ -127,7 +127,8 @@ class Story:
         """Return the thread and the message for each linked player who is awaited, keyed by wait and seat.
 
         The channel gets the public waits, and direct messages get only the others. The key changes when a player's
-        quiet time ends, so that the message is sent again with its ping.
+        quiet time ends, so that the message is sent again with its ping. In direct messages it also changes when the
+        deadline is near, since the usual reminder goes to the channel, and so leaves out private waits.
         """
         accounts = [self.account] if self.account else list(self.table.accounts.values())
         seats = {account.seat for account in accounts}
@@ -140,9 +141,12 @@ class Story:
             for account in accounts:
                 if account.seat in wait.seats and wait.id not in public:
                     quiet_until = self.table.quiet_until(account)
-                    is_quiet = quiet_until is not None and self.table.quiet_until(account, wait.since) == quiet_until
+                    reminded_at = self.table.reminded_at(wait.id) if self.account else None
+                    since = reminded_at or wait.since
+                    is_quiet = quiet_until is not None and self.table.quiet_until(account, since) == quiet_until
                     message = wording.prompt(self.table.id, wait, account, is_quiet=is_quiet)
-                    found[f"{wait.id} {account.seat} {is_quiet}"] = wait.thread, message
+                    key = f"{wait.id} {account.seat} {is_quiet}" + (" soon" if reminded_at else "")
+                    found[key] = wait.thread, message
         return found
 
     def pictures(self, ids: tuple[str, ...]) -> list[Picture]:

@@ -13,7 +13,7 @@ from tableside.discord.outlet import MAX_CONTENT, Outgoing
 from tableside.engine.log import Entry, Line
 from tableside.render.markup import DISCORD
 from tableside.render.posts import spoilered_rolls
-from tableside.render.story import line_text, post_in_markup, split_into_posts, utf16_length
+from tableside.render.story import line_text, post_in_markup, roll_in_words, split_into_posts, utf16_length
 from tableside.tables import Account, Waiting
 
 MAX_NAME = 80
@@ -46,8 +46,8 @@ def private_part(entry: Entry, public: Entry | None) -> Entry:
 def entry_text(entry: Entry, *, is_minor: bool = False) -> str:
     """Return an entry's post, and its lines as a quotation, in Discord's markup. Working is left out.
 
-    An entry with a roll is headed by its action's name. With `is_minor`, the lines are in small print, and there is no
-    post. Pass an entry as its readers may see it, since nothing is redacted here.
+    An entry with a roll is headed by its action's name, unless the roll begins with that. With `is_minor`, the lines
+    are in small print, and there is no post. Pass an entry as its readers may see it, since nothing is redacted here.
     """
     before, spoilered = entry.lines_before_post(), spoilered_rolls(entry)
 
@@ -58,7 +58,8 @@ def entry_text(entry: Entry, *, is_minor: bool = False) -> str:
     card = lines(entry.lines[before:])
     if is_minor:
         return "\n".join(small(text) for _, text in card)
-    if entry.title and any(line.roll for line in entry.lines):
+    rolls = [roll_in_words(line.roll) for line in entry.lines if line.roll]
+    if entry.title and rolls and not rolls[0].startswith(f"{entry.title}:"):
         card.insert(0, (False, DISCORD.wrap("bold", DISCORD.escape(entry.title))))
     parts = [text for _, text in lines(entry.lines[:before])]
     parts += [post_in_markup(entry.post, DISCORD)] if entry.post else []
@@ -83,7 +84,7 @@ def entry_messages(entry: Entry, text: str, label: str) -> list[Outgoing]:
 
 def prompt(table_id: str, wait: Waiting, account: Account, *, is_quiet: bool) -> Outgoing:
     """Return the message that tells a player that they are awaited. In their quiet time, it pings nobody."""
-    due = f" Time runs out <t:{int(wait.due.timestamp())}:R>." if wait.due else ""
+    due = f"\nTime runs out <t:{int(wait.due.timestamp())}:R>." if wait.due else ""
     title = cut(DISCORD.escape(wait.title), MAX_CONTENT // 2)
     button = None if wait.post else button_for(table_id, wait, account.seat)
     return Outgoing(f"<@{account.user}> {title}{due}", pings=0 if is_quiet else account.user, button=button)

@@ -12,16 +12,11 @@ from tableside.importers import limits
 from tableside.importers.found import Found, OldPost, OldThread
 from tableside.importers.posts import Attachments, ContentKeys, as_plain_text, check_count
 from tableside.importers.upload import Unreadable, Upload
-from tableside.render.markup import with_emoji_named
+from tableside.render.from_discord import as_markdown, quotation
 
 # The exporter gives a number for each type that it has no name for. 20 and 23 are bots' replies to commands.
 _POST_TYPES = {"Default", "Reply", "ChatInputCommand", "ContextMenuCommand", "0", "19", "20", "23"}
 _LOOKS_LIKE_AN_EXPORT = re.compile(rb'"(guild|channel|messages)"\s*:\s*[\[{]')
-_MENTION = re.compile("<@!?([0-9]+)>")
-_CODE = re.compile(r"(```.*?```|`[^`\n]+`)", re.DOTALL)
-_END_OF_A_QUOTATION = re.compile(r"^(> .*\n)(?=[^>\n])", re.MULTILINE)
-_BEFORE_A_DIVIDER = re.compile(r"(?<!\n)\n(?= {0,3}(?:-{2,}|=+) *$)", re.MULTILINE)
-_QUOTES_THE_REST = re.compile(r"^>>> (.*)", re.MULTILINE | re.DOTALL)
 
 
 class _Part(msgspec.Struct, rename="camel", gc=False):
@@ -180,7 +175,7 @@ def _text_of(message: _Message) -> str:
     if (command := message.interaction) and command.user:
         paragraphs.insert(0, f"*{as_plain_text(f'{command.user.nickname or command.user.name} used /{command.name}')}*")
     if message.forwarded_message:
-        paragraphs.append(_quotation("\n\n".join(["*Forwarded*", *_paragraphs(message.forwarded_message, mentioned)])))
+        paragraphs.append(quotation("\n\n".join(["*Forwarded*", *_paragraphs(message.forwarded_message, mentioned)])))
     return "\n\n".join(paragraphs)
 
 
@@ -189,8 +184,8 @@ def _paragraphs(content: _Content, mentioned: dict[str, str]) -> list[str]:
     words = content.content or ""
     embeds = (_embed_text(one) for one in content.embeds or () if not _is_link_preview(one, words))
     return [
-        *([_as_markdown(words, mentioned)] if words else []),
-        *(_quotation(_as_markdown(text, mentioned)) for text in embeds if text),
+        *([as_markdown(words, mentioned)] if words else []),
+        *(quotation(as_markdown(text, mentioned)) for text in embeds if text),
         *(f"Sticker: {as_plain_text(one.name)}" for one in content.stickers or () if one.name),
     ]
 
@@ -222,22 +217,3 @@ def _attach_files(post: OldPost, content: _Content, attachments: Attachments) ->
         for address in dict.fromkeys(file.url for file in files if file and file.url):
             if not is_preview or attachments.picture_at(address):
                 attachments.attach(post, address)
-
-
-def _as_markdown(text: str, mentioned: dict[str, str]) -> str:
-    """Rewrite what Discord's Markdown reads differently from ours. `mentioned` gives the names for users' ids."""
-    if ">" not in text and not _BEFORE_A_DIVIDER.search(text):
-        return text
-    pieces = _CODE.split(text)
-    for at in range(0, len(pieces), 2):
-        piece = with_emoji_named(_MENTION.sub(lambda one: mentioned.get(one[1], one[0]), pieces[at]))
-        # In Discord, a quotation ends with its line.
-        piece = _END_OF_A_QUOTATION.sub("\\1\n", piece)
-        # In Discord, a row of dashes does not turn the paragraph above it into a heading.
-        pieces[at] = _BEFORE_A_DIVIDER.sub("\n\n", piece)
-    text = "".join(pieces)
-    return text if "```" in text else _QUOTES_THE_REST.sub(lambda rest: _quotation(rest[1]), text)
-
-
-def _quotation(text: str) -> str:
-    return "\n".join(f"> {line}".rstrip() for line in text.split("\n"))

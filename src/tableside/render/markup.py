@@ -18,7 +18,6 @@ _PING = re.compile(
 _NO_SPOILERS = ("(spoiler: ", ")")
 _DISCORD_MARKS = {mark: "\\" + mark for mark in "\\*_~`|<>[]#"}
 _DISCORD_MARK = re.compile(f"[{re.escape(''.join(_DISCORD_MARKS))}]")
-_CUSTOM_EMOJI = re.compile(r"<a?(:\w+:)[0-9]+>")
 _DISCORD_LINE_START = re.compile(r"(?m)^(\s*)([-+=])")
 
 
@@ -140,8 +139,3 @@ DISCORD = Markup(
 PLAIN = Markup("text", "Plain text", 50_000, str, {"struck": ("(struck out: ", ")")})
 
 MARKUPS = {markup.id: markup for markup in (RPOL, BBCODE, DISCORD, PLAIN)}
-
-
-def with_emoji_named(text: str) -> str:
-    """Replace Discord's code for each custom emoji with its name, such as ":dragon:" for "<:dragon:123>"."""
-    return _CUSTOM_EMOJI.sub(r"\1", text)

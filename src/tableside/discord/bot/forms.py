@@ -113,7 +113,8 @@ def _terms(form: Preview) -> list[str]:
     lines = [f"**Odds:** {DISCORD.escape(odds)}" if odds else ""]
     # A builder's "costs" are its running totals, such as "Avoid 8".
     label = "" if any(field.page for field in form.fields) else "**Cost:** "
-    lines += (label + DISCORD.escape(cost) for cost in form.cost)
+    # Some have a label of their own, as "Hope: working with Pim" does.
+    lines += (("" if ": " in cost else label) + DISCORD.escape(cost) for cost in form.cost)
     lines += (f"**Warning:** {DISCORD.escape(warning)}" for warning in form.warnings)
     return list(filter(None, [*lines, DISCORD.escape(form.outcome)]))
 

@@ -15,7 +15,8 @@ from tableside.discord.bot.posting import Written
 from tableside.discord.wording import cut
 from tableside.engine.errors import Refusal
 from tableside.imaging.formats import MAX_BYTES
-from tableside.render.markup import DISCORD, with_emoji_named
+from tableside.render.from_discord import as_markdown
+from tableside.render.markup import DISCORD
 from tableside.tables import MEGABYTE, DiscordReader, Tables, Unavailable
 
 # After an absence, this many of the latest messages in each place are checked for edits and deletions.
@@ -187,12 +188,12 @@ def _version(message: discord.Message) -> str:
 
 
 def _text(table: DiscordReader, message: discord.Message) -> str:
-    """Return a message's text, with names in place of Discord's codes. A linked player is mentioned by their seat."""
+    """Return a message as Markdown, with names for Discord's codes. A linked player is mentioned by their seat."""
     names, text = table.public.names(), message.clean_content
     for user in message.mentions:
         if account := table.accounts.get(user.id):
             text = text.replace(f"@{user.display_name}", f"@{names[account.seat]}")
-    return with_emoji_named(text).replace("@\u200b", "@")
+    return as_markdown(text, {}).replace("@\u200b", "@")
 
 
 async def _download(attachment: discord.Attachment) -> bytes:

@@ -1,7 +1,7 @@
 """What the Discord front end may know of one table."""
 
 from collections.abc import Collection, Mapping
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from tableside.engine.log import Entry
@@ -105,6 +105,11 @@ class DiscordReader:
     def quiet_until(self, account: Account, moment: datetime | None = None) -> float | None:
         """Return when the quiet time ends that an account is in, now or at another moment. Otherwise return None."""
         return quiet_until(self._table.meta, account.seat, moment.timestamp() if moment else self.now)
+
+    def reminded_at(self, wait_id: str) -> datetime | None:
+        """Return when the reminder of a wait's deadline fell due, or None if it has not."""
+        wait = self._table.meta.waits.get(wait_id)
+        return datetime.fromtimestamp(wait.reminded_at, UTC) if wait and wait.reminded and wait.reminded_at else None
 
     def records(self, keys: Collection[str]) -> dict[str, str]:
         """Return the JSON of those of the front end's own records that exist, by key. It reads their latest values."""

@@ -35,6 +35,8 @@ class SeatSettings(Struct, kw_only=True):
     built_ins_hidden: dict[str, bool]
     # The seats that have a link.
     linked: list[str]
+    # The seats that play in Discord, and so need no link.
+    in_discord: list[str]
     packs: list[PackName]
     # Why some or all of a pack cannot be read, by the pack's name.
     unreadable: dict[str, str]
@@ -65,6 +67,7 @@ def seat_settings(table: TableDraft, seat: Seat, token_hash: str) -> SeatSetting
         real_dice=meta.real_dice,
         house_rules=house_rules_of(table.state.world),
         linked=list(private.token_hashes) if seat.gm else [],
+        in_discord=list(filter(private.plays_in_discord, private.devices)) if seat.gm else [],
         packs=meta.packs if seat.gm else [],
         unreadable=_unreadable(table) if seat.gm else {},
         built_ins_hidden={noun: kind in meta.hidden_built_ins for kind, noun in built_in_kinds(table).items()},

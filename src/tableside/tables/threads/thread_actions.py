@@ -141,7 +141,9 @@ def open_thread(form: TableForm) -> None:
     else:
         form.ignore_args("cast", "settle")
         cast = form.picks("cast", "Whose players can read it", world.heroes_anywhere()) if is_private else []
-    if is_private and form.meta.private.webhook:
+    if is_private and form.meta.private.channel:
+        form.note("A private thread stays out of the Discord channel. Those who play there get it by direct message.")
+    elif is_private and form.meta.private.webhook:
         form.note("A private thread sends no Discord notifications. Push, email and feeds still work.")
     form.button = "Start the scene" if kind == "scene" else "Add the chat"
     command = form.done()

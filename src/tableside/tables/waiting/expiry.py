@@ -97,7 +97,7 @@ def _expire(table: TableDraft, late: Pending, dice: Source) -> None:
         set_paused(table, True)
     command.log()
     _tell_players(
-        table, late, MissedDeadline(command.entry.seq, late.thread, f"Time ran out, so {instead}. {late.title}")
+        table, late, MissedDeadline(command.entry.seq, late.thread, f"Time ran out on “{late.title}”, so {instead}.")
     )
 
 
