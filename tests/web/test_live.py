@@ -1,5 +1,8 @@
 """Open pages are sent their updates down a stream, or get them by long polling."""
 
+import asyncio
+import json
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
@@ -7,10 +10,13 @@ import httpx
 import pytest
 
 from tableside.tables import SeatReader, admin
-from tableside.web import events
+from tableside.web import events, live
+from tableside.web.context import AppContext
 from tableside.web.routes import story
+from tableside.web.settings import Settings
 from tests.support.pages import OpenPage
 from tests.support.servers import Caller, ThreadServer, eventually
+from tests.support.table import in_memory
 
 
 @pytest.fixture
@@ -118,3 +124,26 @@ def test_a_page_reloads_after_a_backup_is_restored_but_not_after_a_restart(tmp_p
         # The log is now as long as the one that the page has shown.
         gm.do("post", text="Written since")
         assert page.ask().status_code == 409
+
+
+def test_slow_tables_that_take_every_turn_hold_up_no_other_tables_page(monkeypatch):
+    monkeypatch.setattr(live, "LONGEST_WAIT", 0.01)
+    tables, finish = in_memory(), threading.Event()
+    pages = AppContext(Settings(db=""), tables).live
+    *slow, other = (tables.create("2d6", "A table") for _ in range(live.UPDATES_AT_ONCE + 1))
+
+    class SlowPage(live.LivePage):
+        def update(self, reader, shared):
+            finish.wait(30)
+            return {}
+
+    async def ask():
+        stuck = [asyncio.create_task(pages.respond(one.id, SlowPage(one.token, 0), "now")) for one in slow]
+        await asyncio.sleep(0)
+        answer = await pages.respond(other.id, live.LivePage(other.token, 0), "now")
+        assert json.loads(answer.content) == {"revision": tables.seat(other.id, other.token).revision}
+        assert not any(task.done() for task in stuck)
+        finish.set()
+        await asyncio.gather(*stuck)
+
+    asyncio.run(ask())

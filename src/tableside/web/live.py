@@ -5,7 +5,7 @@ When a table changes, all its pages are updated in one job, which decodes the st
 
 import asyncio
 from collections.abc import AsyncGenerator
-from contextlib import aclosing, suppress
+from contextlib import AsyncExitStack, aclosing, suppress
 from functools import partial
 from typing import Any, Literal
 
@@ -26,6 +26,10 @@ Mode = Literal["now", "poll", "stream"]
 """How a page asks for updates. `now` answers at once, `poll` waits for the next change, and `stream` sends them all."""
 
 NO_NEWS = b"{}"
+# Updates take turns. On a busy server, each then covers several commands, and leaves the processor to those.
+UPDATES_AT_ONCE = 2
+# Seconds after which an update stops waiting for its turn, so that slow tables cannot hold up the others.
+LONGEST_WAIT = 0.25
 
 
 class LivePage:
@@ -59,6 +63,7 @@ class LivePages:
         self._tables = tables
         self._workers = workers
         self._hub = hub
+        self._turns = asyncio.Semaphore(UPDATES_AT_ONCE)
         # For each table, the pages that will be updated by a job that has not started yet, and that job.
         self._next: dict[str, tuple[list[LivePage], asyncio.Task[list[bytes | Exception]]]] = {}
 
@@ -114,7 +119,7 @@ class LivePages:
     async def _update(self, id: str, page: LivePage) -> bytes:
         """Return a page's update as JSON, and count it as shown. Raises whatever building it raised, such as `Refusal`.
 
-        Pages that ask in the same turn of the event loop share one job.
+        Pages that ask before a table's job has started share that job.
         """
         if id not in self._next:
             self._next[id] = [], asyncio.create_task(self._start_job(id))
@@ -128,9 +133,13 @@ class LivePages:
         return update
 
     async def _start_job(self, id: str) -> list[bytes | Exception]:
-        """Take the pages that are waiting at a table, and return their updates or errors, built on a worker thread."""
-        pages, _ = self._next.pop(id)
-        return await self._workers.run(id, partial(with_table_images, id, partial(self._update_all, id, pages)))
+        """Wait for a turn, and return the updates or errors of the table's pages that are waiting by then."""
+        async with AsyncExitStack() as turn:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(LONGEST_WAIT):
+                    await turn.enter_async_context(self._turns)
+            pages, _ = self._next.pop(id)
+            return await self._workers.run(id, partial(with_table_images, id, partial(self._update_all, id, pages)))
 
     def _update_all(self, id: str, pages: list[LivePage]) -> list[bytes | Exception]:
         """Return each page's update as JSON, or else the error that it met.
