@@ -171,7 +171,7 @@ def replace_link(form: TableForm) -> None:
     """Use this if a link is lost or leaked. The old link, its linked devices and its notifications all stop working."""
     # A player with no device now counts as having one.
     member = form.pick("seat", "Whose link", form.meta.seated(), guess=False)
-    if member and form.meta.private.plays_in_discord(member.id):
+    if form.meta.private.plays_in_discord(member.id):
         form.warn(f"{member.name} will be disconnected from Discord. To open the page, they can just type /page there.")
     form.button = "Make a new link"
     command = form.done()
