@@ -31,9 +31,14 @@ def test_typing_a_line_and_a_pause(person, server):
     ada.tap("Close", "#overlay")
     assert [one["is_typing"] for one in notices] == [True, False]
 
+    gm.open("Roll dice")
     ada.page.locator("#menu summary").click()
     ada.tap("Pause the game", "#menu")
     ada.form().send()
+    expect(gm.page.locator("#pause")).to_be_visible()
+    above_the_form = gm.page.locator("#dialog > .act").evaluate("form => getComputedStyle(form, '::before').content")
+    assert "asked for a pause" in above_the_form
+    gm.tap("Close", "#dialog")
     ada.sees("Someone has asked for a pause.", "#pause")
     ada.check_page()
     gm.tap("Resume", "#pause")

@@ -204,6 +204,18 @@ def test_a_table_is_started_from_a_starter_or_a_pack(client):
         assert (words in page, "<script>x" in page, "<i>Mine" in page) == (True, False, False)
 
 
+def test_a_file_as_long_as_a_form_allows_can_be_chosen_and_sent(client):
+    page = {"X-Tableside": "page"}
+    table = client.post("/tables", json={"game": "2d6", "name": "Omens"}, headers=page).json()["go"]
+    file = json.dumps({"name": "Sky", "dice": "1d2", "rows": [{"min": 1, "max": 2, "text": "Mist"}]})
+    # A line break takes two bytes as JSON.
+    text = client.post("/text", content=file[:-1].ljust(1_999_999, "\n") + "}", headers=page).json()["text"]
+    command = {"request_id": "a-long-file", "action": "add_random_table", "args": {"text": text}}
+    sent = client.post(f"{table}/do", json=command, headers=page)
+    assert sent.status_code == 200, sent.text
+    assert "at most 4 MB" in client.post("/text", content=b"x" * 4_100_000, headers=page).json()["detail"]
+
+
 def test_files_are_decoded_only_thirty_times_a_minute(tmp_path):
     with (
         ThreadServer(tmp_path / "tables.db", no_rate_limit=False) as limited,

@@ -10,6 +10,8 @@ from tableside.content import toml
 from tableside.engine.errors import Refusal
 
 MAX_BYTES = 1_000_000
+# A Datasworn file holds a whole game, so a form's file can be larger than a pack.
+MOST_FILE_CHARACTERS = 2_000_000
 MAX_FAULTS = 200
 
 SAVE_AS_UTF_8 = "Save it as plain text, in UTF-8. In most editors, choose Save As and set the encoding to UTF-8."
@@ -36,13 +38,13 @@ def read_file(path: Path) -> str:
         return decode(file.read(MAX_BYTES + 1), str(path))
 
 
-def decode(data: bytes, name: str) -> str:
+def decode(data: bytes, name: str, most: int = MAX_BYTES) -> str:
     """Decode UTF-8, or UTF-16 with a byte-order mark, and normalize the newlines.
 
-    Raises `BadFile` for the file `name` if it is over 1 MB, is in another encoding, or has a NUL in it.
+    Raises `BadFile` for the file `name` if it is over `most` bytes, is in another encoding, or has a NUL in it.
     """
-    if len(data) > MAX_BYTES:
-        raise BadFile(name, ["a file of this kind can be at most 1 MB."])
+    if len(data) > most:
+        raise BadFile(name, [f"a file of this kind can be at most {most // 1_000_000} MB."])
     try:
         text, _ = webencodings.decode(data, "utf-8", "strict")
     except UnicodeDecodeError as error:

@@ -43,6 +43,9 @@ def respond(request: Request[Any, Any, Any], error: Exception) -> Response[Any]:
 
     An unexpected error is logged, and its details are not shown.
     """
+    if isinstance(error, HTTPException) and error.status_code == 413:
+        most = request.route_handler.resolve_request_max_body_size() or 0
+        error = TooLarge(f"That is too large. You can send at most {most // 1_000_000} MB here.", rule="Limits")
     problem = describe(error)
     headers = dict(error.headers or {}) if isinstance(error, HTTPException) else {}
     if problem.status == 401:
@@ -74,8 +77,6 @@ def describe(error: Exception) -> ProblemDetails:
             named = re.search("field `([^`]*)`", message)
             field = named[1] if named else str(first.get("key", "data")).replace("data", "body")
             status, detail = 400, f"{field}: {message}"
-        case HTTPException(status_code=413):
-            status, detail, rule = 413, "A request can be at most 1 MB.", "Limits"
         case HTTPException() if error.status_code < 500:
             status, detail = error.status_code, "That page was not found." if error.status_code == 404 else error.detail
         case _:

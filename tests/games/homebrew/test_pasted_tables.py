@@ -34,6 +34,8 @@ READINGS = [
     ("1-3\nBats\n4-6\nRats", "1d6 / 1-3 Bats / 4-6 Rats"),
     ("1 A tall stranger who waits about\n10 feet from the door, and is un-\nwilling to talk.\n2 Nobody.\n\nPage 31", "1d2 / 1 A tall stranger who waits about 10 feet from the door, and is unwilling to talk. / 2 Nobody."),
     ("1 A cart that is pulled by\n2 mules\n2 A coach\n3 A sledge", "1d3 / 1 A cart that is pulled by 2 mules / 2 A coach / 3 A sledge"),
+    ("2d6\n2 An ogre, who wakes on a\n1 in 6.\n3-6 Rats.\n42\n7-12 Bats.\n43", "2d6 / 2 An ogre, who wakes on a 1 in 6. / 3-6 Rats. / 7-12 Bats."),
+    ("1 A pack of 2–5 grey wolves\n2 Wolves (2-12)\n3 For 2-3 days, a wolf", "1d3 / 1 A pack of [[1d4+1]] grey wolves / 2 Wolves ([[2d6]]) / 3 For 2-3 days, a wolf"),
     ("1 Ash 4 Elm\n2 Oak 5 Fir\n3 Yew 6 Box", "1d6 / 1 Ash / 2 Oak / 3 Yew / 4 Elm / 5 Fir / 6 Box"),
     ("a rope\n\n3 gold coins\n10 arrows\n", "1d3 / a rope / 3 gold coins / 10 arrows"),
     ("a rope\n2 torches\n3 nails\na hat", "1d4 / a rope / 2 torches / 3 nails / a hat"),
@@ -89,6 +91,11 @@ def test_a_pasted_table_finds_its_name_its_foes_and_its_second_rolls():
     assert "3 grey wolves and an ogre. Wolves (2)." in t.gm.do("roll_on", [4, 1, 3, 2, 2], table="Night", secret=True)
     t.gm.do("add_rolled_foes")
     assert names(t)[3:] == ["Wolf", "Wolf 2", "Wolf 3", "Wolf 4", "Wolf 5", "Ogre 2"]
+
+
+def test_a_title_above_each_column_names_the_table_once(bench):
+    bench.gm.do("add_random_table", text="d6 Tree d6 Tree\n1 Ash 4 Elm\n2 Oak 5 Fir\n3 Yew 6 Box")
+    assert "Oak" in bench.gm.do("roll_on", [2], table="Tree")
 
 
 def test_a_table_that_is_pasted_on_the_page_starts_as_gm_only(bench):

@@ -115,7 +115,10 @@ def test_a_roll_takes_no_bonuses_sets_off_no_traits_and_cannot_be_rerolled():
 
 def test_a_card_stays_out_until_the_deck_is_shuffled():
     t = table_with(TRINKETS)
-    assert t.ann.do("roll_on", [1, 1], table="Trinkets", times=2) == "Trinkets: a tin whistle.\nTrinkets: a glass eye."
+    assert (
+        t.ann.do("roll_on", [1, 1], table="Trinkets", times=2)
+        == "Ann draws 2 cards.\nTrinkets: a tin whistle.\nTrinkets: a glass eye."
+    )
     t.move_house()
     assert cards_left(t.ann) == "1 of 3 cards left."
     assert "half a map" in t.ann.do("roll_on", [1], table="Trinkets")
@@ -150,7 +153,7 @@ def test_secret_rolls_and_draws_leave_no_trace_until_the_gm_reveals_them():
     t.gm.do("reveal_roll")
     assert t.ann.story().endswith("Rain.\nAda gets −1 on their next roll.\nBo gets −1 on their next roll.")
     # An empty deck would tell Ann of the secret draws.
-    assert t.ann.do("roll_on", [2], table="Trinkets") == "Trinkets: a glass eye."
+    assert t.ann.do("roll_on", [2], table="Trinkets") == "Ann draws 1 card.\nTrinkets: a glass eye."
 
 
 def test_the_first_of_many_secret_rolls_can_still_be_revealed_with_its_effects():

@@ -46,3 +46,12 @@ def test_a_wound_can_have_effects_under_either_heading(t):
 )
 def test_a_table_that_cannot_give_one_wound_is_refused(t, args, fault):
     assert fault in t.gm.refused("add_random_table", name="Wounds", **args).message
+
+
+def test_a_penalty_until_mended_is_applied_and_the_gm_is_told_of_any_that_is_not(t):
+    text = "1 Bad knee. –2 Agility until mended.\n2 Sprain: -1 Agility when you climb\n3 Burn (-1 Grit). Clarity -1."
+    args = {"name": "Mine", "text": text, "for_wounds": True}
+    [warning] = t.gm.preview("add_random_table", **args).warnings
+    assert warning.startswith("You must apply “-1 Agility” in row 2 and “Clarity -1” in row 3 yourself.")
+    t.gm.do("add_random_table", **args)
+    assert "Ada is wounded: Bad knee (−2 Agility)." in wounded(t, 1)

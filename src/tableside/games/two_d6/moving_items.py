@@ -150,7 +150,14 @@ def _read_moves(form: Form[Adventure], character: Adventurer, item: Item, source
     return moves
 
 
-@action("Move an item", group="Gear", rule="Carrying", icon="backpack", upkeep=True)
+@action(
+    "Move an item",
+    group="Gear",
+    rule="Carrying",
+    icon="backpack",
+    upkeep=True,
+    keywords="pick up take drop give loot equip",
+)
 def move_item(form: Form[Adventure]) -> None:
     """Draw, put away, wear, drop, pick up or hand over an item. In a fight, changing armor or using a pack takes your
     Action.

@@ -125,6 +125,9 @@ def roll_on(form: Form[Any]) -> Steps:
     if play.context.real_dice and not table.deck and (faces or seat.own_dice):
         # If they were asked and typed no faces, this has the table roll.
         play.real_dice.type_ahead(play.action, by, faces)
+    if table.deck and not seat.gm:
+        # A draw has no dice, so nothing else in the story would say whose it is.
+        play.say(f"{seat.name} draws {counted(times, 'card')}.")
     shows_secrets = table.secret and not is_secret
     return [RollOnTable(table.name, character, by, shows_secrets, is_held=is_secret) for _ in range(times)]
 

@@ -53,6 +53,10 @@ class FoeNames:
                 start = at + length
             at += length or 1
 
+    def is_counted_before(self, after: str) -> bool:
+        """Whether a number just before a text would count a foe that it names, as in "3 grey wolves"."""
+        return next((count for _, count in self.mentions(f"0 {after}")), None) == 0
+
     def is_counted_after(self, before: str, after: str) -> bool:
         """Whether a number between two texts would count a foe whose name comes first, as in "Wolves (3)"."""
         words = _words(before)

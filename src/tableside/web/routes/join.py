@@ -20,7 +20,7 @@ from tableside.web.errors import TooLarge
 from tableside.web.links import welcome_prose
 from tableside.web.routes.api import Body, NewSeat, NewTable, open_table
 from tableside.web.routes.push import stop_pushing
-from tableside.web.routes.table import PACK_BODY_LIMIT
+from tableside.web.routes.table import FILE_BODY_LIMIT
 from tableside.web.security import FROM_ANYWHERE
 from tableside.web.templating import fragment, page
 from tableside.web.uploads import body_on_disk
@@ -75,7 +75,7 @@ def home(request: AppRequest) -> Response[str]:
     return page("home.html", games=games, inbox=inbox, needs_password=request.needs_password)
 
 
-@post("/tables", sync_to_thread=True, request_max_body_size=PACK_BODY_LIMIT)
+@post("/tables", sync_to_thread=True, request_max_body_size=FILE_BODY_LIMIT)
 def create(request: AppRequest, data: JSONBody[NewTable]) -> GoToResponse:
     """Create a table, give this browser the GM's seat, and tell its script where to go.
 
@@ -93,16 +93,16 @@ def create(request: AppRequest, data: JSONBody[NewTable]) -> GoToResponse:
     return _to_table(request, created.id, tokens)
 
 
-@post("/text", status_code=200)
+@post("/text", status_code=200, request_max_body_size=FILE_BODY_LIMIT)
 async def file_as_text(
     request: AppRequest, name: Annotated[str, QueryParameter(max_length=255)] = "The file"
 ) -> dict[str, str]:
     """Decode the body, which is a file that was chosen on any form, in the same way as the command line does.
 
-    Raises `Refusal` if it is over 1 MB or is not Unicode text, or past the rate limit.
+    Raises `Refusal` if it is not Unicode text, or past the rate limit. Each form has its own limit on the text's size.
     """
     request.context.slow_work.take(request.address)
-    return {"text": await asyncio.to_thread(decode, await request.body(), name)}
+    return {"text": await asyncio.to_thread(decode, await request.body(), name, FILE_BODY_LIMIT)}
 
 
 @post("/import", request_max_body_size=None)

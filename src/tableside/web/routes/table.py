@@ -7,7 +7,7 @@ from litestar import Response, get, post
 from litestar.params import FromPath, FromQuery, JSONBody
 from litestar.response import Redirect
 
-from tableside.content.files import MAX_BYTES
+from tableside.content.files import MOST_FILE_CHARACTERS
 from tableside.engine import limits
 from tableside.engine.errors import NotYours
 from tableside.render import markdown
@@ -23,8 +23,8 @@ from tableside.web.routes.story import PageThread, in_thread
 from tableside.web.templating import fragment, html, page
 from tableside.web.workers import in_worker
 
-# A pack of 1 MB grows when it is written as JSON.
-PACK_BODY_LIMIT = 2 * MAX_BYTES + 10_000
+# A file's text grows when it is written as JSON, and so does a file that is saved as UTF-16.
+FILE_BODY_LIMIT = 2 * MOST_FILE_CHARACTERS + 10_000
 
 
 class PostText(Body):
@@ -96,7 +96,7 @@ def table_page(
     return remember_seats(request, drawn, id, {reader.seat.id: token})
 
 
-@post("/t/{id:str}/form", status_code=200, request_max_body_size=PACK_BODY_LIMIT)
+@post("/t/{id:str}/form", status_code=200, request_max_body_size=FILE_BODY_LIMIT)
 @in_worker
 def form(request: AppRequest, id: FromPath[str], data: JSONBody[Draft], thread: PageThread = "") -> Response[str]:
     """Render an action's form for the arguments so far, and for the thread that it was opened from."""
@@ -109,7 +109,7 @@ def form(request: AppRequest, id: FromPath[str], data: JSONBody[Draft], thread: 
     return html(fragment("forms.html", "form", shown, id, data.action, shown.question, answers, name, cause))
 
 
-@post("/t/{id:str}/do", status_code=200, request_max_body_size=PACK_BODY_LIMIT)
+@post("/t/{id:str}/do", status_code=200, request_max_body_size=FILE_BODY_LIMIT)
 async def do(request: AppRequest, id: FromPath[str], data: JSONBody[Command]) -> Response[dict[str, Any]]:
     """Run a command, and respond with its entry's number as `seq`. A roll on a random table also gets its `result`.
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from msgspec import structs
 
-from tableside.content.files import MAX_BYTES, BadFile, without_code_fence
+from tableside.content.files import MAX_BYTES, MOST_FILE_CHARACTERS, BadFile, without_code_fence
 from tableside.content.validation import Validator
 from tableside.engine import limits
 from tableside.engine.actions import EntryPreview
@@ -18,7 +18,7 @@ from tableside.engine.errors import Refusal
 from tableside.engine.library import Library
 from tableside.engine.seat_form import SeatForm
 from tableside.engine.sheets import Listing, Row, offer
-from tableside.engine.text import capital, counted, fold, tidy_line, told_apart
+from tableside.engine.text import capital, counted, fold, listed, tidy_line, told_apart
 from tableside.kit.homebrew.secret_wording import for_the_gm
 from tableside.kit.random_tables.pasting.found import FoundTable, check_size
 from tableside.kit.random_tables.pasting.other_programs import is_json, read_json
@@ -27,8 +27,6 @@ from tableside.kit.random_tables.pasting.text import read_text
 from tableside.kit.random_tables.table_types import WOUNDS, RandomTable, TableRow
 from tableside.kit.random_tables.wording import how_it_is_rolled, range_labels, row_in_words
 
-# A Datasworn file holds a whole game, so it can be larger than a pack.
-MOST_PASTED = 2_000_000
 _MOST_ROWS_IN_A_FORM = 200
 _MOST_FAULTS = 10
 _MISLEADING = re.compile(r"^[-(*_]*\d|^\[\d|[;,] *\d|\|")
@@ -45,7 +43,7 @@ def read_pasted_table(form: SeatForm) -> list[RandomTable]:
     form.fixed()
     form.title = f"Edit {like.name}" if like else ""
     help = "Paste rows such as “2-4 Wolves”, or a plain list, or a Foundry or Datasworn file."
-    text = form.text("text", "Rows", as_text(like) if like else "", most=MOST_PASTED, kind="file", help=help)
+    text = form.text("text", "Rows", as_text(like) if like else "", most=MOST_FILE_CHARACTERS, kind="file", help=help)
     found = _read_found(form, text) if text else None
     own_name = like.name if like else tidy_line(found.name)[: limits.NAME] if found else ""
     name = form.text("name", "Name", like.name if like else "", required=not own_name) or own_name
@@ -163,7 +161,7 @@ def _validated(form: SeatForm, keys: dict[str, Any], found: FoundTable, base: Ra
     """Return the table with its rows, or record its faults on the form and return None.
 
     A row whose text `base` has too keeps that row's effects and NPCs, unless only one of the two tables is for Wounds.
-    The form warns of any effects that are dropped.
+    The form warns of any effects that are dropped, and of any penalty that stays as text.
     """
     reader, validator = RowReader(form.library, for_wounds=keys["for_wounds"]), Validator("")
     earlier = _earlier_rows(found, base.rows if base and base.for_wounds == keys["for_wounds"] else [])
@@ -182,10 +180,21 @@ def _validated(form: SeatForm, keys: dict[str, Any], found: FoundTable, base: Ra
         faults = _faults(form.library.with_entries([table]), table)
     for fault in faults[:_MOST_FAULTS]:
         form.problem("text", _plainly(fault))
+    _warn_of_penalties(form, [reader.penalty_left_in(row.get("text", "")) for row in rows])
     reused = set(map(id, earlier))
     if lost := [row for row in (base.rows if base else ()) if (row.you or row.party) and id(row) not in reused]:
         form.warn(f"This drops the effects of {counted(len(lost), 'row')} whose text has changed or gone.")
     return None if faults else table
+
+
+def _warn_of_penalties(form: SeatForm, penalties: list[str]) -> None:
+    """Warn of the first few penalties that stay as text. `penalties` has an item for each row, which can be ""."""
+    if left := [f"“{words}” in row {at}" for at, words in enumerate(penalties, 1) if words]:
+        shown = left if len(left) <= 4 else [*left[:3], f"{len(left) - 3} more"]
+        form.warn(
+            f"You must apply {listed(shown)} yourself. Tableside applies one penalty for each Wound, "
+            "if it stands alone in brackets or ends a sentence."
+        )
 
 
 def _earlier_rows(found: FoundTable, rows: list[TableRow]) -> list[TableRow | None]:

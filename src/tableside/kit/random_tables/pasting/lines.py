@@ -66,19 +66,16 @@ def _split_range(body: str) -> tuple[str, bool, str]:
     return (found["range"], bool(found["mark"]), body[found.end() :].strip()) if found else ("", False, body)
 
 
+def _is_just_after(one: Range | None, other: Range | None) -> bool:
+    """Whether `other` starts just after `one` ends. On d66, 21 comes just after 16."""
+    if not (one and other) or (high := one.high) is None or (low := other.low) is None:
+        return False
+    return low == high + 1 or (low == 0 and high in (9, 99)) or (high % 10 in (4, 6, 8) and low == high // 10 * 10 + 11)
+
+
 def follows(one: Range | None, other: Range | None) -> bool:
-    """Whether one range starts just after another ends, or ends just before it starts. On d66, 21 follows 16."""
-
-    def is_next(high: int | None, low: int | None) -> bool:
-        if high is None or low is None:
-            return False
-        return (
-            low == high + 1
-            or (low == 0 and high in (9, 99))
-            or (high % 10 in (4, 6, 8) and low == high // 10 * 10 + 11)
-        )
-
-    return bool(one and other and (is_next(one.high, other.low) or is_next(other.high, one.low)))
+    """Whether one range starts just after another ends, or ends just before it starts."""
+    return _is_just_after(one, other) or _is_just_after(other, one)
 
 
 def are_numbered(lines: Sequence[PastedLine]) -> bool:
@@ -112,12 +109,21 @@ def _continues(line: PastedLine, before: PastedLine, row: PastedLine, later: Seq
     if line.is_marked or line.is_after_blank or not line.on.isdecimal():
         return False
     is_next_later = any(follows(row.range, one.range) and one.range != row.range for one in later)
+    if later and _is_just_after(row.range, later[0].range) and _is_just_after(line.range, row.range):
+        # The rows count upwards, and this number goes back, as "1 in 6" does after row 2.
+        return _looks_wrapped(before, width)
     if follows(row.range, line.range):
         # It has the next row's number, so it is that row unless a later line has the number too.
         is_next_later = bool(later) and later[0].range is not None and later[0].range[0] == int(line.on)
         return is_next_later and _looks_wrapped(before, width)
     is_in_order = bool(later) and follows(line.range, later[0].range) and not is_next_later
     return not is_in_order and (not before.rest or line.is_indented or _looks_wrapped(before, width))
+
+
+def _is_page_number(line: PastedLine, row: PastedLine, after: Sequence[PastedLine]) -> bool:
+    """Whether a line is only a number that does not fit between `row` and the line `after` it, if there is one."""
+    is_in_the_way = all(follows(row.range, one.range) for one in after)
+    return line.text.isdecimal() and not follows(row.range, line.range) and is_in_the_way
 
 
 def _joined(text: str, more: str) -> str:
@@ -145,6 +151,9 @@ def numbered_rows(lines: Sequence[PastedLine]) -> tuple[list[str], list[FoundRow
     for at in range(first + 1, len(lines)):
         line = lines[at]
         if line.range and not _continues(line, lines[at - 1], row, later[at], width):
+            if _is_page_number(line, row, lines[at + 1 : at + 2]):
+                notes.append(f"The line {quoted(line.text)} looks like a page number, and is left out.")
+                continue
             rows.append(FoundRow(line.on, line.rest))
             row = line
         elif at > starts[-1] and line.is_after_blank and rows[-1].text:

@@ -28,6 +28,9 @@ _THINGS_AFTER = re.compile(
     r" +(?!(?:\w+ )?(?:damage|dmg)\b|(?:and|or|to|on|for|if|of|per|each|instead|die|dice|table|when|in)\b)[^\W\d]",
     re.IGNORECASE,
 )
+# Every Wound's penalty lasts this long, so these words add nothing to it.
+_UNTIL_MENDED = r"until (?:it is |it['’]s |it |you are |fully )?(?:mended|healed|treated|cured|heals|mends)"
+_SPAN = re.compile(r"(?<![\w+.–-])([1-9][0-9]?)[-–]([1-9][0-9]?)(?![\w–-])")
 _ROLL_AGAIN = re.compile(
     r"\W*(?:re-?)?(?:roll|draw) (?:again,? )?(?:on this table )?"
     r"(twice|two more|(?:two|2|three|3)(?: more)? times|again\W*$)"
@@ -43,6 +46,13 @@ class RowReader:
         self._library = library
         self._for_wounds = for_wounds
         self._foes = FoeNames(one.name for one in library.props("foe").values())
+        stats = "|".join(re.escape(one) for name in library.names(("stats",)) for one in (name, library.called(name)))
+        self._penalty = rf"(?:[-−–]([1-9]) (?:to )?({stats})|({stats}):? ?[-−–]([1-9]))"
+
+    def penalty_left_in(self, text: str) -> str:
+        """Return a penalty that is still in a Wound's text after `keys_of`, and so will not be applied, or ""."""
+        found = re.search(rf"(?<!\w){self._penalty}(?!\w)", text, re.IGNORECASE) if self._for_wounds else None
+        return found[0] if found else ""
 
     def keys_of(self, row: FoundRow) -> dict[str, Any]:
         """Return a row's keys as a pack would have them, without empty ones. They are not validated.
@@ -54,6 +64,7 @@ class RowReader:
         for pattern, plain in _MARKUP:
             text = pattern.sub(plain, text)
         text = _BARE_DICE.sub(self._bare_dice, INLINE_DICE.sub(self._in_brackets, " ".join(text.split())))
+        text = _SPAN.sub(self._span_as_dice, text)
         named = [name for name, _ in self._foes.mentions(IN_BRACES.sub("", text))]
         keys = {"on": row.on, "text": text, "foes": list(dict.fromkeys(named))[:30], "again": row.again or _again(text)}
         if self._for_wounds:
@@ -62,11 +73,8 @@ class RowReader:
 
     def _with_penalty(self, text: str) -> dict[str, Any]:
         """Return the keys of a Wound, with any penalty such as "−1 Agility" or "Agility -1" taken out of its text."""
-        stats = "|".join(
-            re.escape(one) for name in self._library.names(("stats",)) for one in (name, self._library.called(name))
-        )
-        # A penalty with words after it, as in "−1 Agility when you climb", is for the GM to apply.
-        penalty = rf"(?:[-−–]([1-9]) (?:to )?({stats})|({stats}):? ?[-−–]([1-9]))"
+        # A penalty with other words after it, as in "−1 Agility when you climb", is for the GM to apply.
+        penalty = f"{self._penalty}(?:,? {_UNTIL_MENDED})?"
         if not (
             found := re.search(rf"[ :;,–—-]*(?:\( ?{penalty} ?\)|(?<!\w){penalty}(?=[.;]|$))", text, re.IGNORECASE)
         ):
@@ -92,6 +100,16 @@ class RowReader:
         counts_things = _THINGS_AFTER.match(after) and not _RULE_BEFORE.search(before)
         counts_foes = self._foes.is_counted_after(before, after)
         return f"[[{dice}]]" if (counts_things or counts_foes) and not any(amount_faults("", dice)) else found[0]
+
+    def _span_as_dice(self, found: re.Match[str]) -> str:
+        """Turn a span that counts foes into the dice that books mean by it: 2–12 is 2d6, and 2–5 is 1d4+1."""
+        low, high = int(found[1]), int(found[2])
+        before, after = found.string[: found.start()][-100:], found.string[found.end() :][:100]
+        if low >= high or not (self._foes.is_counted_before(after) or self._foes.is_counted_after(before, after)):
+            return found[0]
+        if low == 1 or high / low in (4, 6, 8, 10, 12, 20):
+            return f"[[{low}d{high // low}]]"
+        return f"[[1d{high - low + 1}+{low - 1}]]"
 
 
 def _again(text: str) -> int:

@@ -95,4 +95,9 @@ def _title_in(heading: Sequence[str]) -> str:
     """Return the first line of a heading without its dice, or "" if it only names columns."""
     title = _DICE.sub("", heading[0][:500]).replace("`dice: `", "") if heading else ""
     title = re.sub(r"\(\W*(?:roll)?\W*\)", "", title, flags=re.IGNORECASE).strip("#*_:–—- ")
-    return "" if _COLUMN_NAME.fullmatch(title) or len(title) > limits.NAME else " ".join(title.split())
+    return "" if _COLUMN_NAME.fullmatch(title) or len(title) > limits.NAME else _once(" ".join(title.split()))
+
+
+def _once(title: str) -> str:
+    """Return a title without its repeats. A table that is printed in columns has its title above each."""
+    return re.sub(r"^(.+?)(?: \1)+$", r"\1", title)
