@@ -195,6 +195,15 @@ def test_players_hear_of_what_they_have_all_gained_and_not_of_a_secret():
     assert "Treason" not in t.ann.story()
 
 
+def test_players_hear_that_a_rule_has_changed_unless_it_is_secret():
+    t = OwnGame("bands")
+    t.gm.do("write_entry", list="counters", name="Treason", heroes=True, secret=True)
+    t.gm.do("write_entry", list="counters", entry="Treason", most="6", follow=True)
+    t.gm.do("write_entry", list="moves", entry="Dare", text="Risk it all.", follow=True)
+    assert "The rules for Dare have changed." in t.ann.story()
+    assert "Treason" not in t.ann.story()
+
+
 SUSPICION = """
 game = "custom"
 name = "More"

@@ -290,3 +290,32 @@ def test_a_prepared_scene_has_made_up_foes_and_loot_whose_rules_work():
     t.gm.do("open_prepared"), t.gm.do("reveal_loot"), t.ben.do("move_item", item="Shield")
     # Luck is 1d6 for a hero, and the middle of that for anyone who does not roll.
     assert (t.gm.value("Troll", "Might"), t.gm.value("Troll", "Guard"), t.ben.value("Bo", "Armor")) == ("18", 3, 1)
+
+
+@pytest.mark.parametrize("is_private", [False, True])
+@pytest.mark.parametrize(
+    "saves", [[["Club (gear)", "Troll (enemies)"]], [["Club (gear)"], ["Troll (enemies)"]]], ids=["together", "in turn"]
+)
+def test_a_character_is_saved_with_the_gear_that_is_saved_and_a_warning_names_the_rest(saves, is_private):
+    t = OwnGame("roll_under")
+    t.gm.do("open_thread", title="The cellar", cast=["Ada"], private=is_private)
+    t.gm.do("add_enemy", enemy="", name="Troll", thread="The cellar")
+    for name in ("Club", "Sack"):
+        t.gm.do("give", character="Troll", gear="", name=name, thread="The cellar")
+    for things in saves:
+        warnings = t.gm.preview("save_to_pack", things=things).warnings
+        t.gm.do("save_to_pack", things=things)
+    assert warnings == ["Troll will be saved without “Sack”, unless you tick that too."]
+    assert ("Club" in t.ben.story()) != is_private
+    again = GameTable(in_memory(), "custom", pack=t.file())
+    again.gm.do("add_enemy", enemy="Troll")
+    assert again.gm.rows("Troll", "Gear") == ["Club"]
+
+
+def test_gear_with_rules_is_saved_after_its_pack_has_been_removed():
+    t = OwnGame("bands")
+    t.gm.do("add_pack", text='game = "custom"\nname = "Loot"\ngear = [{ name = "Charm", counters = "Harm" }]')
+    t.gm.do("give", character="Ada", gear="Charm")
+    t.gm.do("remove_pack", pack="Loot")
+    t.gm.do("save_to_pack", things=["Charm (gear)"])
+    assert 'name = "Charm"' in t.file()

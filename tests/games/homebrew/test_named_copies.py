@@ -240,6 +240,52 @@ def test_a_rename_gives_no_use_back_to_someone_who_has_borrowed_a_reaction(what)
     assert "It fails." in t.move()
 
 
+def with_an_oath():
+    """Return a table where Ada has an Oath called Smoke, which changes her roll or helps an ally's."""
+    helps = {"on": "any", "whose": "allies", "add": 1, "when": "Help", "uses": {"per": "session"}}
+    events = [{"on": "rolled", "offer": "Push", "add": 9}, {"on": "rolled", "offer": "Again", "reroll": True}]
+    t = table(traits=[*TRAITS, {"name": "Oath", "many": True, "heroes": True, "bonuses": [helps], "events": events}])
+    t.ann.do("add_named", kind="Oath", name="Smoke")
+    return t
+
+
+def test_a_renamed_copy_keeps_its_standing_orders_and_its_offer_of_help():
+    t = with_an_oath()
+    t.ann.do("set_reactions", order_1="never", order_2="never")
+    t.ann.do("offer_help", until="always")
+    t.ann.do("edit_named", copy="Smoke", name="Fog")
+    assert t.ann.part("Ada", "Help for allies").rows[0].tags == ["offered always"]
+    t.face = 1
+    assert "It fails." in t.move()
+    assert t.ann.asked() == []
+
+
+def test_a_renamed_copy_does_not_take_over_the_offer_of_an_earlier_namesake():
+    t = with_an_oath()
+    t.ann.do("offer_help", until="always")
+    t.ann.do("edit_named", copy="Smoke", remove=True)
+    t.ann.do("add_named", kind="Oath", name="Fog")
+    t.ann.do("edit_named", copy="Fog", name="Smoke")
+    assert t.ann.part("Ada", "Help for allies").rows[0].tags == []
+
+
+@pytest.mark.parametrize("what", ["copy", "trait"])
+def test_a_rename_does_not_let_a_reaction_be_used_twice_on_one_roll(what):
+    def offered():
+        return t.ann.field("answer", "reaction", question=t.ann.question().id).choices
+
+    t = with_an_oath()
+    t.face = 1
+    t.move()
+    t.ann.answer(reaction=next(one.value for one in offered() if "Again" in one.label))
+    before = len(offered())
+    if what == "copy":
+        t.gm.do("edit_named", character="Ada", copy="Smoke", name="Fog")
+    else:
+        t.gm.do("write_entry", list="traits", entry="Oath", name="Pledge")
+    assert len(offered()) == before
+
+
 def test_copies_keep_their_values_when_their_counter_is_renamed(t):
     t.move("Progress", **about("Slay the king"))
     t.move("Fulfil", **about("Slay the king"))

@@ -20,7 +20,7 @@ from tableside.games.custom.state import CustomCharacter, CustomWorld
 from tableside.kit.heroes import OneHeroEach
 from tableside.kit.homebrew.content_rules import HomebrewContent
 from tableside.kit.homebrew.move_types import OwnMove
-from tableside.kit.homebrew.trait_types import Trait
+from tableside.kit.homebrew.trait_types import NOTHING_CARRIED, Trait
 from tableside.kit.scene_rules import KitSceneRules
 
 
@@ -104,7 +104,7 @@ class CustomContent(HomebrewContent[CustomWorld]):
         return list(layout.losses(world, before, after))
 
     def entries_in_play(self, world: CustomWorld, library: Library) -> Sequence[Content]:
-        """Return this scene's characters, and its gear that has no rules, as pack entries that the GM can save."""
+        """Return this scene's characters and gear as pack entries that the GM can save."""
         items = [*world.ground, *(item for one in world.characters for item in one.items)]
-        plain = [as_entry(Gear, item) for item in items if not item.has_rules]
-        return [*plain, *(creation.as_profile(one, library) for one in world.characters if not one.shared)]
+        gear = [as_entry(Gear, item, carried=NOTHING_CARRIED) for item in items]
+        return [*gear, *(creation.as_profile(one, library) for one in world.characters if not one.shared)]

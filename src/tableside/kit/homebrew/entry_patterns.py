@@ -107,6 +107,7 @@ def _trait_patterns(library: Library) -> list[Pattern]:
         "Spend to reroll": {"events": [Reaction(on="rolled", offer="Try again", reroll=True, cost=point)]},
         "Spend to add 2 after the roll": {"events": [Reaction(on="rolled", offer="Push", add=2, cost=point)]},
         "Reduce harm, once a scene": {"events": [Reaction(on="harm", offer="Shrug it off", add=-1, uses=once)]},
+        "Take an ally’s harm": {"events": [Reaction(on="harm", whose="allies", offer="Take the blow", instead=True)]},
         "After a miss, +1 on the next roll": {"events": [Reaction(on="miss", you=Effects(next=1))]},
         "A condition: −1 for the scene": {"bonuses": [Bonus(on=[ANY], add=-1)], "until": "scene"},
     }

@@ -96,6 +96,7 @@ def _rolls_of(library: Library, entry: Content, is_main_entry: bool) -> Iterator
     """Yield sample odds for an entry: for a move's results, or for the usual roll with and without each bonus.
 
     If `is_main_entry`, a move gets odds for every typical score. Otherwise it gets them only for the middle score.
+    A roll that uses no numbers is shown once.
     """
     usual = usual_roll(library)
     score = usual.usual_score()
@@ -105,8 +106,13 @@ def _rolls_of(library: Library, entry: Content, is_main_entry: bool) -> Iterator
     move = plain if isinstance(entry, UsualRoll) else entry
     if isinstance(move, OwnMove) and move.results:
         stat = library.called(move.stat) or ("every number" if move.no_stat else "a stat")
-        for one in usual.scores if is_main_entry else [score]:
-            yield from _roll(library, move, f"{move.name}, with {stat} at {usual.say(one)}", one, Tally())
+        scores = usual.scores if is_main_entry else [score]
+        labels = {one: f"{move.name}, with {stat} at {usual.say(one)}" for one in scores}
+        rolls = [sample_roll(library, move, one) for one in usual.scores]
+        if move.no_stat and len(rolls) > 1 and all(one == rolls[0] for one in rolls):
+            labels = {score: move.name}
+        for one, label in labels.items():
+            yield from _roll(library, move, label, one, Tally())
     bonuses = entry.bonuses if isinstance(entry, RuleSource) and results else []
     on_rolls = (one for one in bonuses if any(library.lookup(ROLLS, on) for on in one.on))
     for at, bonus in enumerate(one for one in on_rolls if one.add or one.advantage != one.disadvantage):

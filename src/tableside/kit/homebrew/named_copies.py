@@ -133,10 +133,14 @@ class NamedCopy(Struct, kw_only=True, omit_defaults=True):
                 changed[name] = list(map(self._aim_all, value))
         return structs.replace(rules, **changed)
 
+    def label(self, text: str) -> str:
+        """Return the text of one of its trait's tick boxes or offers, as this copy shows it."""
+        return f"{text} ({self.name})"
+
     def _with_name(self, rule: S, *labels: str) -> S:
         """Return a rule with this copy's name after each of the named labels that it has."""
         texts = {label: getattr(rule, label) for label in labels}
-        return structs.replace(rule, **{label: f"{text} ({self.name})" for label, text in texts.items() if text})
+        return structs.replace(rule, **{label: self.label(text) for label, text in texts.items() if text})
 
     def rule_source(self, numbers: Mapping[str, int]) -> "CopyRules":
         """Return the rules that a copy of a trait gives its owner now. `rules_of_copy` is quicker."""

@@ -20,7 +20,7 @@ from tableside.kit.homebrew.counter_types import OwnCounter
 from tableside.kit.homebrew.effect_types import Effects
 from tableside.kit.homebrew.named_copies import Kind, NamedCopy
 from tableside.kit.homebrew.named_types import MOST_COPIES, copy_id_in, is_many, kind_named, plain_name
-from tableside.kit.homebrew.renaming import rename_uses
+from tableside.kit.homebrew.renaming import rename_marks, rename_uses
 from tableside.kit.homebrew.trait_types import Trait
 from tableside.kit.world import AnyKitWorld
 
@@ -66,12 +66,28 @@ def _read_name_and_rank(form: Form[Any], character: KitCharacter, copy: NamedCop
     return name, form.pick("rank", "Rank", kind.ranks, default=copy.rank) if kind.ranks else ""
 
 
-def _rename(world: AnyKitWorld, character: KitCharacter, copy: NamedCopy, name: str, rank: str) -> None:
-    """Change a copy's name and rank, without giving back any limited uses to its holder or to a borrower."""
-    before = copy.title
-    copy.name, copy.rank = name, rank
+def _move_keys(values: dict[str, Any], new_keys: dict[str, str]) -> None:
+    """Move some values to new keys, in place. Whatever an earlier copy left under those keys is dropped."""
+    moved = {new: values.pop(old) for old, new in new_keys.items() if old in values}
+    for new in new_keys.values():
+        values.pop(new, None)
+    values.update(moved)
+
+
+def _rename(play: Play[Any], character: KitCharacter, copy: NamedCopy, name: str, rank: str) -> None:
+    """Change a copy's name and rank, without giving back any limited uses to its holder or to a borrower.
+
+    Its holder's standing orders and offers of help for it are kept.
+    """
+    old = structs.replace(copy)
+    before, copy.name, copy.rank = old.title, name, rank
+    if copy.trait:
+        offers, boxes = {one.offer for one in copy.trait.events}, {one.when for one in copy.trait.bonuses}
+        _move_keys(character.reaction_orders, {old.label(text): copy.label(text) for text in offers})
+        _move_keys(character.help_offered, {old.label(text): copy.label(text) for text in boxes})
     rename_uses(character, before, copy.title)
-    for borrower in world.everyone() if copy.is_lent else ():
+    rename_marks(play.context.state, before, copy.title, character.id)
+    for borrower in play.world.everyone() if copy.is_lent else ():
         rename_uses(borrower, f"{character.id} {before}", f"{character.id} {copy.title}")
 
 
@@ -134,7 +150,7 @@ def edit_named(form: Form[AnyKitWorld]) -> None:
         return
     before, (name, rank) = _described(copy), _read_name_and_rank(form, character, copy, copy.name)
     play = form.save()
-    _rename(play.world, character, copy, name, rank)
+    _rename(play, character, copy, name, rank)
     if _described(copy) != before:
         play.note(character, f"{character.name}’s {before} is now {_described(copy)}.")
 
@@ -178,7 +194,7 @@ class NameCopy(Step[Any], tag="own.name_copy"):
         form.will(f"{owner.name}’s new {copy.kind.name} gets this name")
         form.button = "Name it"
         play = form.done()
-        _rename(play.world, owner, copy, name, rank)
+        _rename(play, owner, copy, name, rank)
         play.note(owner, f"{owner.name} has {_described(copy)}.")
         return []
 

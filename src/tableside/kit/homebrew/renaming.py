@@ -14,6 +14,9 @@ from tableside.engine.text import fold
 from tableside.kit.homebrew.characters import KitCharacter, Origin
 from tableside.kit.homebrew.trait_types import Carried, RuleSource
 
+# The fields in which steps keep the marks of the reactions that have been used.
+_MARK_FIELDS = ("reacted", "done")
+
 
 def _renamed_entry(entry: E, renamed: Renaming) -> E:
     """Return a copy of an entry with the renaming applied to it and to everything that it grants."""
@@ -62,6 +65,22 @@ def rename_uses(
             use.what = f"{found[1]}{new}{found[2]}"
 
 
+def rename_marks(state: AnyState, old: str, new: str, holder: str = r"c\d+") -> None:
+    """Move the marks of a rule source's used reactions to its new name, so that none works twice on one roll or harm.
+
+    With `holder`, which is a character's id, only the rule source on their sheet is renamed. See `Opening`.
+    """
+    mark = re.compile(rf"((?:c\d+ )?{holder} ){re.escape(old)}( event \d+)")
+
+    def moved(marks: list[str]) -> list[str]:
+        return [f"{found[1]}{new}{found[2]}" if (found := mark.fullmatch(one)) else one for one in marks]
+
+    for action in state.open:
+        for at, step in enumerate(action.steps):
+            if marks := {name: moved(getattr(step, name)) for name in _MARK_FIELDS if hasattr(step, name)}:
+                action.steps[at] = structs.replace(step, **marks)
+
+
 def rename_on_sheet(character: KitCharacter, renamed: Renaming) -> None:
     """Apply a renaming to everything on one character's sheet."""
     _rename_copies(character.copies(), renamed)
@@ -93,6 +112,9 @@ def rename_in(state: AnyState, renamed: Renaming) -> None:
         with world.in_scene(id):
             for character in world.characters:
                 rename_on_sheet(character, renamed)
+                for copy in character.named if "traits" in renamed.topics else ():
+                    if copy.kind.name == renamed.new:
+                        rename_marks(state, copy.title_under(renamed.old), copy.title, character.id)
             _rename_copies(world.loose_copies(), renamed)
             for clock in (*world.clocks, *world.scene_clocks):
                 clock.kind = clock.kind and renamed.spell(("counters",), clock.kind)
@@ -100,3 +122,5 @@ def rename_in(state: AnyState, renamed: Renaming) -> None:
                     clock.name, clock.id, clock.was = name, fold(name), [*clock.was, clock.name]
     for action in state.open:
         action.steps = [with_names_replaced(step, renamed.spell) for step in action.steps]
+    if not {"counters", "stats", "moves"} & set(renamed.topics):
+        rename_marks(state, renamed.old, renamed.new)

@@ -205,20 +205,24 @@ class Reaction(Result, kw_only=True):
         if self.one_of and not self.offer:
             yield "one_of: the player chooses which one to use, so this needs an `offer`."
         if self.used_by != "holder" and not (self.offer and self.on == "rolled"):
-            yield 'used_by: others can use only a reaction that has an `offer`, with on = "rolled".'
+            yield "used_by: others can use only a reaction to a roll that has an `offer`."
         if self.instead and (self.on, self.whose) != ("harm", "allies"):
-            yield 'instead: this works only with on = "harm" and whose = "allies".'
+            yield "instead: this works only with harm that is about to be taken, and with `whose` set to allies."
         if self.whose != "yours" and (self.comes_last or not self.comes_first):
-            yield 'whose: this works only with on = "rolled", or with on = "harm" and an `offer`, `add` or `instead`.'
+            yield "whose: this works only with a reaction to a roll, or one to harm with `offer`, `add` or `instead`."
         if self.whose != "yours" and self.used_by != "holder":
             yield "whose: others can use a reaction only for their own rolls. Leave out `whose` or `used_by`."
         if self.on != "rolled" and (self.reroll or self.to):
-            yield f'{"reroll" if self.reroll else "to"}: this works only with on = "rolled".'
+            yield f"{'reroll' if self.reroll else 'to'}: this works only with `on` set to when you have rolled."
         if self.on == "rolled" and not self.changes_something:
-            yield 'add: this reaction changes nothing. If it only has effects, use on = "miss" or "success".'
+            yield "add: this reaction changes nothing. If it only has effects, set `on` to a miss or a success."
         if not self.comes_first:
             yield from unrolled_faults("on", self)
-            yield from ['add: this works only with on = "rolled" or on = "harm".'] if self.add else []
+            yield from (
+                ["add: this works only with `on` set to when you have rolled, or to just before harm."]
+                if self.add
+                else []
+            )
         if not (self.comes_first or self.on in ("miss", "success", "harmed")):
             yield from self._targetless_faults(library)
 

@@ -1,6 +1,7 @@
 """The actions that add, remove and bring back a table's content packs."""
 
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 from msgspec import structs
 
@@ -274,26 +275,57 @@ def _kept_from_players(form: TableForm, entry: Content) -> Content:
     return entry
 
 
+class _InPlay(NamedTuple):
+    """Something in play, as a pack entry. In `stored`, any text from a private scene is still a reference to it."""
+
+    label: str
+    entry: Content
+    stored: Content
+
+
+def _in_play(form: TableForm, assumed: Iterable[_InPlay] = ()) -> list[_InPlay]:
+    """Return everything in play in any scene, as pack entries.
+
+    A character's entry names only things that are in the library, or that are `assumed` to be.
+    """
+    table = form.table
+    kinds = {kind: key for key, kind in table.game.content.items()}
+    world, context = table.state.world, table.context(form.seat)
+    more = [one.stored for one in assumed if not table.library.find(type(one.stored), one.stored.name)]
+    library, found = table.library.with_entries(more) if more else table.library, []
+    for scene in world.scene_ids():
+        with world.in_scene(scene):
+            entries = table.game.content_rules.entries_in_play(world, library)
+        for stored, entry in zip(entries, context.reveal(list(entries)), strict=True):
+            found.append(_InPlay(f"{entry.name} ({kinds[type(entry)].replace('_', ' ')})", entry, stored))
+    return found
+
+
+def _names_in(entry: Content) -> list[str]:
+    """Return the text in an entry's lists, which includes the names of its gear."""
+    lists = (value for value in structs.astuple(entry) if isinstance(value, list))
+    return list(dict.fromkeys(one for some in lists for one in some if isinstance(one, str)))
+
+
 @action("Save into a pack", who="gm", minor=True)
 def save_to_pack(form: TableForm) -> None:
     """Save characters and gear that you made during play, so that you can reuse them here or at another table."""
     # This offers whatever is in play in any scene but not in the library, and adds the chosen things to the table's own
     # pack. One with text from a private scene is saved as secret if it can be.
-    table = form.table
-    kinds = {kind: key for key, kind in table.game.content.items()}
-    world, context = table.state.world, table.context(form.seat)
-    made, has_private_text = dict[str, Content](), dict[str, bool]()
-    for scene in world.scene_ids():
-        with world.in_scene(scene):
-            entries = table.game.content_rules.entries_in_play(world, table.library)
-        for stored, entry in zip(entries, context.reveal(list(entries)), strict=True):
-            if not table.library.find(type(entry), entry.name):
-                label = f"{entry.name} ({kinds[type(entry)].replace('_', ' ')})"
-                made[label], has_private_text[label] = entry, entry != stored
-    if not made:
+    table, everything = form.table, _in_play(form)
+    new = {one.label: one.entry for one in everything if not table.library.find(type(one.entry), one.entry.name)}
+    if not new:
         form.refuse("There is nothing new to save. Every character and item in play is already in a pack.")
-    labels = form.picks("things", "What to save", made, least=1)
-    chosen = [_kept_from_players(form, made[label]) if has_private_text[label] else made[label] for label in labels]
+    labels = form.picks("things", "What to save", new, least=1)
+    in_packs = [one for one in everything if one.label in labels or one.label not in new]
+    saved = {one.label: one for one in _in_play(form, in_packs)}
+    whole = {one.label: one.entry for one in _in_play(form, everything)}
+    chosen = []
+    for label in labels:
+        _, entry, stored = saved[label]
+        if lost := [f"“{name}”" for name in _names_in(whole[label]) if name not in _names_in(entry)]:
+            form.warn(f"{entry.name} will be saved without {listed_briefly(lost)}, unless you tick that too.")
+        chosen.append(entry if entry == stored else _kept_from_players(form, entry))
     form.button = "Save"
     command = form.done()
     add_to_own_pack(table, chosen)

@@ -110,6 +110,11 @@ def _renaming(form: TableForm, old: Content | None, new: Content) -> Renaming | 
     return Renaming(old.topics(), old.name, new.name).among(form.table.library)
 
 
+def _title_for_new(key: str) -> str:
+    """Return the title of the form for a new entry of a list, such as "A new move" or "New gear"."""
+    return f"New {plural(key)}" if singular(key) == plural(key) else f"A new {singular(key)}"
+
+
 def _with_labels(message: str, thing: Struct) -> str:
     """Replace each pack key in a fault's message, such as `most`, with its label on the form."""
     inner = (key for part in reversed(list(within(thing))) for key in keys_of(type(part)))
@@ -199,7 +204,7 @@ def write_entry(form: TableForm) -> None:
     old, base = _read_start(form, kind)
     if old or "list" in form.args:
         form.fields[0].kind = "fixed"
-        form.title = f"The {plural(key)}" if kind.is_single else f"Edit {old.name}" if old else f"A new {singular(key)}"
+        form.title = f"The {plural(key)}" if kind.is_single else f"Edit {old.name}" if old else _title_for_new(key)
     written = workshop_of(table).read_entry(form, kind, base, old.name if old else "")
     *others, entry = [
         one for _, one in written if isinstance(one, Content) and type(one) in table.game.content.values()
@@ -246,23 +251,28 @@ def write_entry(form: TableForm) -> None:
         return
     _save(table, with_new(own_entries(table)).written, old if renamed else None, entry.name, f"saving {entry.name}")
     command.say(f"Saved in “{table.own_pack}”: {listed(one.name for one in new[::-1])}.", GM_ONLY)
-    _announce_to_players(command, new, before, renamed)
+    _announce_to_players(command, new, before, renamed, follow=follow)
     apply_content_change(command, before, follow=follow, renamed=renamed)
 
 
-def _announce_to_players(command: Command, new: list[Content], before: Library, renamed: Renaming | None) -> None:
-    """Log each non-secret move, trait or counter that was renamed, or is new for every hero.
+def _announce_to_players(
+    command: Command, new: list[Content], before: Library, renamed: Renaming | None, *, follow: bool
+) -> None:
+    """Log each non-secret move, trait or counter that was renamed, is new for every hero, or now reads differently.
 
-    Nothing is logged until the table has heroes.
+    A change that the sheets do not `follow` is left out. Nothing is logged until the table has heroes.
     """
     library = command.table.library
     found = (library.find(type(one), one.name) for one in new if one.keeps_secrets)
     for one in (one for one in found if one and command.table.state.world.heroes_anywhere()):
         is_common = workshop_of(command.table).is_for_every_hero(library, one)
+        old = before.find(type(one), one.name)
         if renamed and one.name == renamed.new:
             news = f"{renamed.old} is now called {renamed.new}."
-        elif is_common and not before.find(type(one), one.name):
+        elif is_common and not old:
             news = f"A new {singular(one.topic)} for every hero: {one.name}."
+        elif old and (follow or is_common) and before.describe(old) != library.describe(one):
+            news = f"The rules for {one.name} have changed."
         else:
             continue
         # Finding the secrets goes through every pack, so it waits until there is something to tell.

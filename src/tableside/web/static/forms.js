@@ -112,6 +112,8 @@ function changed(control) {
   state.justChanged ??= name;
   // Whoever asks for a further part of the form is taken to it.
   state.isAdding = field.matches(".more, .names");
+  // The new part must open even if the form has not yet caught up with what was typed.
+  if (state.isAdding && state.typed.includes(state.justChanged)) state.justChanged = name;
   // Whoever changes a field has accepted the choices above it, and no later default may take their place.
   for (const earlier of fields.slice(0, fields.indexOf(field))) {
     if (earlier.dataset.kind === "pick" && !("stored" in earlier.dataset)) chosen[earlier.dataset.field] ??= valueOf(earlier);
