@@ -36,8 +36,7 @@ def test_typing_a_line_and_a_pause(person, server):
     ada.tap("Pause the game", "#menu")
     ada.form().send()
     expect(gm.page.locator("#pause")).to_be_visible()
-    above_the_form = gm.page.locator("#dialog > .act").evaluate("form => getComputedStyle(form, '::before').content")
-    assert "asked for a pause" in above_the_form
+    expect(gm.page.locator("#dialog").get_by_role("alert").filter(has_text="asked for a pause")).to_be_visible()
     gm.tap("Close", "#dialog")
     ada.sees("Someone has asked for a pause.", "#pause")
     ada.check_page()

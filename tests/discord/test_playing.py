@@ -319,3 +319,21 @@ async def test_a_slow_reply_to_a_command_is_an_edit_of_the_deferred_one(monkeypa
         *_, deferred, card = server.env.http_requests
         assert deferred.json["type"] == 5
         assert (card.method, card.path.rpartition("/")[2]) == ("PATCH", "@original")
+
+
+@runs_async
+async def test_a_player_reads_the_lines_and_veils_and_the_story_so_far():
+    async with discord_server() as server:
+        table = GameTable(server.tables, "2d6", example=True)
+        ann = server.member("ann")
+        await server.link(server.member("host", roles=[server.manager]), table.gm)
+        await server.link(ann, table.players[0])
+        table.gm.do("avoid_subject", subject="Spiders")
+        table.gm.do("avoid_subject", subject="*Torture*", kind="veil")
+        table.gm.do("story_so_far", text="The **miller** fled.")
+        listed = "the story__\n- Spiders\n__Veils can happen, but only off screen__\n- \\*Torture\\*"
+        assert listed in (await server.slash(ann, "lines")).text
+        assert "The **miller** fled." in (await server.slash(ann, "catchup")).text
+        card = await server.slash(ann, "do")
+        await card.press("Lines and veils")
+        assert listed in card.text

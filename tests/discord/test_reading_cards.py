@@ -22,7 +22,7 @@ async def test_each_prompts_button_opens_what_it_names_even_if_an_older_question
                 one for one in server.channel.history() if f"<@{ann.id}>" in one.content and words in text_of(one)
             )
             card = await Card(ann, prompt).press(Card(ann, prompt).buttons[0])
-            assert card.buttons == ["Refresh"] if "turn" in words else words in card.text
+            assert card.buttons[0] == "Refresh" if "turn" in words else words in card.text
 
 
 @runs_async

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tableside.kit.random_tables.foe_names import FoeNames
 from tests.games.homebrew.test_random_tables import ROAD, TRINKETS, names, table_with
 
 
@@ -91,6 +92,23 @@ def test_a_pasted_table_finds_its_name_its_foes_and_its_second_rolls():
     assert "3 grey wolves and an ogre. Wolves (2)." in t.gm.do("roll_on", [4, 1, 3, 2, 2], table="Night", secret=True)
     t.gm.do("add_rolled_foes")
     assert names(t)[3:] == ["Wolf", "Wolf 2", "Wolf 3", "Wolf 4", "Wolf 5", "Ogre 2"]
+
+
+@pytest.mark.parametrize(
+    ("text", "foes"),
+    [
+        ("No wolves", []),
+        ("There is no sign of the ogre", []),
+        ("Not a wolf in sight", []),
+        ("No wolves or ogres", []),
+        ("No wolves, but an ogre", ["Ogre"]),
+        ("No fewer than 3 wolves", ["Wolf"]),
+        ("No warning before wolves attack", ["Wolf"]),
+        ("You do not notice a wolf or an ogre", ["Wolf", "Ogre"]),
+    ],
+)
+def test_a_row_does_not_list_foes_who_are_not_there(text, foes):
+    assert [name for name, _ in FoeNames(["Wolf", "Ogre"]).mentions(text)] == foes
 
 
 def test_a_title_above_each_column_names_the_table_once(bench):

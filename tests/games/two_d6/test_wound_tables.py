@@ -55,3 +55,27 @@ def test_a_penalty_until_mended_is_applied_and_the_gm_is_told_of_any_that_is_not
     assert warning.startswith("You must apply “-1 Agility” in row 2 and “Clarity -1” in row 3 yourself.")
     t.gm.do("add_random_table", **args)
     assert "Ada is wounded: Bad knee (−2 Agility)." in wounded(t, 1)
+
+
+@pytest.mark.parametrize("secret", [False, True])
+def test_the_built_in_wounds_are_offered_only_until_they_are_replaced(t, secret):
+    def offered(seat):
+        return [one.label for action in seat.actions() if action.id == "roll_on" for one in action.shortcuts]
+
+    t.gm.do("add_random_table", name="Mine", text=CHART, for_wounds=True, secret=secret)
+    assert offered(t.gm) == ["Roll on Mine"]
+    assert offered(t.ann) == ([] if secret else ["Roll on Mine"])
+    t.gm.do("remove_entry", list="random_tables", entry="Mine")
+    assert offered(t.ann) == ["Roll on Wounds"]
+
+
+@pytest.mark.parametrize("row", ["Scrape", "1d4 cuts"])
+def test_passing_out_is_told_after_both_wounds_of_a_blow(t, row):
+    t.gm.do("add_random_table", name="Wounds", text=f"{row}\nBruise")
+    t.gm.do("house_rules", ask_fate="never")
+    for _ in range(t.character("Ada").can_bear):
+        wounded(t, 2)
+    dice = [1, 3, 1, 3] if "d4" in row else [1, 1]
+    told = t.gm.do("harm", dice, target="Ada", damage="8", armor=False)
+    assert told.count("Ada is wounded") == 2
+    assert told.endswith("Ada passes out.")

@@ -7,6 +7,7 @@ import discord
 from discord import app_commands
 
 from tableside.discord.bot.controls import MAX_OPTION_TEXT, MAX_OPTIONS
+from tableside.discord.bot.menus import CATCH_UP, LINES
 from tableside.discord.wording import cut_label
 
 if TYPE_CHECKING:
@@ -61,6 +62,18 @@ async def private(interaction: Interaction) -> None:
 
 
 @app_commands.command()
+async def lines(interaction: Interaction) -> None:
+    """Lines and veils: read the subjects that this table avoids, or add one."""
+    await interaction.client.play(interaction, lambda player: player.menu(LINES))
+
+
+@app_commands.command()
+async def catchup(interaction: Interaction) -> None:
+    """Catch up: read the story so far."""
+    await interaction.client.play(interaction, lambda player: player.menu(CATCH_UP))
+
+
+@app_commands.command()
 async def page(interaction: Interaction) -> None:
     """Get a link that opens your seat on the table's page."""
     await interaction.client.play(interaction, lambda player: player.code_for_the_page())
@@ -81,4 +94,4 @@ async def invite(interaction: Interaction) -> None:
     await interaction.client.invite(interaction)
 
 
-COMMANDS: list[app_commands.Command[Any, ..., None]] = [do, sheet, roll, private, page, link, invite]
+COMMANDS: list[app_commands.Command[Any, ..., None]] = [do, sheet, roll, private, lines, catchup, page, link, invite]

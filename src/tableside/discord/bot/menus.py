@@ -1,4 +1,7 @@
-"""The cards that show a scene or a sheet, each with a list of what can be done there. They need no stored state."""
+"""The cards that show a scene, a sheet, the lines and veils or the story so far, each with what can be done there.
+
+They need no stored state.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -12,7 +15,9 @@ from tableside.discord.wording import key_for
 from tableside.engine.log import ANSWER
 from tableside.engine.sheets import Element, Grid, Listing, Offer, Part, ZoneMap, offer
 from tableside.engine.text import fold, listed, told_apart
+from tableside.render.markdown import to_html_unrolled
 from tableside.render.markup import DISCORD
+from tableside.render.posts import post_text
 from tableside.render.sheets import facts_in
 from tableside.render.story import split_into_posts
 from tableside.tables import SeatReader, View
@@ -32,6 +37,10 @@ PAGE_ONLY = frozenset(
 
 REROLL = offer("Reroll", "reroll")
 
+LINES, CATCH_UP = "lines", "catch_up"
+# The story's lines send people to these, by the names that they have on the page.
+_READINGS = {LINES: "Lines and veils", CATCH_UP: "Catch up"}
+
 
 class Menu(NamedTuple):
     """Some escaped text, and the forms that can be opened from it."""
@@ -40,12 +49,17 @@ class Menu(NamedTuple):
     offers: list[Offer]
 
 
-def menu_of(reader: SeatReader, character: str) -> Menu:
-    """Return the menu for a character's sheet, or for the reader's scene if `character` is empty."""
-    if not character:
+def menu_of(reader: SeatReader, subject: str) -> Menu:
+    """Return the menu for `LINES`, `CATCH_UP` or a character's id, or for the reader's scene if `subject` is empty."""
+    if subject == LINES:
+        return _lines_and_veils(reader.overview())
+    if subject == CATCH_UP:
+        story = post_text(to_html_unrolled(reader.catch_up().story_so_far), DISCORD)
+        return Menu(f"### Story so far\n{story or 'The GM has not written it yet.'}", [])
+    if not subject:
         view = reader.overview(with_actions=True)
         return Menu(_scene_text(view), offers_in(view))
-    if (sheet := reader.sheet(character)) is None:
+    if (sheet := reader.sheet(subject)) is None:
         return Menu("That character is no longer here.", [])
     heading = [
         f"### {DISCORD.escape(sheet.name)}",
@@ -54,6 +68,16 @@ def menu_of(reader: SeatReader, character: str) -> Menu:
     ]
     text = "\n".join(filter(None, [*heading, *_facts(sheet.parts or sheet.public)]))
     return Menu(text, _distinct([*sheet.offers, *_offers_on(sheet.parts), *sheet.more]))
+
+
+def _lines_and_veils(view: View) -> Menu:
+    """Return the menu that lists the subjects which the table avoids."""
+    headings = {"line": "Lines never come into the story", "veil": "Veils can happen, but only off screen"}
+    lines = [f"### {_READINGS[LINES]}"]
+    for kind, heading in headings.items():
+        subjects = [f"- {DISCORD.escape(one.subject)}" for one in view.lines_and_veils if one.kind == kind]
+        lines += [f"__{heading}__", *(subjects or ["There are none yet."])]
+    return Menu("\n".join(lines), [offer("Add a line or a veil", "avoid_subject")])
 
 
 def offers_in(view: View) -> list[Offer]:
@@ -137,17 +161,21 @@ def _scene_text(view: View) -> str:
     return "\n".join(filter(None, lines))
 
 
-def card(table_id: str, character: str, menu: Menu, text_page: int = 0, offers_page: int = 0) -> Item:
-    """Return the card for a menu, with one page of its text and one page of its offers."""
+def card(table_id: str, subject: str, menu: Menu, text_page: int = 0, offers_page: int = 0) -> Item:
+    """Return the card for a menu, with one page of its text and one page of its offers.
+
+    A scene's card also has buttons for the lines and veils and the story so far.
+    """
     pages = split_into_posts(menu.text, _CARD)
     text_page = min(text_page, len(pages) - 1)
     items: list[Item] = [ui.TextDisplay(pages[text_page])]
     if menu.offers:
         options = controls.paged([controls.option(one.label, offer_key(one)) for one in menu.offers], offers_page)
-        custom_id = f"{table_id}:menu:{character}:choose:{text_page}"
+        custom_id = f"{table_id}:menu:{subject}:choose:{text_page}"
         items.append(ui.ActionRow(ui.Select(custom_id=custom_id, options=options, placeholder="Do something…")))
     turns = {"Back": text_page - 1, "Refresh": text_page, "Read on": text_page + 1}
     buttons = (
-        button(label, f"{table_id}:menu:{character}:turn:{to}") for label, to in turns.items() if 0 <= to < len(pages)
+        button(label, f"{table_id}:menu:{subject}:turn:{to}") for label, to in turns.items() if 0 <= to < len(pages)
     )
-    return ui.Container(*items, ui.ActionRow(*buttons))
+    readings = (button(label, f"{table_id}:menu:{key}:turn:0") for key, label in _READINGS.items() if not subject)
+    return ui.Container(*items, ui.ActionRow(*buttons, *readings))

@@ -93,9 +93,9 @@ class Player:
             raise Refusal(f"Nobody here is called that. {nearest(wanted, (one.name for one in sheets))}")
         return self.menu(found[0])
 
-    def menu(self, character: str) -> Reply:
-        """Show the sheet of the character with this id, or the player's scene if it is empty, with what can be done."""
-        return Reply(menus.card(self._table.id, character, menus.menu_of(self._in_own_scene(), character)))
+    def menu(self, subject: str) -> Reply:
+        """Show the menu for a subject that `menus.menu_of` takes, such as a character's id."""
+        return Reply(menus.card(self._table.id, subject, menus.menu_of(self._in_own_scene(), subject)))
 
     def press(self, request: str, press: Press) -> Reply:
         """Answer a press on any of the table's components but Join. Raises `Refusal` for one that no longer works."""
@@ -104,19 +104,19 @@ class Player:
                 return self.ask(request, seat, key)
             case "reroll", []:
                 return self.open(request, menus.REROLL)
-            case "menu", [character, _, page]:
-                return self.press_menu(request, character, int(page), press.selected)
+            case "menu", [subject, _, page]:
+                return self.press_menu(request, subject, int(page), press.selected)
             case "form", [draft, verb, key]:
                 return self.press_form(request, draft, verb, key, press.selected, press.typed)
         raise Refusal("That button no longer works. Type /do to see what you can do.")
 
-    def press_menu(self, request: str, character: str, page: int, selected: Sequence[str]) -> Reply:
+    def press_menu(self, request: str, subject: str, page: int, selected: Sequence[str]) -> Reply:
         """Turn a menu's page, or open the form that was chosen from it. If that has gone, draw the menu afresh."""
-        menu = menus.menu_of(self._in_own_scene(), character)
+        menu = menus.menu_of(self._in_own_scene(), subject)
         if chosen := next((one for one in menu.offers if menus.offer_key(one) in selected), None):
             return self.open(request, chosen)
         offers_page = controls.page_asked_for(selected) or 0
-        return Reply(menus.card(self._table.id, character, menu, page, offers_page), replaces=True)
+        return Reply(menus.card(self._table.id, subject, menu, page, offers_page), replaces=True)
 
     def ask(self, request: str, seat: str, key: str) -> Reply:
         """Open the question whose title has this key, or else any that waits on a seat. Only its player may.

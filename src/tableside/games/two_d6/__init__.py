@@ -104,7 +104,8 @@ class TwoD6(KitGame[Adventure]):
         world = play.world
         world.fight.remove_absent_fighters()
         for character in world.characters:
-            wounds.update_consciousness(play, character)
+            if not wounds.is_taking_another_wound(play, character):
+                wounds.update_consciousness(play, character)
             legacy.update_departure(play, character)
         for character in world.characters:
             grapples.update_grapple(play, character)

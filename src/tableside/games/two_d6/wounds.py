@@ -209,7 +209,8 @@ class DescribeWound(RollOnTable, tag="2d6.describe_wound", kw_only=True):
         rolled = rolling.words_of(injury.text, is_hidden=False).public[: limits.NOTES]
         name, text = TableRow(name=injury.name, text=rolled).name_and_text()
         add_wound(play, target, structs.replace(injury, name=name, text=text))
-        return [ApplyRow(target.id, RowEffects(name, injury.you, injury.party)), *rolling.effect_steps()]
+        own = [ApplyRow(target.id, RowEffects(name, injury.you, injury.party))] if injury.you or injury.party else []
+        return [*own, *rolling.effect_steps()]
 
 
 def add_wound(play: Play[Adventure], target: Adventurer, injury: Injury) -> None:
@@ -256,6 +257,23 @@ def mend_worst(play: Play[Adventure], character: Adventurer, count: int) -> None
     """
     for wound in sorted(character.wounds, key=lambda wound: wound.penalty)[:count]:
         mend_wound(play, character, wound)
+
+
+def is_taking_another_wound(play: Play[Adventure], character: Adventurer) -> bool:
+    """Whether the running action is about to give a conscious character a Wound, so that passing out can wait for it.
+
+    It cannot wait if that Wound would then kill them, or if play has paused for a question.
+    """
+    if character.unconscious:
+        return False
+    match play.action.steps[:1]:
+        case [Injure() as step]:
+            return step.target == character.id and not (step.was_out or play.world.house_rules.overkill)
+        case [NameWound() as step]:
+            return step.target == character.id and step.ask(play.world) is None
+        case [DescribeWound() as step]:
+            return step.character == character.id
+    return False
 
 
 def update_consciousness(play: Play[Adventure], character: Adventurer) -> None:

@@ -29,9 +29,14 @@ RULE = "Random tables"
 def known_tables(context: SeatContext[Any]) -> list[RandomTable]:
     """Return every random table and deck for the GM, and those that are not secret for anyone else.
 
-    Faulty ones are included, so check `is_usable` before rolling.
+    The built-in table of Wounds is left out once another has replaced it. Faulty tables are included, so check
+    `is_usable` before rolling.
     """
-    return [one for one in context.library.all(RandomTable) if context.seat.gm or not one.secret]
+    library = context.library
+    tables = library.all(RandomTable)
+    if any(one.for_wounds and one.is_usable and not library.is_built_in(one) for one in tables):
+        tables = [one for one in tables if not (one.for_wounds and library.is_built_in(one))]
+    return [one for one in tables if context.seat.gm or not one.secret]
 
 
 def state_in_words(context: SeatContext[Any], table: RandomTable) -> str:

@@ -14,6 +14,12 @@ _IRREGULAR = {"man": "men", "mouse": "mice", "goose": "geese", "child": "childre
 # A number counts a foe if at most this many words come between them, as in "3 large, grey wolves".
 _MOST_WORDS_BETWEEN = 3
 _COUNT_AFTER = re.compile(r"(?:[(:] |x ?)([0-9]{1,9})(?: [).,;]|$)")
+# These words before a name say that the foe is not there.
+_DENIAL = re.compile(
+    r"(?:^| )(?:no(?: more| other| (?:signs?|traces?|sight) of(?: an?| any| the)?)?"
+    r"|neither|nor|not (?:an?|one|any|a single))$"
+)
+_LONGEST_DENIAL = 4
 _ENDS_A_PHRASE = {*";:.!?()", "and", "or", "with", "the", "by", "on", "in", "from", "to", "for"}
 
 
@@ -41,15 +47,21 @@ class FoeNames:
         self._lengths = sorted({len(words) for words in spelt}, reverse=True)
 
     def mentions(self, text: str) -> Iterator[tuple[str, int | None]]:
-        """Yield each foe that a text names, with the number that stands before the name or just after it, or None."""
-        words, at, start = _words(text), 0, 0
+        """Yield each foe that a text names, with the number that stands before the name or just after it, or None.
+
+        Foes who are said not to be there, as in "No wolves or bandits", are left out.
+        """
+        words, at, start, is_denied = _words(text), 0, 0, False
         while at < len(words):
             length = next((one for one in self._lengths if tuple(words[at : at + one]) in self._names), 0)
             if length:
                 before = words[max(start, at - _MOST_WORDS_BETWEEN - 1) : at]
                 after = _COUNT_AFTER.match(" ".join(words[at + length : at + length + 3]))
                 count = int(after[1]) if after else _count_in(before)
-                yield self._names[tuple(words[at : at + length])], count
+                leading = " ".join(words[max(start, at - _LONGEST_DENIAL) : at])
+                is_denied = bool(_DENIAL.search(leading)) or (is_denied and leading == "or")
+                if not is_denied:
+                    yield self._names[tuple(words[at : at + length])], count
                 start = at + length
             at += length or 1
 

@@ -70,7 +70,7 @@ def avoid_subject(form: TableForm) -> None:
     # The list is sorted, so that it does not tell in which order people added to it.
     added = [*(one for one in listed if one is not same), AvoidedSubject(subject, kind)]
     form.meta.lines_and_veils = sorted(added, key=lambda one: fold(one.subject))
-    command.say(f"Someone has added a {kind}. Read it under “Lines and veils” in the menu.")
+    command.say(f"Someone has added a {kind}. Read it under “Lines and veils”.")
 
 
 @action("Remove lines or veils", who="gm", icon="shield-off", searchable=False)

@@ -115,5 +115,5 @@ def story_so_far(form: TableForm) -> None:
     text = read_markdown_edit(form, "text", "Story so far", form.meta.story_so_far, most=limits.NOTES)
     check_public(form, "text", text, ON_A_PAGE)
     check_brackets(form, "text", text, is_rolled=False)
-    form.save().say("“Story so far” has changed. Read it under “Catch up” in the menu.")
+    form.save().say("“Story so far” has changed. Read it under “Catch up”.")
     form.meta.story_so_far = text

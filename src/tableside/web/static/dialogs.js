@@ -4,6 +4,7 @@ import { borrowWords, formKey, handBackWords, isAsSent, rescueEdit, unsavedEdits
 import { argsOf, arrange, fetchForm, newState } from "./forms.js";
 import { recall, remember } from "./memory.js";
 import { parse } from "./morph.js";
+import "./safety_pause.js";
 import { command, post, tablePath, thread, watchThread } from "./server.js";
 
 const dialog = byId("dialog");
