@@ -59,8 +59,7 @@ def starting(arrive, server):
 
 
 def playing(arrive, server):
-    table = GameTable(server.tables, "2d6", example=True)
-    table.gm.do("rename_table", name="The Toll Bridge")
+    table = GameTable(server.tables, "2d6", example=True, name="The Toll Bridge")
     gm, ann, ben = arrive(LAPTOP).sit(table.gm), arrive(PHONE), arrive(PHONE).sit(table.players[1])
 
     ben.tab("Sheet")

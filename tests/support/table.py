@@ -173,9 +173,9 @@ class SharedReading:
 class GameTable:
     _shared = None
 
-    def __init__(self, tables, game, example=False, **start):
+    def __init__(self, tables, game, example=False, name="The test table", **start):
         self.tables, self.game = tables, game
-        created = tables.create(game, "The test table", example, **start)
+        created = tables.create(game, name, example, **start)
         self.id, self.invite = created.id, created.invite
         self.gm = Player(self, "s1", created.token, "GM")
         self.players = []
