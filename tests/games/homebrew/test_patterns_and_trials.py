@@ -98,3 +98,12 @@ def test_a_trial_says_what_would_change_even_if_the_sample_could_not_pay():
     told = " ".join(line.text for line in tried(t, list="moves", entry="Blast").lines)
     assert "loses 8 Luck" in told
     assert "Ogre gains 2 Harm" in told
+
+
+@pytest.mark.parametrize(
+    ("spell", "cost"), [("Thorn Volley", 5), ("Sap Song", 3), ("Tanglegrass", 2), ("Gust", 2), ("Stone Curtain", 2)]
+)
+def test_a_spell_is_tried_by_a_magi_of_its_own_region(spell, cost):
+    told = " ".join(line.text for line in tried(Workbench("moonlands"), list="spells", entry=spell).lines)
+    assert f"casts {spell}." in told
+    assert f"pays {cost} Energy: {10 - cost} Energy left." in told

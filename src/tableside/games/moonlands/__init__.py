@@ -45,6 +45,7 @@ from tableside.games.moonlands.content_types import (
 from tableside.games.moonlands.harm_gauge import EnergyGauge
 from tableside.games.moonlands.hooks import MoonlandsCast, MoonlandsContent, MoonlandsMoves, MoonlandsScenes
 from tableside.games.moonlands.panels import panels, suggestions
+from tableside.games.moonlands.spell_trials import find_attempt
 from tableside.games.moonlands.state import Story
 from tableside.games.moonlands.tactic import MoonlandsTactic
 from tableside.games.moonlands.upgrades import FormerRelic, to_version_2
@@ -91,7 +92,7 @@ class Moonlands(KitGame[Story]):
     cast_rules = MoonlandsCast()
     content_rules = MoonlandsContent()
     move_rules = MoonlandsMoves()
-    workshop = HomebrewWorkshop(EnergyGauge)
+    workshop = HomebrewWorkshop(EnergyGauge, find_attempt)
 
     sheet = staticmethod(sheets.sheet)
     sheet_summary = staticmethod(sheets.summary)

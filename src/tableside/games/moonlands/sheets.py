@@ -231,7 +231,7 @@ def sheet(context: SeatContext[Story], character: MoonlandsCharacter) -> Sheet:
         )
     if is_magi and context.seat.gm:
         more += [
-            offer("Give a power", "buy_power", character=id),
+            offer("Gain a power", "buy_power", character=id),
             offer("Remove a power", "lose_power", character=id),
         ]
         more += [offer("Allow an attack past the Block", "expose", magi=id)] if world.blockers(character) else []

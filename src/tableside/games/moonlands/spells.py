@@ -13,7 +13,7 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.rolls import Mod
 from tableside.engine.steps import Step, Steps
-from tableside.engine.text import listed, sentence
+from tableside.engine.text import listed, mid_sentence, sentence
 from tableside.engine.world import by_id
 from tableside.games.moonlands.challenges import skill_roll
 from tableside.games.moonlands.characters import KnownSpell, MoonlandsCharacter, Ward
@@ -330,7 +330,8 @@ def _plan_barrier(turn: Turn, spell: KnownSpell, strength: int) -> None:
 
     def change(play: Play[Story]) -> Steps:
         border.barrier = max(border.barrier, strength)
-        play.say(f"There is now a barrier of {border.barrier} on the way from {border_name(world, border)}.")
+        start, end = (mid_sentence(by_id(world.zones, zone).name) for zone in border.zones)
+        play.say(f"There is now a barrier of {border.barrier} on the way from {start} to {end}.")
         return []
 
     turn.plan(change)

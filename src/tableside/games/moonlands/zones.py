@@ -154,7 +154,7 @@ def travel(world: Story, start: str | None, legs: list[Leg], allowance: int) -> 
             if left:
                 journey.spent, journey.crossing = allowance, (leg.border, leg.full_cost - leg.cost + left)
                 journey.toward = leg.to
-                beyond = by_id(world.zones, leg.to).name
+                beyond = mid_sentence(by_id(world.zones, leg.to).name)
                 told.append(f"starts across the barrier to {beyond} ({journey.crossing[1]} of {leg.full_cost} moves)")
             break
         journey.zone, journey.spent = leg.to, journey.spent + leg.cost

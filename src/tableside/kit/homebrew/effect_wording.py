@@ -80,7 +80,7 @@ def _verb_phrases(effects: Effects, library: Library, whose: str) -> Iterator[st
             is_loss, amount = split_sign(change)
             entry = library.lookup(("counters", "scores", GEAR), name)
             describe = points_in_words if entry and entry.topic in ("counters", GEAR) else quantity_in_words
-            what = HIDDEN_THING if is_unfound(library, entry) else describe(amount, name)
+            what = HIDDEN_THING if is_unfound(library, entry) else describe(amount, name or "…")
             value = new_value_in_words(name, change) if whose == "your" and what != HIDDEN_THING else ""
             yield f"set {name} to {value}" if value else f"{'lose' if is_loss else 'gain'} {what}"
     yield from (f"gain {_given_in_words(library, name)}" for name in effects.give if name not in new)

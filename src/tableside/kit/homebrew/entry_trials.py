@@ -1,8 +1,10 @@
 """Trying an entry in the workshop: a sample character makes a real move, in a world that is then thrown away."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from random import Random
 from secrets import token_hex
-from typing import Any
+from typing import Any, TypeAlias
 
 from msgspec import structs
 
@@ -135,6 +137,32 @@ def _rules_to_try(library: Library, entry: Content) -> RuleSource | None:
     return structs.replace(rules, carried=structs.replace(rules.carried, moves=moves))
 
 
+@dataclass(frozen=True)
+class Attempt:
+    """How the sample hero tries an entry."""
+
+    action: str
+    # The action's field that says what is used, and the values that the trial offers for it.
+    field: str
+    names: list[str]
+    # Gives the sample hero what they need.
+    prepare: Callable[[Sandbox], None]
+    # What the button says if nothing is rolled.
+    verb: str
+
+
+# Returns the way to try an entry, or None if it cannot be tried.
+AttemptFinder: TypeAlias = Callable[[Library, Content], Attempt | None]
+
+
+def attempt_with_moves(library: Library, entry: Content) -> Attempt | None:
+    """Return the way to try an entry by making moves, or None if it has no rules."""
+    if (rules := _rules_to_try(library, entry)) is None:
+        return None
+    names = [one.name for one in rules.carried.moves]
+    return Attempt("own_move", "move", names, lambda sandbox: sandbox.give(rules), "Make the move")
+
+
 def _with_prefix(shown: Preview) -> Preview:
     """Return the sample's form without its "character" field, and with `PREFIX` before the other fields' names."""
     fields = [structs.replace(one, name=PREFIX + one.name) for one in shown.fields if one.name != "character"]
@@ -142,10 +170,8 @@ def _with_prefix(shown: Preview) -> Preview:
     return structs.replace(shown, fields=fields, problems=problems)
 
 
-def read_trial(form: SeatForm, library: Library, entry: Content) -> Trial | None:
-    """Return the trial of an entry as far as the form's arguments have taken it, or None if it cannot be tried."""
-    if (rules := _rules_to_try(library, entry)) is None:
-        return None
+def read_trial(form: SeatForm, library: Library, attempt: Attempt) -> Trial:
+    """Return the trial of an entry, as far as the form's arguments have taken it."""
     seed = str(form.args.get(_SEED) or "")
     button = Field(name=_SEED, label="Try it", kind="pick", look="button", value=seed)
     if not seed:
@@ -154,25 +180,26 @@ def read_trial(form: SeatForm, library: Library, entry: Content) -> Trial | None
     args = {
         name.removeprefix(PREFIX): one for name, one in form.args.items() if name.startswith(PREFIX) and name != _SEED
     }
-    moves = {one.name: Choice(one.name, one.name) for one in rules.carried.moves}
+    action, used = attempt.action, attempt.field
+    choices = {name: Choice(name, name) for name in attempt.names}
     try:
         sandbox = Sandbox(form.context.game, library)
-        sandbox.give(rules)
+        attempt.prepare(sandbox)
         args |= {
             "character": sandbox.hero.id,
-            "move": args["move"] if str(args.get("move")) in moves else next(iter(moves)),
+            used: args[used] if str(args.get(used)) in choices else next(iter(choices)),
         }
         # A change to the entry can take away any of the sample's choices, and they then start afresh.
-        shown = sandbox.preview("own_move", args | {JUST_CHANGED: "move"})
+        shown = sandbox.preview(action, args | {JUST_CHANGED: used})
         if missing := _plausible_answers(shown):
-            shown = sandbox.preview("own_move", args | missing | {JUST_CHANGED: "move"})
-        button.choices = [Choice(token_hex(4), shown.button if shown.rolls else "Make the move")]
+            shown = sandbox.preview(action, args | missing | {JUST_CHANGED: used})
+        button.choices = [Choice(token_hex(4), shown.button if shown.rolls else attempt.verb)]
         sent = {one.name: one.value for one in shown.fields if one.value is not None}
-        lines = [] if seed == _NOT_ROLLED or shown.problems else sandbox.send("own_move", sent, seed)
+        lines = [] if seed == _NOT_ROLLED or shown.problems else sandbox.send(action, sent, seed)
     except Refusal as refusal:
         return Trial(button, f"This cannot be tried yet. {refusal.message}")
-    for field in (one for one in shown.fields if one.name == "move"):
-        field.choices, field.look, field.sought = list(moves.values()), "", None
-        field.kind = "pick" if len(moves) > 1 else "fixed"
+    for field in (one for one in shown.fields if one.name == used):
+        field.choices, field.look, field.sought = list(choices.values()), "", None
+        field.kind = "pick" if len(choices) > 1 else "fixed"
     who = f"{sandbox.hero.name} is a sample hero, who meets any condition. Nothing here touches your table."
     return Trial(button, who, _with_prefix(shown), lines)

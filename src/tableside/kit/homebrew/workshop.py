@@ -11,7 +11,7 @@ from tableside.engine.workshop import Pattern, Written
 from tableside.kit.homebrew.entry_form import EntryForm
 from tableside.kit.homebrew.entry_patterns import patterns_for
 from tableside.kit.homebrew.entry_previews import entry_preview
-from tableside.kit.homebrew.entry_trials import PREFIX, read_trial
+from tableside.kit.homebrew.entry_trials import PREFIX, AttemptFinder, attempt_with_moves, read_trial
 from tableside.kit.homebrew.harm_comparison import HarmGauge
 from tableside.kit.homebrew.known_moves import is_common_move
 from tableside.kit.homebrew.move_types import OwnMove
@@ -25,8 +25,9 @@ from tableside.kit.random_tables.table_types import RandomTable
 class HomebrewWorkshop:
     """Implements the engine's `Workshop` protocol with a form that is generated from each entry's keys."""
 
-    def __init__(self, gauge: type[HarmGauge] = HarmGauge) -> None:
+    def __init__(self, gauge: type[HarmGauge] = HarmGauge, find_attempt: AttemptFinder = attempt_with_moves) -> None:
         self._gauge = gauge
+        self._find_attempt = find_attempt
 
     def read_entry(self, form: SeatForm, kind: type[Content], base: Content | None, name: str) -> list[Written]:
         """Read an entry of type `kind` from the form, and return every struct that was read, with the entry last.
@@ -63,7 +64,8 @@ class HomebrewWorkshop:
 
     def read_trial(self, form: SeatForm, library: Library, entry: Content) -> Trial | None:
         """Return the trial of an entry on a sample hero, or None if it has no rules. The table is not touched."""
-        return read_trial(form, library, entry)
+        attempt = self._find_attempt(library, entry)
+        return read_trial(form, library, attempt) if attempt else None
 
     def compare_harm(self, form: SeatForm, library: Library, entry: Content) -> HarmComparison | None:
         """Return an entry's average harm beside that of the table's other entries, or None if it deals none."""

@@ -9,6 +9,8 @@ const sheet = byId("asking");
 const handle = byId("handle");
 const another = byId("next-question");
 const answer = byId("answer");
+const skip = document.querySelector("a.skip");
+const USUAL_SKIP = skip.textContent;
 // Each question's state is kept while another is shown.
 const states = new Map();
 // Those that were lowered do not rise again by themselves.
@@ -48,6 +50,7 @@ function setRaised(raised) {
   answer.hidden = !raised;
   handle.setAttribute("aria-expanded", raised);
   byId("table").classList.toggle("asked", raised && !sheet.hidden);
+  skip.textContent = isRaised() ? "Skip to the question" : USUAL_SKIP;
   if (raised) arrange(answer.firstChild);
 }
 
@@ -122,6 +125,13 @@ onPress("data-raise", (button) =>
 another.addEventListener("click", () =>
   whileBusy(another, () => show(mine()[(mine().findIndex((one) => one.id === shown.id) + 1) % mine().length], true)),
 );
+
+// The question comes before the actions, so the link would otherwise skip over it.
+skip.addEventListener("click", (event) => {
+  if (!isRaised()) return;
+  event.preventDefault();
+  handle.focus();
+});
 
 let touchedAt = null;
 handle.addEventListener("click", () => (isRaised() ? lower() : setRaised(true)));

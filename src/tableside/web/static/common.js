@@ -130,6 +130,15 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
+// Some lists act as soon as their value changes. A key that would change a closed one opens it instead.
+document.addEventListener("keydown", (event) => {
+  const { target, key } = event;
+  if (!target.matches?.("select[data-count], select[data-rung], #switch") || !target.showPicker) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || !/^(Arrow.+|Page.+|Home|End|[\p{L}\p{N}])$/u.test(key)) return;
+  event.preventDefault();
+  target.showPicker();
+});
+
 document.addEventListener("input", ({ target }) => target.matches("textarea") && grow(target));
 document.addEventListener("toggle", ({ target }) => target.querySelectorAll("textarea").forEach(grow), true);
 localTimes();

@@ -58,6 +58,13 @@ function forgetRuledOut(form) {
   state.justChanged = undefined;
 }
 
+// Go to the first control of a part that was just added. If a part was removed instead, keep the focus in sight.
+function focusAdded(form, added) {
+  const controls = added.flatMap((field) => [...field.querySelectorAll("input:not([type=hidden]), textarea, select, button")]);
+  controls.find((one) => one.offsetParent)?.focus({ preventScroll: true });
+  if (added.length || form.querySelector(".more :focus-visible")) form.querySelector(":focus")?.scrollIntoView({ block: "nearest" });
+}
+
 export function redraw(form) {
   const state = states.get(form);
   const version = ++state.version;
@@ -73,7 +80,7 @@ export function redraw(form) {
       // A choice can call for another, which might be below the fold.
       const added = state.justChanged ? fieldsOf(form).filter((field) => !had.has(field)) : [];
       (added.find((field) => field.dataset.missing) ?? (state.isAdding ? added[0] : null))?.scrollIntoView({ block: "nearest" });
-      if (state.isAdding) added[0]?.querySelector("input:not([type=hidden]), textarea, select, button")?.focus({ preventScroll: true });
+      if (state.isAdding) focusAdded(form, added);
       // Whoever unticks "Secret" has agreed to the wider audience.
       if (state.justChanged && state.isSecret && !("secret" in form.dataset)) delete state.chosen.for_readers;
       if (state.justChanged) forgetRuledOut(form);

@@ -21,8 +21,8 @@ export function stepTo(form, title) {
   steps.set(form, title);
   showStep(form);
   form.querySelector(".fields").scrollTop = 0;
-  // The button that was pressed may have gone, and a screen reader should say where we are.
-  form.querySelector("[aria-current=step]")?.focus();
+  // A screen reader then says which step this is, and Tab goes to its first field.
+  pagesOf(form)[placeOf(form)].focus({ preventScroll: true });
 }
 
 export function stepBy(form, count) {

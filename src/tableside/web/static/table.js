@@ -10,6 +10,7 @@ import { isIdle } from "./idle.js";
 import "./ios_downloads.js";
 import { Connection } from "./live.js";
 import "./map.js";
+import { recall, remember } from "./memory.js";
 import { morph, parse } from "./morph.js";
 import { goTo, reload, startNavigation } from "./navigation.js";
 import { visit } from "./overlay.js";
@@ -167,13 +168,21 @@ onPress("data-sheet", (button) =>
   }),
 );
 
+// Changing seats loads the page again, and the focus returns to the list of seats.
+const JUST_SWITCHED = `switched ${tablePath}`;
 byId("seats").addEventListener("change", ({ target }) =>
-  whileBusy(target, async () => leave((await post(`${tablePath}/switch`, { seat: target.value })).go)),
+  whileBusy(target, async () => {
+    const { go } = await post(`${tablePath}/switch`, { seat: target.value });
+    remember(JUST_SWITCHED, true);
+    leave(go);
+  }),
 );
+if (recall(JUST_SWITCHED)) byId("switch")?.focus();
+remember(JUST_SWITCHED, null);
 
 document.addEventListener("keydown", (event) => {
   // Focus stays for a moment in a dialog that has just closed.
-  const isBusy = event.target.closest("input, textarea, select, dialog") && !event.target.closest("dialog:not([open])");
+  const isBusy = event.target.closest("input, textarea, dialog") && !event.target.closest("dialog:not([open])");
   if (event.key !== "/" || event.ctrlKey || event.metaKey || isBusy) return;
   event.preventDefault();
   findAnything();
