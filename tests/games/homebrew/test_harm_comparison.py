@@ -56,3 +56,32 @@ target = { harm = 1 }
     assert blast.harm == pytest.approx((6 + 1 + 5 + 1 + 2 * (0 + 0 + 1 + 2) / 4) / 6)
     assert blast.cost == "2 Fuel"
     assert blast.for_each_point == pytest.approx(blast.harm / 2)
+
+
+def with_a_damage_move():
+    t = OwnGame("bands")
+    t.pack("""
+[[moves]]
+name = "Jab"
+you = { then = "Hurt" }
+[[moves]]
+name = "Hurt"
+dice = "1d6"
+no_stat = true
+results = [{ text = "Ow.", target = { harm = "@result" } }]
+""")
+    return t
+
+
+def test_the_other_moves_follow_an_edit_before_it_is_saved():
+    t = with_a_damage_move()
+    assert rows(t, "moves", entry="Hurt", dice="1d8")["Jab"].harm == pytest.approx(4.5)
+    # Only an entry in the table's own pack can be renamed, so this makes a copy there first.
+    t.gm.do("write_entry", list="moves", entry="Jab", name="Poke")
+    assert {"Poke", "Prod"} & rows(t, "moves", entry="Poke", name="Prod").keys() == {"Prod"}
+
+
+@pytest.mark.parametrize(("dice", "samples"), [("1d6", 1), ("1d6+@Harm", 3)])
+def test_a_roll_has_odds_for_several_scores_only_if_it_uses_one(dice, samples):
+    shown = with_a_damage_move().gm.preview("write_entry", list="moves", entry="Hurt", dice=dice)
+    assert len(shown.entry_preview.odds) == samples

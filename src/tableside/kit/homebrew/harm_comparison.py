@@ -14,7 +14,7 @@ from tableside.engine.text import listed
 from tableside.kit.homebrew.amounts import LookUp, name_key
 from tableside.kit.homebrew.effect_types import cost_now
 from tableside.kit.homebrew.expected_harm import ExpectedHarm, effects_on_targets, finishing_moves
-from tableside.kit.homebrew.move_types import OwnMove
+from tableside.kit.homebrew.move_types import OwnMove, names_led_to
 from tableside.kit.homebrew.pack_terms import usual_roll
 from tableside.kit.homebrew.sheet_updates import give_common_rules
 
@@ -51,7 +51,9 @@ class HarmGauge:
         if (own := gauge.row(context, entry)) is None:
             return None
         own.is_being_written = True
-        others = (one for one in gauge.others(context) if one.name != own.name)
+        # While the entry is being renamed, the table still has it under its old name.
+        former = {one.name for one in context.library.all(type(entry))} - {one.name for one in library.all(type(entry))}
+        others = (one for one in gauge.others(context) if one.name not in {"", own.name, *former})
         rows = sorted([own, *islice(others, MOST_OTHERS)], key=lambda one: -one.harm)
         return HarmComparison(rows, cls.unit, gauge.note(context))
 
@@ -67,9 +69,14 @@ class HarmGauge:
         return self.row_of_move(entry) if isinstance(entry, OwnMove) else None
 
     def others(self, context: SeatContext[Any]) -> Iterator[HarmRow]:
-        """Yield the rows of the table's first few saved moves that deal harm, except those that only finish another."""
+        """Yield the rows of the table's first few saved moves that deal harm, except those that only finish another.
+
+        They are measured again if the entry that is being written changes a move that they could lead to.
+        """
         kind: type = type(self)
-        yield from context.library.once(_saved_moves(kind, context.game))
+        names = self.library.once(names_led_to)
+        is_same = self.library.named(OwnMove, names) == context.library.named(OwnMove, names)
+        yield from (context.library if is_same else self.library).once(_saved_moves(kind, context.game))
 
     def row_of_move(self, move: OwnMove) -> HarmRow | None:
         """Return a move's row, or None if neither it nor a move that follows it harms a target."""
