@@ -376,7 +376,10 @@ class Challenge(RollStep[Story], tag="moonlands.challenge"):
         return opposed(self.effort.roll, world, self.defence.roll) if self.defence else self.effort.roll
 
     def upshot(self, outcome: Outcome) -> Hashable:
-        """Return the band, or against a defence the margin too, since every point of it can be stress."""
+        """Return the band and the margin by which the roll beats a defence, since every point of that can be stress.
+
+        The margin counts as 0 if the roll does not beat the defence, or if there is no defence.
+        """
         return outcome.band, max(0, outcome.margin or 0) if self.defence else 0
 
     def could_put_out(self, world: Story) -> bool:

@@ -240,7 +240,10 @@ def make_foe(world: Story, library: Library, foe: Foe | ReadyMagi) -> MoonlandsC
 
 
 def _read_zone(form: Form[Story], foe: Foe | ReadyMagi) -> Callable[[], MoonlandsCharacter]:
-    """Ask which Zone a new foe starts in, and return a function that creates the foe there."""
+    """Ask which Zone a new foe starts in, and return a function that builds one copy of the foe for that Zone.
+
+    That function does not add the copy to the world. Call it only after `form.done()`, because it uses up ids.
+    """
     world = form.world
     zone = form.maybe("zone", "Starting Zone", world.zones, nothing="The last Zone on the ground")
 

@@ -270,7 +270,7 @@ class Defend(Step[Story], tag="moonlands.defend"):
         form.ignore_args("x")
         form.button = "Defend"
         if form.is_shown:
-            _preview_defences(form, efforts)
+            _describe_defences(form, efforts)
         play = form.done()
         for attack in self.attacks:
             if all(attack is not one for one, _ in live):
@@ -323,8 +323,11 @@ class Defend(Step[Story], tag="moonlands.defend"):
         return effort
 
 
-def _preview_defences(form: Form[Story], efforts: list[tuple[Attack, MoonlandsCharacter, TaggedRoll]]) -> None:
-    """Add each distinct defence to the form's preview, and warn about any magi who has no consequence left."""
+def _describe_defences(form: Form[Story], efforts: list[tuple[Attack, MoonlandsCharacter, TaggedRoll]]) -> None:
+    """Say in the preview what each defender rolls with, and warn if a hit could take out a magi. It shows no odds.
+
+    The bonus and the warning are left out for a defender whose numbers the sender may not see.
+    """
     for attack, defender, effort in efforts:
         is_known = form.knows_numbers(defender)
         bonus = f", at {signed(effort.roll.bonus)}" if is_known and not effort.roll.hidden_part else ""

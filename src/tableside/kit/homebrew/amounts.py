@@ -127,7 +127,10 @@ def split_outside_brackets(text: str, separator: re.Pattern[str]) -> list[str]:
 
 
 def closing_bracket(text: str, opening: int) -> int:
-    """Return the position of the bracket that closes the one at `opening`, or the text's length if none does."""
+    """Return the position of the `)` that closes the `(` at `opening`, or the text's length if none does.
+
+    Only round brackets count, so `opening` must be the position of a `(`.
+    """
     depth = 0
     for at in range(opening, len(text)):
         depth += (text[at] == "(") - (text[at] == ")")

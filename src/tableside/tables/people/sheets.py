@@ -104,7 +104,10 @@ def follow_content(table: "TableDraft", before: Library, renamed: Renaming | Non
 def _sheets_after(
     table: "TableDraft", profiles: list[Profile], change: Callable[[Play[Any]], None]
 ) -> list[StoredSheet]:
-    """Return each profile's sheet as `change` leaves it, in a scene that holds only these sheets."""
+    """Run `change` on copies of the profiles' sheets, in a scene that holds only them, and return the copies in order.
+
+    A profile that has no sheet is skipped, so the result can be shorter than `profiles`. Nothing is stored or logged.
+    """
     game, state = table.game, table.game.new_state()
     stored = [profile.sheet for profile in profiles if profile.sheet]
     characters = [decode(game, sheet) for sheet in stored]

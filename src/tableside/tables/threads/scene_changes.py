@@ -38,8 +38,8 @@ def announce_arrival(play: Play[Any], characters: Sequence[Character]) -> None:
 def move_characters(play: Play[Any], leaving: Sequence[Character], to: Thread, title: str, baggage: list[Any]) -> None:
     """Move characters to the scene `to`, and log it at both ends, with anything that they lose by leaving.
 
-    The old scene learns `title`, the name of `to`, only if `to` is public. `baggage` is what else they take, from
-    `read_baggage`.
+    They can come from several scenes, and each leaves the one that they are in. An old scene learns `title`, the name
+    of `to`, only if `to` is public. `baggage` is what else they take, from `read_baggage`.
     """
     world, destination = play.world, f"for “{title}”" if to.readers.is_public else "the scene"
     for scene, some in by_scene(world, leaving).items():
