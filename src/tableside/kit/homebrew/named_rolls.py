@@ -98,7 +98,7 @@ def named_roll_faults(keys: "RollKeys", library: Library) -> Iterator[str]:
 
 
 def could_count_each_die(keys: "RollKeys") -> bool:
-    """Whether a `count` of the first dice could as well mean each of them as their total."""
+    """Whether a formula counts the first of the named `rolls`, and could mean either each of its dice or its total."""
     first, dice = next(iter(keys.rolls.items()))
     counted = (found[2] for amount in amounts_in(keys) for found in COUNT_OF_NAME.finditer(amount))
     return _is_one_set(dice) and not re.match("1?d", dice) and name_key(first) in map(name_key, counted)

@@ -142,7 +142,7 @@ def enter_page(request: AppRequest, id: FromPath[str]) -> Response[str]:
 @get("/t/{id:str}/email")
 @in_worker
 def email_page(request: AppRequest, id: FromPath[str]) -> Response[str]:
-    """Show the page that the link in an email opens."""
+    """Show the page on which someone confirms an email address, or stops its emails."""
     return _link_page(request, id, "email")
 
 
