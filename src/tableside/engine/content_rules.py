@@ -44,6 +44,10 @@ class ContentRules(Generic[W]):
         """Return the characters and things in this scene, as entries that could be saved into a pack."""
         return []
 
+    def counters_not_saved(self, world: W, entry: Content) -> list[str]:
+        """Return the names of a hero's counters whose values are lost if they are saved as this entry."""
+        return []
+
     def read_foe(self, form: SeatForm) -> Content:
         """Ask the GM to describe a new foe, and return it as an entry. Only a game that has foes needs this."""
         raise NotImplementedError

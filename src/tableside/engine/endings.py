@@ -121,5 +121,5 @@ def why_harm_pending(form: Form[Any], character: Character) -> str | None:
     earlier scene.
     """
     if character.id in form.context.once(SeatContext.in_pressing_steps):
-        return f"An attack or damage against {character.name} is not resolved yet. Answer its question first."
+        return f"A roll or an effect that involves {character.name} is not resolved yet. Answer its question first."
     return why_behind(form.world, character)

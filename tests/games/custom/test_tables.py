@@ -319,3 +319,56 @@ def test_gear_with_rules_is_saved_after_its_pack_has_been_removed():
     t.gm.do("remove_pack", pack="Loot")
     t.gm.do("save_to_pack", things=["Charm (gear)"])
     assert 'name = "Charm"' in t.file()
+
+
+LEVELS = """
+counters = [
+    { name = "Level", start = 1, heroes = true },
+    { name = "XP", start = 5, heroes = true },
+    { name = "Doom", heroes = true, secret = true },
+    { name = "Vow", heroes = true, many = true },
+    { name = "Threat", of = "table", most = 4, many = true },
+]
+moves = [{ name = "Level Up", cost = { XP = 2 }, you = { change = { Level = 1, Doom = 1, Vow = 1 } } }]
+"""
+
+
+def levelled_up():
+    t, ann = table(LEVELS + STATS)
+    ann.do("create", name="Ash")
+    ann.do("add_named", kind="Vow", name="Win")
+    ann.do("own_move", move="Level Up")
+    return t, ann
+
+
+def test_a_saved_hero_keeps_their_counters_and_a_warning_names_those_that_are_lost():
+    t, _ = levelled_up()
+    things = ["Ash (characters)"]
+    assert t.gm.preview("save_to_pack", things=things).warnings == [
+        "Ash will be saved without the current value of Doom and Vow (Win)."
+    ]
+    t.gm.do("save_to_pack", things=things)
+    reader = t.gm.reader()
+    assert read_toml(reader.pack(reader.own_pack())[1], "mine.toml")["characters"][0]["counts"] == {"Level": 2, "XP": 3}
+
+
+def test_the_story_names_a_move_before_its_cost():
+    story = levelled_up()[1].story()
+    assert story.index("Ash uses Level Up") < story.index("Ash loses 2 XP")
+
+
+def test_the_workshop_offers_no_clock_with_copies_as_a_cost():
+    t, _ = table(LEVELS + STATS)
+    offered = [one.label for one in t.gm.field("write_entry", "cost.1.name", list="moves", entry="Level Up").choices]
+    assert "XP" in offered
+    assert "Threat" not in offered
+
+
+def test_the_workshop_asks_for_a_stat_only_if_the_move_rolls_one():
+    def asks(**args):
+        return "stat" in [one.name for one in t.gm.preview("write_entry", list="moves", **args).fields]
+
+    t, _ = table(LEVELS + STATS)
+    assert not asks(entry="Level Up")
+    assert asks(entry="Level Up", **{"results.1.text": "Done."})
+    assert not asks(entry="Level Up", no_stat=True, **{"results.1.text": "Done."})

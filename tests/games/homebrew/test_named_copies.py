@@ -367,3 +367,11 @@ def test_a_copys_cached_rules_follow_its_counter_and_its_owners_numbers():
     assert bonus(grit=3) == "3"
     copy.counts["Grudge"] = 5
     assert bonus(grit=3) == "5"
+
+
+def test_a_player_who_renames_a_copy_during_a_roll_is_told_about_the_roll():
+    t = with_an_oath()
+    t.face = 1
+    t.move()
+    refusal = t.ann.refused("edit_named", copy="Smoke", name="Fog")
+    assert refusal.message.startswith("A roll or an effect that involves Ada is not resolved yet.")

@@ -170,8 +170,9 @@ def follow_profile(character: CustomCharacter, library: Library, before: Library
 def as_profile(character: CustomCharacter, library: Library) -> Profile:
     """Convert a character into a pack entry: a ready character if they are a hero, and otherwise an enemy.
 
-    Scores, fields and gear that the library does not define are left out, as is gear that their playbook gives. So are
-    their harm and the values of their counters. A pile of gear keeps its size.
+    Scores, fields and gear that the library does not define are left out, as is gear that their playbook gives. A pile
+    of gear keeps its size. A hero keeps the values of their counters, except secret ones, which players would read on
+    the rules page. An enemy's counters start afresh.
     """
     playbook = character.playbook if library.find(Playbook, character.playbook) else ""
     given = found.gear if (found := library.find(Playbook, playbook)) else []
@@ -185,6 +186,12 @@ def as_profile(character: CustomCharacter, library: Library) -> Profile:
         if (quantity := character.quantity_of(one.name)) != bundles[one.name] * one.quantity
         and not library.find(OwnCounter, one.name)
     }
+    for bound in character.bound_counters() if character.hero else ():
+        counter = library.find(OwnCounter, bound.counter.name)
+        if not counter or counter.of != "character" or counter.many or counter.secret or bound.counter.secret:
+            continue
+        if bound.value != bound.counter.first and bound.value >= LEAST:
+            counts[counter.name] = bound.value
     return (ReadyCharacter if character.hero else Enemy)(
         name=character.name,
         text=character.about,

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from tableside.engine.content import Content
 from tableside.engine.content_rules import Consequence, ContentRules
 from tableside.engine.library import Library
 from tableside.engine.play import Play
@@ -11,8 +12,10 @@ from tableside.engine.seat_context import SeatContext
 from tableside.engine.sheets import Offer, Panel, offer
 from tableside.engine.world import W
 from tableside.kit.homebrew import merging, sheet_updates
+from tableside.kit.homebrew.characters import KitCharacter
 from tableside.kit.homebrew.public_sheets import without_secret_counters
 from tableside.kit.homebrew.sheets import clock_panels
+from tableside.kit.homebrew.trait_types import CharacterTemplate
 from tableside.kit.random_tables.panel import table_panels, table_suggestions
 
 
@@ -25,6 +28,18 @@ class HomebrewContent(ContentRules[W]):
         By default this does nothing. `before` is the library before the change, or None if the GM is only refreshing
         the rules.
         """
+
+    def counters_not_saved(self, world: W, entry: Content) -> list[str]:
+        """Return the titles of a hero's counters that have changed since the start and are not in the entry's `counts`.
+
+        The counters of named copies are never there.
+        """
+        hero = next((one for one in world.characters if one.hero and one.name == entry.name), None)
+        if not (isinstance(entry, CharacterTemplate) and isinstance(hero, KitCharacter)):
+            return []
+        kept = getattr(entry, "counts", {})
+        lost = [bound for bound in hero.bound_counters() if bound.counter.name not in kept]
+        return [bound.title for bound in [*lost, *hero.counters_of_copies()] if bound.value != bound.counter.first]
 
     def fit_sheets(self, play: Play[W]) -> None:
         """Give this scene's sheets the stats and fields that the packs define. Only custom games need this."""

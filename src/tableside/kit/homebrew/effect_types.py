@@ -26,7 +26,7 @@ from tableside.kit.homebrew.amounts import (
 )
 from tableside.kit.homebrew.conditions import needs_faults
 from tableside.kit.homebrew.learning_types import Learn
-from tableside.kit.homebrew.named_types import can_be_given, is_kind_of_clock
+from tableside.kit.homebrew.named_types import can_be_given, can_pay, is_kind_of_clock
 from tableside.kit.homebrew.pack_terms import secret_counters_in, words_of
 from tableside.kit.homebrew.roll_keys import OWN_ROLLS
 
@@ -43,7 +43,16 @@ Names = Annotated[list[Name], Meta(max_length=30, extra_json_schema={"type": ["a
 Was = Annotated[Names, key("Former names", "A sheet that uses one of these names keeps its value.", use="rare")]
 Cost = Annotated[
     dict[str, Annotated[int, Meta(ge=1, le=MAX_COUNTER)] | Formula],
-    key("Cost", of=("counters", GEAR), use="rare", one="a counter", amount=True, value=("Amount", 1), menu=LIMITS_MENU),
+    key(
+        "Cost",
+        of=("counters", GEAR),
+        fits=can_pay,
+        use="rare",
+        one="a counter",
+        amount=True,
+        value=("Amount", 1),
+        menu=LIMITS_MENU,
+    ),
 ]
 
 Period = Literal["turn", "scene", "session", "rest"]

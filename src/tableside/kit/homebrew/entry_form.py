@@ -181,7 +181,16 @@ class EntryForm:
             self._describe_results(
                 thing, [f"{prefix}results.{one.number}" for one in parts if one.key.name == "results"]
             )
+            # A stat that was saved keeps its field, because the saved value would return if the field were not sent.
+            if not (thing.stat or current["stat"]):
+                self._hide_unused_stat(thing, f"{prefix}stat")
         return thing
+
+    def _hide_unused_stat(self, move: OwnMove, path: str) -> None:
+        """Take the field for a move's stat off the form if the move is not rolled, or is rolled without a stat."""
+        if not move.results or move.as_rolled(self._library).no_stat:
+            self._form.fields[:] = [field for field in self._form.fields if field.name != path]
+            self._form.ignore_args(path)
 
     def _describe_results(self, move: OwnMove, paths: list[str]) -> None:
         """Give each of a move's results its sentence. If they go by a margin, say so beside their lowest rolls."""

@@ -234,14 +234,17 @@ def make_move(
     group = read_group(form, mover) if move.group else []
     parties = Participants(mover.id, id_of(target), [one.id for one in targets], move.name)
     owed, obstacle = _read_terms(form, move, mover, target)
+    whom = listed_briefly([one.name for one in [target, *targets] if one and one is not mover], most=12)
 
-    def pay(play: Play[Any]) -> None:
+    def announce_and_pay(play: Play[Any]) -> None:
+        if roll is None or roll.versus:
+            play.say(f"{mover.name} uses {move.name}{' on ' + whom if whom else ''}.")
         # If the move has effects before its roll, its cost is not refunded when the roll is cancelled.
         is_only_a_roll = roll and not (chosen or any(move.unconditional_effects().effects()))
         for terms in owed:
             terms.pay(play, roll.receipt if roll and is_only_a_roll else "")
 
-    form.pay_when_sent(pay)
+    form.pay_when_sent(announce_and_pay)
     if form.is_shown and (always := unconditional_effects_in_words(move, words)):
         form.note(always)
         _show_spreads(form, parties, move)
@@ -265,14 +268,11 @@ def make_move(
     play.revealed |= len(owed) > 1
     if not move.free:
         rules.use_turn(play, mover)
-    whom = listed_briefly([one.name for one in [target, *targets] if one and one is not mover], most=12)
     if obstacle:
         play.say(f"{mover.name} tries {move.name}{' on ' + whom if whom else ''}, but it does not work.")
         play.say(obstacle, gm_only=True)
         return []
-    if roll is None or roll.versus:
-        play.say(f"{mover.name} uses {move.name}{' on ' + whom if whom else ''}.")
-    elif whom:
+    if roll and whom and not roll.versus:
         roll.attempt = f"{roll.label} → {whom}"
         play.say(f"{mover.name} uses {move.name} on {whom}.", attempt=roll.attempt)
     if group:

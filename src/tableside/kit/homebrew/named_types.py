@@ -19,7 +19,11 @@ _SEPARATOR = "\x1f"
 
 Many = Annotated[
     bool,
-    key("Players make and name their own copies", "For vows, Aspects or injuries. The GM names clocks.", use="rare"),
+    key(
+        "Can have several named copies",
+        "Players make their own vows, Aspects or injuries. The GM makes the copies of a clock.",
+        use="rare",
+    ),
 ]
 Ranks = Annotated[
     dict[Annotated[str, Meta(min_length=1, max_length=100)], Annotated[int, Meta(ge=-99, le=99)]],
@@ -61,6 +65,11 @@ def lacks_copies(entry: Content) -> bool:
 def can_be_given(entry: Content) -> bool:
     """Whether the effects `give` and `take` can name an entry. They can name a counter only if it has `many`."""
     return entry.topic != "counters" or not lacks_copies(entry)
+
+
+def can_pay(entry: Content) -> bool:
+    """Whether a cost can name a counter or some gear. A clock with `many` cannot pay one."""
+    return not is_kind_of_clock(entry)
 
 
 def ranks_of(entry: object) -> Mapping[str, int]:

@@ -281,6 +281,7 @@ class _InPlay(NamedTuple):
     label: str
     entry: Content
     stored: Content
+    lost_counters: list[str]
 
 
 def _in_play(form: TableForm, assumed: Iterable[_InPlay] = ()) -> list[_InPlay]:
@@ -296,8 +297,10 @@ def _in_play(form: TableForm, assumed: Iterable[_InPlay] = ()) -> list[_InPlay]:
     for scene in world.scene_ids():
         with world.in_scene(scene):
             entries = table.game.content_rules.entries_in_play(world, library)
-        for stored, entry in zip(entries, context.reveal(list(entries)), strict=True):
-            found.append(_InPlay(f"{entry.name} ({kinds[type(entry)].replace('_', ' ')})", entry, stored))
+            lost = [table.game.content_rules.counters_not_saved(world, one) for one in entries]
+        for stored, entry, counters in zip(entries, context.reveal(list(entries)), lost, strict=True):
+            label = f"{entry.name} ({kinds[type(entry)].replace('_', ' ')})"
+            found.append(_InPlay(label, entry, stored, context.reveal(counters)))
     return found
 
 
@@ -322,9 +325,11 @@ def save_to_pack(form: TableForm) -> None:
     whole = {one.label: one.entry for one in _in_play(form, everything)}
     chosen = []
     for label in labels:
-        _, entry, stored = saved[label]
+        _, entry, stored, counters = saved[label]
         if lost := [f"“{name}”" for name in _names_in(whole[label]) if name not in _names_in(entry)]:
             form.warn(f"{entry.name} will be saved without {listed_briefly(lost)}, unless you tick that too.")
+        if counters:
+            form.warn(f"{entry.name} will be saved without the current value of {listed_briefly(counters)}.")
         chosen.append(entry if entry == stored else _kept_from_players(form, entry))
     form.button = "Save"
     command = form.done()
