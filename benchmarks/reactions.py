@@ -19,7 +19,7 @@ PACK = '\n[[counters]]\nname = "Hold"\nmost = 3\nstart = 3\nheroes = true\n' + "
 )
 
 
-def compare(http, pid, game, times=200):
+def compare(http, pid, game, times=400):
     """Two example tables with the same pack. At one, every hero has been given all of its reactions."""
     _, full = tables = [Seat.found(http, game) for _ in range(2)]
     for gm in tables:

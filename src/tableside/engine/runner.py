@@ -170,8 +170,7 @@ def settle(play: Play[W]) -> None:
     game, world, sent, here = play.context.game, play.world, play.action, play.world.thread_id
     game.after_step(play)
     while True:
-        while _advance_all(play):
-            pass
+        _advance_until_all_wait(play)
         for id in sorted(world.scene_ids(), key=here.__ne__):
             world.switch_scene(id)
             # What follows for the whole table, such as a new round, is no secret even if its cause was.
@@ -188,6 +187,15 @@ def settle(play: Play[W]) -> None:
     if len(play.context.state.open) > limits.OPEN_ACTIONS:
         limit = f"At most {limits.OPEN_ACTIONS} actions can wait at once. Answer or cancel some first."
         raise Refusal(limit, rule="Limits")
+
+
+def _advance_until_all_wait(play: Play[W]) -> None:
+    """Go round the open actions until none moves. One round is enough for an action that is alone throughout."""
+    state = play.context.state
+    while True:
+        lone = state.open[0] if len(state.open) == 1 else None
+        if not _advance_all(play) or (len(state.open) == 1 and state.open[0] is lone):
+            return
 
 
 def _advance_all(play: Play[W]) -> bool:

@@ -1,6 +1,7 @@
 """Creating a table, either empty or with its game's example already in play."""
 
 import tomllib
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -85,6 +86,7 @@ def _example_of(game: AnyGame) -> _Example | None:
     return msgspec.convert(tomllib.loads(text), _Example) if text else None
 
 
+@cache
 def example_name(game: AnyGame) -> str | None:
     """Return the name of a game's example table, or None if it has no example."""
     example = _example_of(game)

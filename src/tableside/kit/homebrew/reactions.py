@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
+from msgspec import Struct
+from msgspec.structs import replace
+
 from tableside.engine import limits
 from tableside.engine.forms import Form
 from tableside.engine.library import Library
@@ -32,7 +35,7 @@ from tableside.kit.world import AnyKitWorld
 RULE = "Traits and counters"
 
 
-class HeldReaction(NamedTuple):
+class HeldReaction(Struct):
     """One reaction on a sheet. `id` is the key under which its uses are counted."""
 
     id: str
@@ -98,7 +101,7 @@ def borrowed_reactions(world: AnyKitWorld, character: KitCharacter) -> Iterator[
         if lender is not character and lender.visibility == "shown":
             users = ("anyone", "allies" if world.is_party(lender) == world.is_party(character) else "foes")
             lent = (one for one in _on_sheet(lender, "rolled") if one.reaction.used_by in users)
-            yield from (one._replace(id=f"{lender.id} {one.id}", lender=lender) for one in lent)
+            yield from (replace(one, id=f"{lender.id} {one.id}", lender=lender) for one in lent)
 
 
 def reacts_to(character: KitCharacter, event: Event) -> bool:
@@ -231,8 +234,12 @@ class Opening:
             return []
         borrowed = borrowed_reactions(self.world, character) if self.event == "rolled" else ()
         every = [one for one in (*reactions_to(character, self.event), *borrowed) if one.reaction.whose == self.whose]
-        closed = {one.family for one in every if self._mark(one) in self.done} if self.done else set()
-        return [one for one in every if one.family not in closed and self._order_for(one) != "never" and self.fits(one)]
+        if self.done:
+            closed = {one.family for one in every if self._mark(one) in self.done}
+            every = [one for one in every if one.family not in closed]
+        if character.reaction_orders:
+            every = [one for one in every if self._order_for(one) != "never"]
+        return list(filter(self.fits, every))
 
     def _mark(self, held: HeldReaction) -> str:
         """Return what goes into `done` once the character has used a reaction."""
@@ -248,7 +255,7 @@ class Opening:
 
     def _filled_in(self, held: HeldReaction) -> HeldReaction:
         """Return a reaction with this moment's `@result` and named dice filled in."""
-        return held._replace(reaction=with_values(held.reaction, self._values))
+        return replace(held, reaction=with_values(held.reaction, self._values))
 
     def _change(self, held: HeldReaction) -> Change:
         """Work out what a reaction would change."""
@@ -310,10 +317,6 @@ class Opening:
         self.helpful = next((one.id for helps in tests for one in some if helps(one) and not self._why_unpaid(one)), "")
         return bool(self.helpful)
 
-    def _is_automatic(self, held: HeldReaction) -> bool:
-        """Whether a reaction is used without asking, because it has no `offer` or a standing order says so."""
-        return not held.reaction.offer or self._order_for(held) == "always"
-
     def ask(self) -> Ask | None:
         """Return the question, or None if the character has no reaction that they can pay for and that could matter.
 
@@ -322,8 +325,12 @@ class Opening:
         """
         character = self.character
         with self.world.read_only():
-            automatic = next((one for one in self._held if self._is_automatic(one) and not self._why_not(one)), None)
-            offered = [one for one in self._held if not self._is_automatic(one)]
+            automatic, offered = None, []
+            for one in self._held:
+                if one.reaction.offer and not (character.reaction_orders and self._order_for(one) == "always"):
+                    offered.append(one)
+                elif automatic is None and not self._why_not(one):
+                    automatic = one
             if not (automatic or (offered and character.visibility != "shown") or self._is_any_open(offered)):
                 return None
         return Ask(

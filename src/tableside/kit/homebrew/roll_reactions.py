@@ -128,8 +128,9 @@ class AfterDice(Opening):
         """Whether the reaction is for this kind of roll, and uses no named dice that the roll lacks."""
         if self._kinds.isdisjoint(map(fold, held.reaction.to or [ANY])):
             return False
-        names = held.source.local_names(self.world.library) if self._has_named_dice else ()
-        lacking = {*map(name_key, names)} - {*map(name_key, self._values)} if names else ()
+        if not (self._has_named_dice and (names := held.source.local_names(self.world.library))):
+            return True
+        lacking = {*map(name_key, names)} - {*map(name_key, self._values)}
         return not any(refers_to(amount, name) for name in lacking for amount in amounts_in(held.reaction))
 
     @cached_property
