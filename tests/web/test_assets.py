@@ -20,7 +20,8 @@ TOO_NEW = r"light-dark\(|field-sizing|@starting-style|@property|@scope|anchor-na
 
 @pytest.mark.parametrize("file", sorted([*STATIC.glob("*.css"), *STATIC.glob("*.js")]), ids=lambda file: file.name)
 def test_nothing_is_used_that_browsers_of_january_2024_lack(file):
-    assert re.findall(TOO_NEW, re.sub(r"/\*.*?\*/", "", file.read_text(), flags=re.DOTALL)) == []
+    """An older browser skips a line that starts with `@supports`, as it does a comment."""
+    assert re.findall(TOO_NEW, re.sub(r"(?m)/\*(?s:.*?)\*/|^@supports .*", "", file.read_text())) == []
 
 
 def test_every_emblem_colour_and_actions_icon_can_be_drawn():

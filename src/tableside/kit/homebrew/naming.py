@@ -150,8 +150,8 @@ def edit_named(form: Form[AnyKitWorld]) -> None:
         return
     before, (name, rank) = _described(copy), _read_name_and_rank(form, character, copy, copy.name)
     play = form.save()
-    _rename(play, character, copy, name, rank)
-    if _described(copy) != before:
+    if (name, rank) != (copy.name, copy.rank):
+        _rename(play, character, copy, name, rank)
         play.note(character, f"{character.name}’s {before} is now {_described(copy)}.")
 
 
