@@ -200,7 +200,8 @@ class Game(Generic[W]):
 
     def load_new(self, stored: str) -> State[W, Step[W]]:
         """Decode JSON that is about to be stored, to show that it will load. Raises `Refusal` if it is too large."""
-        if len(stored.encode()) > limits.STATE_BYTES:
+        # A character takes at most four bytes.
+        if 4 * len(stored) > limits.STATE_BYTES and len(stored.encode()) > limits.STATE_BYTES:
             raise Refusal("The sheets and notes at this table have reached 2 MB. Remove some first.", rule="Limits")
         return self.state_format.load(stored)
 

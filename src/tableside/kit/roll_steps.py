@@ -108,7 +108,9 @@ class RollStep(Step[W], kw_only=True):
         """Yield (who has a reaction, the other character, whether it is to the opponent's dice, is an onlooker)."""
         sides = [(world.find(side.by), side) for side in (roll, roll.versus) if side]
         for roller, side in sides:
-            if roller and (reacts_to(roller, "rolled") or any(borrowed_reactions(world, roller))):
+            if roller and (
+                roller.id in self.helpful or reacts_to(roller, "rolled") or any(borrowed_reactions(world, roller))
+            ):
                 yield roller, world.find(side.target), side is not roll, False
         for onlooker in filter(None, map(world.find, self.onlookers)):
             for roller, side in sides:

@@ -35,6 +35,8 @@ class _Packed(msgspec.Struct):
 
 
 _DECODER = msgspec.json.Decoder(_Packed)
+# Every command at a table packs against the same checkpoint.
+_encoded = lru_cache(maxsize=8)(str.encode)
 
 
 def compress(data: bytes, base: bytes) -> bytes:
@@ -65,7 +67,7 @@ def _dictionary(base: bytes) -> zstandard.ZstdCompressionDict | None:
 
 def pack(text: str, checkpoint: Checkpoint = NO_CHECKPOINT) -> str:
     """Return what to store for a text, which is its difference from the checkpoint."""
-    return msgspec.json.encode(_Packed(compress(text.encode(), checkpoint.text.encode()), checkpoint.key)).decode()
+    return msgspec.json.encode(_Packed(compress(text.encode(), _encoded(checkpoint.text)), checkpoint.key)).decode()
 
 
 def checkpoint_key(stored: str) -> str:

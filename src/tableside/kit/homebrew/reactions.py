@@ -75,20 +75,22 @@ def _labels(some: Sequence[HeldReaction]) -> dict[str, str]:
     return {id: next((one for one in labels if uses[one] == 1), labels[-1]) for id, labels in options.items()}
 
 
-def _on_sheet(character: KitCharacter, event: Event | None) -> Iterator[HeldReaction]:
-    """Yield the reactions to an event on a sheet, or with None to every event, whoever may use them."""
-    for source in character.rule_sources():
-        for at, one in enumerate(source.events):
-            if event in (one.on, None):
-                yield HeldReaction(f"{source.name} event {at}", source, one)
+def _on_sheet(character: KitCharacter, event: Event | None) -> list[HeldReaction]:
+    """Return the reactions to an event on a sheet, or with None to every event, whoever may use them."""
+    return [
+        HeldReaction(f"{source.name} event {at}", source, one)
+        for source in character.rule_sources()
+        for at, one in enumerate(source.events)
+        if event is None or one.on == event
+    ]
 
 
-def reactions_to(character: KitCharacter, event: Event | None = None) -> Iterator[HeldReaction]:
-    """Yield the reactions on a character's sheet to an event, or with None, to every event.
+def reactions_to(character: KitCharacter, event: Event | None = None) -> list[HeldReaction]:
+    """Return the reactions on a character's sheet to an event, or with None, to every event.
 
     Those that only foes can use are left out. Their terms and their `whose` are not checked.
     """
-    return (one for one in _on_sheet(character, event) if one.reaction.used_by != "foes")
+    return [one for one in _on_sheet(character, event) if one.reaction.used_by != "foes"]
 
 
 def _has_lent_reactions(library: Library) -> bool:
@@ -313,8 +315,10 @@ class Opening:
 
     def _is_any_open(self, some: list[HeldReaction]) -> bool:
         """Whether any of some reactions could help and can be paid for. Its id, or "", is stored in `helpful`."""
-        tests = (lambda one: one.id == self.helpful), self._helps_alone, self._helps_with_others
-        self.helpful = next((one.id for helps in tests for one in some if helps(one) and not self._why_unpaid(one)), "")
+        if not any(one.id == self.helpful and not self._why_unpaid(one) for one in some if self.helpful):
+            tests = self._helps_alone, self._helps_with_others
+            found = (one.id for helps in tests for one in some if helps(one) and not self._why_unpaid(one))
+            self.helpful = next(found, "")
         return bool(self.helpful)
 
     def ask(self) -> Ask | None:
