@@ -5,6 +5,7 @@ from typing import Annotated
 from msgspec import Meta, Struct, field
 
 from tableside.engine import limits
+from tableside.engine.audience import Audience
 from tableside.engine.content import Name, Prop
 from tableside.engine.formats import JsonFormat
 from tableside.engine.images import ImageId
@@ -174,6 +175,10 @@ class TableMeta(Struct, kw_only=True):
     def handled_by(self, seat: Seat) -> set[str]:
         """Return the ids of the seats that `seat` acts for: its own, and for the GM, players with no device."""
         return {seat.id, *(member.id for member in self.members if seat.gm and member.no_device)}
+
+    def readers_by_thread(self) -> dict[str, Audience]:
+        """Return who reads each open or recently finished thread, by its id."""
+        return {thread.id: thread.readers for thread in self.threads}
 
     def timed_waits(self) -> list[Wait]:
         """Return every wait whose deadline still matters: the current ones, and those that undo could bring back."""

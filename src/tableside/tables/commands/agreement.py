@@ -49,7 +49,7 @@ class Agreement:
         if not (intended is None or isinstance(intended, list)):
             raise Refusal(f"“{FOR_READERS}” must be a list of seats’ ids, like a preview’s “readers”.", FOR_READERS)
         self._intended = EVERYONE if intended is None else Audience([*map(str, intended), command.seat.id, GM])
-        self._thread_readers = {thread.id: thread.readers for thread in command.table.meta.threads}
+        self._thread_readers = command.table.meta.readers_by_thread()
         self._preview = None if self._terms is None else preview()
 
     def check(self, command: Command) -> None:

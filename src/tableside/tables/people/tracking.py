@@ -28,10 +28,6 @@ class _OnStage(Struct):
     audience: Audience
 
 
-def _readers_by_thread(table: TableDraft) -> dict[str, Audience]:
-    return {thread.id: thread.readers for thread in table.meta.threads}
-
-
 def _npcs_on_stage(state: AnyState, readers: dict[str, Audience]) -> dict[str, _OnStage]:
     """Return the NPCs of every scene, by id. `readers` has each thread's readers."""
     return {
@@ -48,7 +44,7 @@ class StageWatch:
     def __init__(self, table: TableDraft) -> None:
         self._table = table
         self._stored_state = table.stored_state
-        self._readers = _readers_by_thread(table)
+        self._readers = table.meta.readers_by_thread()
         self._before = _npcs_on_stage(table.state, self._readers)
         self._heroes = {one.id for one in table.state.world.heroes_anywhere()}
 
@@ -58,7 +54,7 @@ class StageWatch:
         Returns the ids of the records that it changed, for `Change.people`. It also changes the state, and calls
         `set_state` again: it notes who has now met each character, and links characters to their records.
         """
-        table, readers = self._table, _readers_by_thread(self._table)
+        table, readers = self._table, self._table.meta.readers_by_thread()
         if table.stored_state == self._stored_state and readers == self._readers:
             return []
         before, after = self._before, _npcs_on_stage(table.state, readers)

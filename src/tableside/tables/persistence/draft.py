@@ -252,7 +252,7 @@ class TableDraft:
 
     def _new_context(self, seat: Seat, state: AnyState) -> SeatContext[Any]:
         seats: list[Seat] = [*self.meta.seated()]
-        readers = {thread.id: thread.readers for thread in self.meta.threads}
+        readers = self.meta.readers_by_thread()
         return SeatContext(
             self.game,
             state,

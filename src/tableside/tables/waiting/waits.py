@@ -56,7 +56,7 @@ def all_pending(table: TableDraft) -> list[Pending]:
             found += [_turn(context, turn) for turn in table.game.awaited_turns(context)]
     found += map(_reply, replies.still_waiting(table))
     present = [member.id for member in table.meta.seated() if not member.away]
-    readers = {thread.id: thread.readers for thread in table.meta.threads}
+    readers = table.meta.readers_by_thread()
     for one in found:
         one.audience &= readers[one.thread]
         able = (Audience(present) & one.audience).seats
