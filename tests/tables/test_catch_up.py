@@ -1,10 +1,11 @@
 """The summary for someone who has been away, and the cause of a question."""
 
+import json
 from random import Random
 
 import pytest
 
-from tableside.tables.story.unread import SheetChanges
+from tableside.tables.story.sheet_changes import SheetChanges
 from tests.support.crowd import party
 from tests.support.services import collect
 from tests.support.table import in_memory
@@ -200,3 +201,61 @@ def test_one_missed_deadline_brings_a_summary_for_that_seat_until_it_is_read_or_
     assert (t.ada.reader().catch_up_if_long(), t.ada.reader().catch_up(0).missed) == (None, [missed])
     t.gm.do("undo")
     assert t.ada.reader().catch_up(0).missed == []
+
+
+def sheet_changes(player):
+    return [(one.name, one.changes) for one in player.reader().catch_up().sheet]
+
+
+@pytest.mark.parametrize("way", ["take_ready", "claim", "assign", "hand_over", "import"])
+@pytest.mark.parametrize("has_read_before", [False, True])
+def test_a_sheets_changes_count_from_when_the_player_got_it(t, way, has_read_before):
+    cy = t.join("Cy")
+    if has_read_before:
+        cy.reader().mark_read()
+    if way in ("take_ready", "import"):
+        cy.do("take_ready", ready="Wren")
+    else:
+        t.gm.do("take_ready", ready="Wren")
+    if way not in ("take_ready", "claim"):
+        t.gm.do("award", to=["Wren"])
+    match way:
+        case "claim":
+            cy.do("claim", hero="Wren")
+        case "assign":
+            t.gm.do("assign", character="Wren", to=cy.id)
+        case "hand_over":
+            t.gm.do("assign", character="Wren", to=t.bo.id)
+            t.bo.do("hand_over", character="Wren", to=cy.id)
+        case "import":
+            t.move_house()
+    assert sheet_changes(cy) == []
+    left_at = t.stored().seq
+    t.gm.do("harm", target="Wren", damage="5")
+    ((name, changes),) = sheet_changes(cy)
+    assert name == "Wren"
+    assert changes[1:] == ["Wounds: 0 of 3 → 1 of 3"]
+    seq, on_the_page = cy.reader().since_last_look()
+    assert seq <= left_at
+    assert on_the_page == [SheetChanges("Wren", changes)]
+
+
+def test_a_sheets_changes_follow_a_hero_between_threads_and_through_a_new_name(t):
+    t.gm.do("award", to=["Ada"]), t.gm.do("open_thread", title="The cellar", cast=["Ada"])
+    t.ada.reader().in_thread("t1").mark_read()
+    t.gm.do("describe", character="Ada", name="Adela")
+    assert sheet_changes(t.ada) == [("Adela", ["Fate: 1 → 2"])]
+    assert t.ada.reader().at_home().since_last_look()[1] == [SheetChanges("Adela", ["Fate: 1 → 2"])]
+    t.ada.reader().at_home().mark_read(), t.gm.do("join_scenes", thread="The cellar")
+    assert sheet_changes(t.ada) == []
+
+
+def test_a_bookmark_from_an_earlier_release_still_gives_the_sheets_changes(t):
+    (hero,) = (one.id for one in t.ada.view().sheets if one.mine)
+    key = f"sheet {t.ada.id} {hero}"
+    mark = json.loads(t.tables._storage.read(t.id).document(key))
+    mark["facts"] = {f"Ada, {label}": value for label, value in mark["facts"].items()}
+    t.tables._storage.write_documents(t.id, {key: None, f"read {t.ada.id}": json.dumps(mark)})
+    seq = t.gm.send("award", {"to": ["Ada"]}).seq
+    t.gm.do("post", text="Rain."), t.ada.reader().mark_read(seq)
+    assert sheet_changes(t.ada) == [("Ada", ["Fate: 1 → 2"])]

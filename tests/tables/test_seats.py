@@ -110,3 +110,9 @@ def test_the_gm_cannot_take_every_seat_at_a_table_that_is_no_example(t):
     with pytest.raises(NotYours, match="example table"):
         t.tables.take_example_seats(t.id, t.gm.token)
     assert t.ann.reader().seat.name == "Ann"
+
+
+def test_their_sheets_changes_count_from_when_they_were_seated(t):
+    t.gm.do("award", to=["Wren"])
+    (token,) = t.tables.seats_to_borrow(t.id, [t.gm.token])
+    assert [len(one.changes) for one in t.tables.seat(t.id, token).catch_up().sheet] == [1]

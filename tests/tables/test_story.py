@@ -1,7 +1,7 @@
 from tableside.engine.encoding import to_json
 from tableside.render.markup import DISCORD
 from tableside.render.story import passages, story_text
-from tableside.tables.story.unread import SheetChanges
+from tableside.tables.story.sheet_changes import SheetChanges
 from tests.support.table import GameTable, Player, in_memory
 
 

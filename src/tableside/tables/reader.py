@@ -33,7 +33,7 @@ from tableside.tables.seats.tokens import hashed
 from tableside.tables.seats.types import SPECTATOR
 from tableside.tables.settings.first_steps import FirstSteps, first_steps
 from tableside.tables.settings.queries import SeatSettings, TableRules, seat_settings, table_rules
-from tableside.tables.story import log, summaries, unread, voices, words
+from tableside.tables.story import log, sheet_changes, summaries, unread, voices, words
 from tableside.tables.story.catch_up import Absence, CatchUp
 from tableside.tables.story.log import Card, CardPage, InitialCards
 from tableside.tables.story.search import search_cards, search_entries
@@ -298,9 +298,13 @@ class SeatReader:
         """Return the lines of the lore page by topic, each with its entry's number."""
         return log.lore(self._table, self.seat)
 
-    def since_last_look(self) -> tuple[int | None, list[unread.SheetChanges]]:
-        """Return the last entry that this seat has read here (or None), and the changes to its sheets since then."""
-        return unread.since_last_look(self._table, self.seat, self._own_thread().id) if self.seat.id else (None, [])
+    def since_last_look(self) -> tuple[int | None, list[sheet_changes.SheetChanges]]:
+        """Return the last entry that this seat has read here (or None), and the changes to its sheets here."""
+        if not self.seat.id:
+            return None, []
+        thread = self._own_thread().id
+        changes = sheet_changes.changes(self._table, self.seat, thread)
+        return unread.last_look(self._table, self.seat, thread, has_news=bool(changes)), changes
 
     def catch_up(self, after: int | None = None) -> CatchUp:
         """Return a summary of what has happened after an entry, or else since this seat stopped reading."""
@@ -336,10 +340,12 @@ class SeatReader:
         """Store that this seat has read this thread up to the entry `seq`, or to the end.
 
         A reader of all threads marks only the home scene. The mark never moves back, and a spectator has none.
+        At the end, the seat's sheets in this thread count as seen.
         """
         thread, seq = self._own_thread().id, self.seq if seq is None else seq
         if self.seat.id and (document := unread.bookmark(self._table, self.seat, thread, seq)):
-            self._storage.write_documents(self.table_id, dict([document]))
+            sheets = sheet_changes.as_read(self._table, self.seat, thread) if seq >= self.seq else {}
+            self._storage.write_documents(self.table_id, dict([document, *sheets.items()]))
 
     def settings(self) -> SeatSettings:
         """Return this seat's contact details and the table's settings."""

@@ -31,6 +31,7 @@ from tableside.tables.history.recording import log_play, record_change, strike_r
 from tableside.tables.history.types import Rerun
 from tableside.tables.people.tracking import StageWatch
 from tableside.tables.persistence.draft import TableDraft
+from tableside.tables.story import sheet_changes
 from tableside.tables.story.words import WORDS, read_words, write_post
 
 
@@ -77,7 +78,7 @@ class RulesHandler(Handler):
         rerun = Rerun(seq=entry.seq, last_id=table.state.world.last_id, throws=dice_roller.throws)
         context = table.context(command.seat)
         self.choose_scene(table, context, args)
-        play, stage = Play(context, dice_roller), StageWatch(table)
+        play, stage, played = Play(context, dice_roller), StageWatch(table), sheet_changes.played(table)
         try:
             self.run(play, args)
         except Refusal as refusal:
@@ -90,6 +91,7 @@ class RulesHandler(Handler):
         if words:
             write_post(command, words, "words", play.action.audience, play.speaker)
         _record(command, play, rerun, stage)
+        table.changes.documents.update(sheet_changes.as_given(table, played))
 
     def preview(self, table: TableDraft, seat: Seat, args: Args, mode: Mode) -> Preview:
         """Return the form as it is in the command's scene, with its thread and readers. Raises `Refusal`.

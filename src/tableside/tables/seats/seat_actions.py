@@ -20,6 +20,7 @@ from tableside.tables.meta import TableMeta
 from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.seats.tokens import matches_secret, new_token
 from tableside.tables.seats.types import MAX_SEATS, Member
+from tableside.tables.story import sheet_changes
 
 JOIN = "join"
 
@@ -92,10 +93,12 @@ def add_seat(form: TableForm) -> None:
     command.entry.thread = world.thread_id
     play = Play(form.table.context(form.seat), DiceRoller(command.dice, form.meta.last_roll))
     play.say(f"{name} plays {hero.name}.")
+    played = sheet_changes.played(form.table)
     give_hero(play, hero, member.id)
     runner.settle(play)
     log_play(command, play)
     _store_change_of_player(command, f"Give {hero.name} to {name}", [hero])
+    form.table.changes.documents.update(sheet_changes.as_given(form.table, played))
 
 
 def _store_change_of_player(command: Command, title: str, characters: list[Character]) -> None:

@@ -13,10 +13,10 @@ from tableside.tables.notifications import mentions
 from tableside.tables.people.newcomers import met_after
 from tableside.tables.persistence.draft import TableDraft, read_entries
 from tableside.tables.prep import backlinks
-from tableside.tables.story import summaries, unread
+from tableside.tables.story import sheet_changes, summaries, unread
 from tableside.tables.story.log import entry_filter
+from tableside.tables.story.sheet_changes import SheetChanges
 from tableside.tables.story.summaries import SceneSummary
-from tableside.tables.story.unread import Bookmark, SheetChanges
 from tableside.tables.threads import threads
 from tableside.tables.waiting.missed import missed_by
 from tableside.tables.waiting.types import MissedDeadline
@@ -54,7 +54,7 @@ class CatchUp(Struct, kw_only=True):
     scenes: list[SceneSummary]
     mentions: list[PostForSeat]
     people: list[NewPerson]
-    # The changes to the seat's sheets since it last read to the end of the story, whatever `after` is.
+    # The changes to the seat's sheets since it last saw them, whatever `after` is.
     sheet: list[SheetChanges]
     # The seat's latest missed deadlines, newest first.
     missed: list[MissedDeadline]
@@ -65,14 +65,14 @@ class Absence:
 
     def __init__(self, table: TableDraft, seat: Seat, after: int | None = None) -> None:
         self._table, self._seat = table, seat
-        self._home = table.context(seat).home_scene()
         recent = threads.known_to(table, seat, whole=False)
         self._scenes = [one.id for one in recent if one.kind == "scene"]
         marks, member = unread.bookmarks(table, seat, (one.id for one in recent)), table.meta.member(seat.id)
         # If their hero has been moved to a thread that they have never opened, they stopped reading somewhere else.
-        elsewhere = [Bookmark(member.joined if member else 0, {}), *(marks[id] for id in self._scenes if id in marks)]
-        self._mark = marks.get(self._home) or max(reversed(elsewhere), key=lambda one: one.seq)
-        self._after = min(self._mark.seq if after is None else after, table.seq)
+        elsewhere = [member.joined if member else 0, *(marks[id].seq for id in self._scenes if id in marks)]
+        home = marks.get(table.context(seat).home_scene())
+        stopped = home.seq if home else max(elsewhere)
+        self._after = min(stopped if after is None else after, table.seq)
         self._read_to = {id: mark.seq for id, mark in marks.items()} if after is None else {}
 
     def _since(self, thread: str) -> int:
@@ -115,7 +115,7 @@ class Absence:
                     NewPerson(one.id, one.name, one.look.about, one.look.face)
                     for one in met_after(table, seat, self._after)
                 ],
-                sheet=unread.sheet_changes(table, seat, self._mark, self._home),
+                sheet=sheet_changes.changes(table, seat),
                 missed=self._missed_deadlines(),
             )
 

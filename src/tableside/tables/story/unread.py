@@ -1,29 +1,26 @@
 """How far a seat has read each thread, and what is new to it since."""
 
-import re
 from collections.abc import Iterable
 
 from msgspec import Struct
 
-from tableside.engine import views
 from tableside.engine.formats import JsonFormat
 from tableside.engine.log import Entry, seen_by
 from tableside.engine.scenes import FIRST_THREAD
 from tableside.engine.seats import Seat
-from tableside.render.sheets import sheet_facts
-from tableside.tables.history.types import Renamed
 from tableside.tables.persistence.draft import TableDraft, read_entries
 from tableside.tables.story.log import entry_filter
 from tableside.tables.threads import threads
 
 # Only this many of a thread's latest entries are checked, so an unread count can be too low.
 MAX_ENTRIES_CHECKED = 100
-# A change to a sheet that takes more characters than this is only named.
-MAX_CHANGE_LENGTH = 200
 
 
 class Bookmark(Struct):
-    """How far a seat has read a thread, and what its sheets in that thread showed at the time."""
+    """How far a seat has read a thread, or when it last saw a sheet, and the `facts` that were on that sheet.
+
+    A thread's bookmark has facts only if an earlier release stored them.
+    """
 
     seq: int
     facts: dict[str, str]
@@ -37,13 +34,6 @@ class Unread(Struct):
 
     count: int
     is_mentioned: bool
-
-
-class SheetChanges(Struct):
-    """How one character's sheet has changed, starting with what was gained or lost."""
-
-    name: str
-    changes: list[str]
 
 
 def _bookmark_key(seat: Seat, thread: str) -> str:
@@ -143,104 +133,25 @@ def is_public(entry: Entry) -> bool:
     return entry.post is not None and (entry.post.to & entry.readers).is_public
 
 
-def _facts_by_name(table: TableDraft, seat: Seat, thread: str) -> dict[str, dict[str, str]]:
-    """Return the facts on the sheets of a seat's characters in a thread, by name. Labels start with that name."""
-    context, found = table.context(seat), {}
-    world = context.world
-    for character in world.everyone():
-        is_own = seat.id in (character.seat, world.player_of(character))
-        if is_own and world.scene_of(character) == thread and (sheet := views.sheet_of(context, character.id)):
-            found[character.name] = {f"{character.name}, {label}": value for label, value in sheet_facts(sheet)}
-    return found
-
-
-def _merged(sheets: dict[str, dict[str, str]]) -> dict[str, str]:
-    """Merge several sheets' facts into one dictionary, by label."""
-    return {label: value for facts in sheets.values() for label, value in facts.items()}
-
-
 def bookmark(table: TableDraft, seat: Seat, thread: str, seq: int) -> tuple[str, str] | None:
     """Return the key and body of a bookmark at the entry `seq`, for the caller to store as a document.
 
-    Returns None if the seat has already read that far. The sheet facts in it are updated only once the seat has read to
-    the end of the log.
+    Returns None if the seat has already read that far.
     """
     stored = table.document(_bookmark_key(seat, thread))
     old = BOOKMARK.load(stored) if stored else Bookmark(0, {})
     if (seq := min(seq, table.seq)) <= old.seq:
         return None
-    facts = _merged(_facts_by_name(table, seat, thread)) if seq == table.seq else old.facts
-    return _bookmark_key(seat, thread), BOOKMARK.dump(Bookmark(seq, facts))
+    return _bookmark_key(seat, thread), BOOKMARK.dump(Bookmark(seq, {} if seq == table.seq else old.facts))
 
 
-def since_last_look(table: TableDraft, seat: Seat, thread: str) -> tuple[int | None, list[SheetChanges]]:
-    """Return the number of the last entry that a seat read in a thread, and the changes to its sheets since then.
+def last_look(table: TableDraft, seat: Seat, thread: str, *, has_news: bool) -> int | None:
+    """Return the number of the last entry that a seat read in a thread. Imported posts count as read.
 
-    Without a bookmark, the number is that of the latest entry when the seat joined. In the first thread it is None
-    instead, so that a newcomer starts at the end. Imported posts count as read.
+    Without a bookmark, it is the latest entry when the seat joined. In the first thread it is None instead, so that a
+    newcomer starts at the end, unless the caller `has_news` for them.
     """
-    stored, imported = table.document(_bookmark_key(seat, thread)), threads.by_id(table, thread).last_imported
-    if stored is None:
-        return None if thread == FIRST_THREAD else max(_joined(table, seat), imported), []
-    mark = BOOKMARK.load(stored)
-    mark.seq = max(mark.seq, imported)
-    return mark.seq, sheet_changes(table, seat, mark, thread)
-
-
-def sheet_changes(table: TableDraft, seat: Seat, mark: Bookmark, thread: str) -> list[SheetChanges]:
-    """Describe how the sheets of a seat's characters in a thread differ from what a bookmark says of them.
-
-    A character that the bookmark does not have is left out.
-    """
-    sheets, found = _facts_by_name(table, seat, thread), []
-    then, now = mark.facts, _merged(sheets)
-    for renamed in (one for one in table.meta.renamed if one.seq > mark.seq):
-        then = dict(_renamed(label, value, renamed, now) for label, value in then.items())
-    # One name can begin with another, as "Wren, the Younger" does, so the longest takes its facts first.
-    unclaimed = dict(then)
-    for name in sorted(sheets, key=len, reverse=True):
-        prefix = f"{name}, "
-        old = {
-            label.removeprefix(prefix): unclaimed.pop(label) for label in list(unclaimed) if label.startswith(prefix)
-        }
-        new = {label.removeprefix(prefix): value for label, value in sheets[name].items()}
-        if old and (changes := _differences(old, new)):
-            found.append(SheetChanges(name, changes))
-    return sorted(found, key=lambda one: one.name)
-
-
-def _differences(then: dict[str, str], now: dict[str, str]) -> list[str]:
-    """Describe what one sheet has gained, then what it has lost, and then each value that has changed."""
-    changes = [f"Gained {_thing(label)}" for label in now if label not in then]
-    changes += [f"Lost {_thing(label)}" for label in then if label not in now]
-    for label, value in now.items():
-        if then.get(label, value) != value:
-            change = f"{label}: {_without(then[label], value)} → {_without(value, then[label])}"
-            changes.append(change if len(change) <= MAX_CHANGE_LENGTH else f"{label} changed")
-    return changes
-
-
-def _thing(label: str) -> str:
-    """Turn the label of a list's row, such as "Attached: Lantern", into "Lantern (Attached)"."""
-    listing, _, row = label.partition(": ")
-    return f"{row} ({listing})" if row else label
-
-
-def _renamed(label: str, value: str, renamed: Renamed, now: dict[str, str]) -> tuple[str, str]:
-    """Return a bookmarked fact's label and value, with a renamed pack entry's new name in place of its old one.
-
-    A label or value that still matches the present facts in `now` is kept, since a hero may share the name.
-    """
-
-    def with_names_replaced(words: str) -> str:
-        return re.sub(rf"\b{re.escape(renamed.old)}\b", lambda _: renamed.new, words)
-
-    return label if label in now else with_names_replaced(label), value if now.get(
-        label
-    ) == value else with_names_replaced(value)
-
-
-def _without(fact: str, other: str) -> str:
-    """Return the parts of `fact` that `other` lacks, so that a change does not repeat a long description."""
-    parts, others = (re.split("; |\n", one) for one in (fact, other))
-    return "; ".join(part for part in parts if part not in others) or "none"
+    mark = bookmarks(table, seat, [thread]).get(thread)
+    if mark is None and thread == FIRST_THREAD and not has_news:
+        return None
+    return max(mark.seq if mark else _joined(table, seat), threads.by_id(table, thread).last_imported)

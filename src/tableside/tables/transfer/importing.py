@@ -31,6 +31,7 @@ from tableside.tables.prep import backlinks
 from tableside.tables.prep.backlinks import Backlink
 from tableside.tables.seats.tokens import hashed
 from tableside.tables.seats.types import MAX_SEATS
+from tableside.tables.story import sheet_changes
 from tableside.tables.threads import threads
 from tableside.tables.threads.types import Thread
 from tableside.tables.transfer.exporting import BATCH, Progress
@@ -85,6 +86,7 @@ def import_table(
         _check_playable(storage, row, kept.documents, history)
         table = storage.draft(row)
         table.changes.documents.update(kept.documents)
+        kept.documents.update(sheet_changes.as_given(table, set()))
         created = seat_gm(table, token)
         spool.seek(0)
         storage.write_in_parts(table, chain(_parts(row.id, kept, history, spool), images.parts(row.id)))
