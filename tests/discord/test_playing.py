@@ -337,3 +337,17 @@ async def test_a_player_reads_the_lines_and_veils_and_the_story_so_far():
         card = await server.slash(ann, "do")
         await card.press("Lines and veils")
         assert listed in card.text
+
+
+@pytest.mark.parametrize(("reply", "is_pinged"), [("public", False), ("whisper", True), ("before an edit", True)])
+@runs_async
+async def test_a_mention_does_not_ping_a_player_who_has_since_replied_in_public(reply, is_pinged):
+    async with discord_server() as server:
+        table = await server.start()
+        ann = await server.seat(table.players[0])
+        seq = table.gm.send("post", {"text": "Well?" if reply == "before an edit" else "Well, @Brannoch?"}).seq
+        await (ann.send_dm("I am coming.") if reply == "whisper" else ann.send(server.channel, "I am coming."))
+        if reply == "before an edit":
+            table.gm.do("edit_post", seq=seq, text="Well, @Brannoch?")
+        assert "I am coming." in table.gm.story()
+        assert [one.pings for one in collect(server.tables, 60)] == [[str(ann.id)]] * is_pinged

@@ -116,3 +116,10 @@ def test_their_sheets_changes_count_from_when_they_were_seated(t):
     t.gm.do("award", to=["Wren"])
     (token,) = t.tables.seats_to_borrow(t.id, [t.gm.token])
     assert [len(one.changes) for one in t.tables.seat(t.id, token).catch_up().sheet] == [1]
+
+
+def test_the_gms_own_question_comes_before_theirs(t):
+    t.gm.do("take_ready"), call_on_wren(t.gm)
+    (spare,) = (one.name for one in t.gm.view().sheets if not one.player)
+    t.gm.do("call_check", characters=[spare], stakes="All")
+    assert [one.title.partition(":")[0] for one in t.gm.view().questions] == [spare, "Wren"]

@@ -82,7 +82,7 @@ def _unread_entries(table: TableDraft, seat: Seat, kind: str, seq: int) -> list[
     if kind == "posts":
         return unread.posts(table, seat, seq)
     if kind == "mention":
-        return unread.among(table, seat, [seq])
+        return [one for one in unread.among(table, seat, [seq]) if not unread.has_replied(table, seat, one)]
     if kind == "missed" and all(one.seq != seq for one in missed_by(table, seat, seq - 1)):
         return []
     return unread.not_yet_read(table, seat, seen_by(table.entries([seq]), seat))

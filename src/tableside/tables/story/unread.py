@@ -1,6 +1,7 @@
 """How far a seat has read each thread, and what is new to it since."""
 
 from collections.abc import Iterable
+from itertools import takewhile
 
 from msgspec import Struct
 
@@ -9,6 +10,7 @@ from tableside.engine.log import Entry, seen_by
 from tableside.engine.scenes import FIRST_THREAD
 from tableside.engine.seats import Seat
 from tableside.tables.persistence.draft import TableDraft, read_entries
+from tableside.tables.seats.types import SPECTATOR
 from tableside.tables.story.log import entry_filter
 from tableside.tables.threads import threads
 
@@ -120,6 +122,17 @@ def not_yet_read(table: TableDraft, seat: Seat, entries: list[Entry]) -> list[En
     """
     marks = _last_read(table, seat, {entry.thread for entry in entries})
     return [entry for entry in entries if entry.seq > marks[entry.thread]]
+
+
+def has_replied(table: TableDraft, seat: Seat, post: Entry) -> bool:
+    """Whether a seat has posted in public in a public post's thread, since that post was written or last edited.
+
+    Someone who plays in Discord has no bookmark to show that they have read it. Whispers do not count, or a missing
+    ping in the channel would reveal one.
+    """
+    latest = read_entries(table.rows.before(table.seq + 1, MAX_ENTRIES_CHECKED, entry_filter(SPECTATOR, post.thread)))
+    since = takewhile(lambda one: one.seq > post.seq and post.seq not in one.touches, latest)
+    return is_public(post) and any(one.seat == seat.id and is_public(one) for one in since)
 
 
 def is_post_for(entry: Entry, seat: Seat) -> bool:

@@ -339,7 +339,10 @@ def _failures(meta: TableMeta, seat: Seat) -> list[str]:
 
 
 def _questions(table: TableDraft, seat: Seat, waiting: list[Waiting]) -> list[Question]:
-    """Return the open questions in `waiting` that a seat may answer, with those that wait on it first."""
+    """Return the open questions in `waiting` that a seat may answer, with its own first.
+
+    For the GM, those of players who have no device come next.
+    """
     context = table.context(seat)
     awaits = {one.id: one.seats for one in waiting}
     own = table.meta.handled_by(seat)
@@ -358,4 +361,4 @@ def _questions(table: TableDraft, seat: Seat, waiting: list[Waiting]) -> list[Qu
                 card=action.card,
             )
             questions.append(question)
-    return sorted(questions, key=lambda question: not question.mine)
+    return sorted(questions, key=lambda question: (seat.id not in awaits[question.id], not question.mine))

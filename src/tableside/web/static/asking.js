@@ -105,7 +105,9 @@ export async function follow(now) {
     label();
   }
   // A new question comes to the front, unless another is being answered. On a phone it would cover the post box.
-  const front = same && isRaised() ? null : (fresh.find((one) => one.id === linked) ?? fresh[0] ?? (same ? null : mine()[0]));
+  // The GM's own is listed before those that they answer for others, and displaces one unless the focus is in it.
+  const isAhead = fresh[0] === now[0] && !sheet.contains(document.activeElement);
+  const front = same && isRaised() && !isAhead ? null : (fresh.find((one) => one.id === linked) ?? fresh[0] ?? (same ? null : mine()[0]));
   clearTimeout(retry);
   if (front) await show(front, !lowered.has(front.id) && (isWide() || !isWriting())).catch(() => (retry = setTimeout(() => follow(questions), 2000)));
   if (hadFocus) isRaised() ? handle.focus() : byId("dock").focus();
