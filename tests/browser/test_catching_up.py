@@ -132,3 +132,11 @@ def test_a_question_says_why_its_deadline_moved(person, server):
     phone.page.goto("/")
     phone.sees("Moved for quiet hours", "#mine")
     phone.check_page()
+
+
+def test_a_player_who_never_opened_the_page_is_told_what_happened_to_their_sheet(person, server):
+    t = party(server.tables, "2d6", 2)
+    t.gm.do("award", to=["Ada"])
+    phone = person(PHONE).sit(t.players[0])
+    phone.sees("Fate: 1 → 2", "#new")
+    expect(phone.page.locator("#new .changes")).to_be_in_viewport()

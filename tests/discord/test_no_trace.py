@@ -117,6 +117,7 @@ class ThroughTheBot(Copying):
         for work in (
             lambda player, _: player.menu(""),
             lambda player, _: player.private_story(),
+            lambda player, _: player.read(""),
             lambda player, request: player.ask(str(self.table.opened().seq), seat.id, ""),
         ):
             user.run(work)

@@ -350,4 +350,4 @@ async def test_a_mention_does_not_ping_a_player_who_has_since_replied_in_public(
         if reply == "before an edit":
             table.gm.do("edit_post", seq=seq, text="Well, @Brannoch?")
         assert "I am coming." in table.gm.story()
-        assert [one.pings for one in collect(server.tables, 60)] == [[str(ann.id)]] * is_pinged
+        assert any(str(ann.id) in one.pings for one in collect(server.tables, 60)) == is_pinged

@@ -78,3 +78,32 @@ async def test_a_sheet_names_each_of_its_lists_once():
         table = await server.start()
         card = await server.slash(await server.seat(table.players[0]), "sheet")
         assert "__In hand__\n**Sword** d6; 1 Hand\n**Shield** Armor 1" in card.text
+
+
+@runs_async
+async def test_a_player_reads_their_pages_and_follows_links_and_learns_nothing_of_secret_ones():
+    async with discord_server() as server:
+        table = await server.start(example=False)
+        ann = await server.join("Ann")
+        before = (await server.slash(ann, "read", title="The plot")).text
+        table.gm.do("write_page", title="The plot", text="Marta did it.", secret=True)
+        assert (await server.slash(ann, "read", title="The plot")).text == before
+        text = "**Old**, @everyone. See [[The plot]] and [[Marta]].\n\n" + "It creaks. " * 500 + "The end."
+        table.gm.do("write_page", title="The mill", text=text, gm_text="It will burn.", secret=False)
+        table.gm.do("write_page", title="Abbey", text="Cold.", secret=False)
+        table.gm.do("add_enemy", enemy="", name="Marta"), table.gm.do("send_off", characters=["Marta"])
+        table.gm.do("post", text="You reach [[The mill|the ruin]], and [[The plot]] thickens.")
+        card = await server.slash(ann, "read")
+        assert card.options == ["The mill (“the ruin”)", "Abbey"]
+        card = await card.choose("The mill")
+        assert "**Old**, @\u200beveryone." in card.text
+        assert card.options == ["Marta", "All pages"]
+        assert (await card.press("Read on")).text.endswith("The end.")
+        assert (await card.choose("Marta")).text == "### Marta"
+        for name in ("the ruin", "[[The mill]]"):
+            card = await server.slash(ann, "read", title=name)
+            assert card.text.startswith("### The mill")
+        gms = await server.slash(server.host, "read", title="The mill")
+        assert (await gms.press("Read on")).text.endswith("It will burn.")
+        table.gm.do("delete_page", page="The mill")
+        assert "That page was not found" in (await card.press("Refresh")).text

@@ -32,6 +32,10 @@ async def _complete_character(interaction: Interaction, typed: str) -> list[app_
     return _choices(await interaction.client.complete(interaction, lambda player: player.characters_like(typed)))
 
 
+async def _complete_page(interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:
+    return _choices(await interaction.client.complete(interaction, lambda player: player.pages_like(typed)))
+
+
 @app_commands.command()
 @app_commands.describe(action="What to do. Leave it out to see the scene and all that you can do.")
 @app_commands.autocomplete(action=_complete_action)
@@ -74,6 +78,14 @@ async def catchup(interaction: Interaction) -> None:
 
 
 @app_commands.command()
+@app_commands.describe(title="A page, or a name that a post links to. Leave it out for a list.")
+@app_commands.autocomplete(title=_complete_page)
+async def read(interaction: Interaction, title: str = "") -> None:
+    """Read one of the table's pages, or follow a link in a post."""
+    await interaction.client.play(interaction, lambda player: player.read(title))
+
+
+@app_commands.command()
 async def page(interaction: Interaction) -> None:
     """Get a link that opens your seat on the table's page."""
     await interaction.client.play(interaction, lambda player: player.code_for_the_page())
@@ -94,4 +106,15 @@ async def invite(interaction: Interaction) -> None:
     await interaction.client.invite(interaction)
 
 
-COMMANDS: list[app_commands.Command[Any, ..., None]] = [do, sheet, roll, private, lines, catchup, page, link, invite]
+COMMANDS: list[app_commands.Command[Any, ..., None]] = [
+    do,
+    sheet,
+    roll,
+    private,
+    lines,
+    catchup,
+    read,
+    page,
+    link,
+    invite,
+]

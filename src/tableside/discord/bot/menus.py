@@ -3,7 +3,7 @@
 They need no stored state.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -43,10 +43,12 @@ _READINGS = {LINES: "Lines and veils", CATCH_UP: "Catch up"}
 
 
 class Menu(NamedTuple):
-    """Some escaped text, and the forms that can be opened from it."""
+    """Some escaped text, the forms that can be opened from it, and the labels of the menus that it leads to."""
 
     text: str
     offers: list[Offer]
+    # They are keyed by subject.
+    links: Mapping[str, str] = {}
 
 
 def menu_of(reader: SeatReader, subject: str) -> Menu:
@@ -162,17 +164,17 @@ def _scene_text(view: View) -> str:
 
 
 def card(table_id: str, subject: str, menu: Menu, text_page: int = 0, offers_page: int = 0) -> Item:
-    """Return the card for a menu, with one page of its text and one page of its offers.
+    """Return the card for a menu, with one page of its text and one page of its offers and links.
 
     A scene's card also has buttons for the lines and veils and the story so far.
     """
     pages = split_into_posts(menu.text, _CARD)
     text_page = min(text_page, len(pages) - 1)
     items: list[Item] = [ui.TextDisplay(pages[text_page])]
-    if menu.offers:
-        options = controls.paged([controls.option(one.label, offer_key(one)) for one in menu.offers], offers_page)
-        custom_id = f"{table_id}:menu:{subject}:choose:{text_page}"
-        items.append(ui.ActionRow(ui.Select(custom_id=custom_id, options=options, placeholder="Do something…")))
+    if labels := {offer_key(one): one.label for one in menu.offers} | dict(menu.links):
+        options = controls.paged([controls.option(label, key) for key, label in labels.items()], offers_page)
+        custom_id, hint = f"{table_id}:menu:{subject}:choose:{text_page}", "Do something…" if menu.offers else "Read…"
+        items.append(ui.ActionRow(ui.Select(custom_id=custom_id, options=options, placeholder=hint)))
     turns = {"Back": text_page - 1, "Refresh": text_page, "Read on": text_page + 1}
     buttons = (
         button(label, f"{table_id}:menu:{subject}:turn:{to}") for label, to in turns.items() if 0 <= to < len(pages)

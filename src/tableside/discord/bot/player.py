@@ -7,7 +7,7 @@ from typing import NamedTuple
 from discord import ButtonStyle, ui
 
 from tableside.discord import wording
-from tableside.discord.bot import controls, drafts, forms, menus
+from tableside.discord.bot import controls, drafts, forms, menus, pages
 from tableside.discord.bot.controls import Item, button
 from tableside.discord.bot.drafts import Draft
 from tableside.discord.bot.presses import Press
@@ -93,9 +93,27 @@ class Player:
             raise Refusal(f"Nobody here is called that. {nearest(wanted, (one.name for one in sheets))}")
         return self.menu(found[0])
 
+    def pages_like(self, typed: str) -> dict[str, str]:
+        """Return the labels of the pages and the latest links that contain some text, by subject."""
+        return pages.contents(self._table.reader_for(self._account), typed)
+
+    def read(self, wanted: str) -> Reply:
+        """Show what has this subject, name or part of a label. With none, list the pages. Raises `Refusal`."""
+        labels = self.pages_like("")
+        if not wanted or wanted in labels:
+            return self.menu(wanted or pages.CONTENTS)
+        link = self._reader.prep.destination(wanted.strip("[] "))
+        if not (found := pages.subject_of(link) if link else next(iter(self.pages_like(wanted)), None)):
+            raise Refusal(f"No page that you can read is called that. {nearest(wanted, labels.values())}")
+        return self.menu(found)
+
+    def _menu_of(self, subject: str) -> menus.Menu:
+        found = pages.menu_of(self._table.reader_for(self._account), subject)
+        return found or menus.menu_of(self._in_own_scene(), subject)
+
     def menu(self, subject: str) -> Reply:
-        """Show the menu for a subject that `menus.menu_of` takes, such as a character's id."""
-        return Reply(menus.card(self._table.id, subject, menus.menu_of(self._in_own_scene(), subject)))
+        """Show the menu for a subject that `menus.menu_of` or `pages.menu_of` takes, such as a character's id."""
+        return Reply(menus.card(self._table.id, subject, self._menu_of(subject)))
 
     def press(self, request: str, press: Press) -> Reply:
         """Answer a press on any of the table's components but Join. Raises `Refusal` for one that no longer works."""
@@ -111,8 +129,10 @@ class Player:
         raise Refusal("That button no longer works. Type /do to see what you can do.")
 
     def press_menu(self, request: str, subject: str, page: int, selected: Sequence[str]) -> Reply:
-        """Turn a menu's page, or open the form that was chosen from it. If that has gone, draw the menu afresh."""
-        menu = menus.menu_of(self._in_own_scene(), subject)
+        """Turn a menu's page, or open the form or link that was chosen. If that has gone, draw the menu afresh."""
+        menu = self._menu_of(subject)
+        if link := next((one for one in selected if one in menu.links), None):
+            return self.menu(link)._replace(replaces=True)
         if chosen := next((one for one in menu.offers if menus.offer_key(one) in selected), None):
             return self.open(request, chosen)
         offers_page = controls.page_asked_for(selected) or 0
