@@ -31,7 +31,9 @@ def contents(tables, id):
     return {
         "desk": meta,
         "state": table.stored_state,
-        "documents": {key: body for key, body in documents.items() if not key.startswith(CHECKPOINT_PREFIX)},
+        "documents": {
+            key: body for key, body in documents.items() if not key.startswith((CHECKPOINT_PREFIX, "sheet "))
+        },
         "entries": read_entries(table.rows.after(0, table.seq, EntryFilter())),
         "pictures": [(row, table.rows.image_files(row.id)) for row in table.rows.all_images()],
     }

@@ -8,7 +8,7 @@ import pytest
 from tableside.tables.story.sheet_changes import SheetChanges
 from tests.support.crowd import party
 from tests.support.services import collect
-from tests.support.table import in_memory
+from tests.support.table import GameTable, in_memory
 from tests.support.uploads import import_files
 
 
@@ -259,3 +259,7 @@ def test_a_bookmark_from_an_earlier_release_still_gives_the_sheets_changes(t):
     seq = t.gm.send("award", {"to": ["Ada"]}).seq
     t.gm.do("post", text="Rain."), t.ada.reader().mark_read(seq)
     assert sheet_changes(t.ada) == [("Ada", ["Fate: 1 → 2"])]
+
+
+def test_an_example_table_opens_at_its_end_with_no_changes_to_a_sheet():
+    assert GameTable(in_memory(), "fellowship", example=True).players[0].reader().since_last_look() == (None, [])

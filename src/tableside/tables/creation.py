@@ -27,6 +27,7 @@ from tableside.tables.prep import images
 from tableside.tables.seats.seat_actions import take_seat
 from tableside.tables.seats.tokens import hashed
 from tableside.tables.seats.types import GM, Member
+from tableside.tables.story import sheet_changes
 
 # None of these is easily confused with another.
 _ID_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
@@ -159,6 +160,8 @@ def set_up(table: TableDraft, pack: str = "") -> None:
             images.add(table, meta.members[0], converted, one.description, one.id)
         for scripted in example.commands:
             _run(table, scripted)
+        # What the example did to the sheets is no news to someone who has only just sat down.
+        table.changes.documents.update(sheet_changes.as_given(table, set()))
 
 
 def issue_players_tokens(table: TableDraft) -> dict[str, str]:
