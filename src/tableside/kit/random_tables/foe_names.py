@@ -14,12 +14,20 @@ _IRREGULAR = {"man": "men", "mouse": "mice", "goose": "geese", "child": "childre
 # A number counts a foe if at most this many words come between them, as in "3 large, grey wolves".
 _MOST_WORDS_BETWEEN = 3
 _COUNT_AFTER = re.compile(r"(?:[(:] |x ?)([0-9]{1,9})(?: [).,;]|$)")
+# Up to two words that describe a foe, as in "no large grey wolves". Those listed make "no" mean something else.
+_DESCRIBED = (
+    r"(?: (?!(?:ordinary|mere|common|normal|simple|doubt|wonder|matter|longer|sooner|one|than|but|and|or|of|for|from|to"
+    r"|in|on|at|by|with|against|before|after|until|when|while|as|so|if|because|except|only|just|an?|the)\b)[a-z]+){0,2}"
+)
 # These words before a name say that the foe is not there.
 _DENIAL = re.compile(
-    r"(?:^| )(?:no(?: more| other| (?:signs?|traces?|sight) of(?: an?| any| the)?)?"
-    r"|neither|nor|not (?:an?|one|any|a single))$"
+    r"(?:^| )(?:(?:no(?: (?:signs?|traces?|sight) of(?: an?| any| the)?)?|not (?:an?|one|any)|neither|without any)"
+    rf"{_DESCRIBED}|nor)$"
 )
-_LONGEST_DENIAL = 4
+_FURTHER_DENIAL = re.compile(rf"n?or{_DESCRIBED}")
+# "It is no tame wolf" denies only that the wolf is tame.
+_DENIED_DESCRIPTION = re.compile(r"(?<!there)(?:'s|'re| is| are| was| were) (?:no|not an?)(?: [a-z]+){1,2}$")
+_LONGEST_DENIAL = 8
 _ENDS_A_PHRASE = {*";:.!?()", "and", "or", "with", "the", "by", "on", "in", "from", "to", "for"}
 
 
@@ -49,7 +57,7 @@ class FoeNames:
     def mentions(self, text: str) -> Iterator[tuple[str, int | None]]:
         """Yield each foe that a text names, with the number that stands before the name or just after it, or None.
 
-        Foes who are said not to be there, as in "No wolves or bandits", are left out.
+        Foes who are said not to be there, as in "No grey wolves or bandits", are left out.
         """
         words, at, start, is_denied = _words(text), 0, 0, False
         while at < len(words):
@@ -59,7 +67,7 @@ class FoeNames:
                 after = _COUNT_AFTER.match(" ".join(words[at + length : at + length + 3]))
                 count = int(after[1]) if after else _count_in(before)
                 leading = " ".join(words[max(start, at - _LONGEST_DENIAL) : at])
-                is_denied = bool(_DENIAL.search(leading)) or (is_denied and leading == "or")
+                is_denied = _denies(leading) or (is_denied and bool(_FURTHER_DENIAL.fullmatch(leading)))
                 if not is_denied:
                     yield self._names[tuple(words[at : at + length])], count
                 start = at + length
@@ -74,6 +82,11 @@ class FoeNames:
         words = _words(before)
         is_after_name = any(tuple(words[-length - 1 : -1]) in self._names for length in self._lengths)
         return is_after_name and bool(_COUNT_AFTER.match(" ".join([words[-1], "1", *_words(after)[:1]])))
+
+
+def _denies(leading: str) -> bool:
+    """Whether the words just before a foe's name say that the foe is not there."""
+    return bool(_DENIAL.search(leading)) and not _DENIED_DESCRIPTION.search(leading)
 
 
 def _count_in(words: Sequence[str]) -> int | None:
