@@ -8,7 +8,7 @@ from tableside.tables.discord import actions as discord_actions
 from tableside.tables.history import rerolls, undo
 from tableside.tables.imports import import_actions
 from tableside.tables.notifications import contact_actions, push_actions
-from tableside.tables.packs import pack_actions, table_pasting, workshop_actions
+from tableside.tables.packs import pack_actions, saving_actions, table_pasting, workshop_actions
 from tableside.tables.people import actions as people_actions
 from tableside.tables.prep import image_actions, opening, page_actions, page_sharing, scene_actions
 from tableside.tables.safety import safety_actions
@@ -22,7 +22,8 @@ TABLE_ACTIONS: dict[str, Action[TableForm]] = actions_in(
     [
         *(posts, summaries, people_actions, thread_actions, sharing),
         *(page_actions, page_sharing, image_actions, opening, scene_actions),
-        *(undo, rerolls, seat_actions, pace_actions, contact_actions, push_actions, pack_actions, workshop_actions),
+        *(undo, rerolls, seat_actions, pace_actions, contact_actions, push_actions),
+        *(pack_actions, saving_actions, workshop_actions),
         *(table_pasting, quiet_actions, settings_actions, first_steps, safety_actions, import_actions, device_actions),
         discord_actions,
     ]

@@ -1,9 +1,6 @@
 """The actions that add, remove and bring back a table's content packs."""
 
-from collections.abc import Iterable
-from typing import Any, NamedTuple
-
-from msgspec import structs
+from typing import Any
 
 from tableside.content.editing import rename_pack
 from tableside.content.files import MAX_BYTES, BadFile
@@ -260,78 +257,3 @@ def _needed_by_scenes(table: TableDraft, pack: Pack) -> list[str]:
     held, built_in = {fold(name) for names in lists for name in names}, built_in_library(table.game)
     props = (one for one in pack.entries if one.prepared_as and not built_in.find(type(one), one.name))
     return [one.name for one in props if fold(one.name) in held]
-
-
-def _kept_from_players(form: TableForm, entry: Content) -> Content:
-    """Return a secret copy of an entry that was written in a private scene, and note that on the form.
-
-    If its kind has no `secret` key, return it unchanged, with a warning if players will see it.
-    """
-    if "secret" in entry.__struct_fields__:
-        form.note(f"“{entry.name}” was written in a private scene, so it is saved as secret.")
-        return structs.replace(entry, secret=True)
-    if not entry.is_secret:
-        form.warn(f"“{entry.name}” was written in a private scene. Every player will see it on the rules page.")
-    return entry
-
-
-class _InPlay(NamedTuple):
-    """Something in play, as a pack entry. In `stored`, any text from a private scene is still a reference to it."""
-
-    label: str
-    entry: Content
-    stored: Content
-    lost_counters: list[str]
-
-
-def _in_play(form: TableForm, assumed: Iterable[_InPlay] = ()) -> list[_InPlay]:
-    """Return everything in play in any scene, as pack entries.
-
-    A character's entry names only things that are in the library, or that are `assumed` to be.
-    """
-    table = form.table
-    kinds = {kind: key for key, kind in table.game.content.items()}
-    world, context = table.state.world, table.context(form.seat)
-    more = [one.stored for one in assumed if not table.library.find(type(one.stored), one.stored.name)]
-    library, found = table.library.with_entries(more) if more else table.library, []
-    for scene in world.scene_ids():
-        with world.in_scene(scene):
-            entries = table.game.content_rules.entries_in_play(world, library)
-            lost = [table.game.content_rules.counters_not_saved(world, one) for one in entries]
-        for stored, entry, counters in zip(entries, context.reveal(list(entries)), lost, strict=True):
-            label = f"{entry.name} ({kinds[type(entry)].replace('_', ' ')})"
-            found.append(_InPlay(label, entry, stored, context.reveal(counters)))
-    return found
-
-
-def _names_in(entry: Content) -> list[str]:
-    """Return the text in an entry's lists, which includes the names of its gear."""
-    lists = (value for value in structs.astuple(entry) if isinstance(value, list))
-    return list(dict.fromkeys(one for some in lists for one in some if isinstance(one, str)))
-
-
-@action("Save into a pack", who="gm", minor=True)
-def save_to_pack(form: TableForm) -> None:
-    """Save characters and gear that you made during play, so that you can reuse them here or at another table."""
-    # This offers whatever is in play in any scene but not in the library, and adds the chosen things to the table's own
-    # pack. One with text from a private scene is saved as secret if it can be.
-    table, everything = form.table, _in_play(form)
-    new = {one.label: one.entry for one in everything if not table.library.find(type(one.entry), one.entry.name)}
-    if not new:
-        form.refuse("There is nothing new to save. Every character and item in play is already in a pack.")
-    labels = form.picks("things", "What to save", new, least=1)
-    in_packs = [one for one in everything if one.label in labels or one.label not in new]
-    saved = {one.label: one for one in _in_play(form, in_packs)}
-    whole = {one.label: one.entry for one in _in_play(form, everything)}
-    chosen = []
-    for label in labels:
-        _, entry, stored, counters = saved[label]
-        if lost := [f"“{name}”" for name in _names_in(whole[label]) if name not in _names_in(entry)]:
-            form.warn(f"{entry.name} will be saved without {listed_briefly(lost)}, unless you tick that too.")
-        if counters:
-            form.warn(f"{entry.name} will be saved without the current value of {listed_briefly(counters)}.")
-        chosen.append(entry if entry == stored else _kept_from_players(form, entry))
-    form.button = "Save"
-    command = form.done()
-    add_to_own_pack(table, chosen)
-    command.say(f"Saved into “{table.own_pack}”: {', '.join(entry.name for entry in chosen)}.", GM_ONLY)
