@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from operator import itemgetter
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
 from msgspec import Struct
@@ -120,7 +121,8 @@ class TableDraft:
         self._is_writable = writable
         self._state: AnyState | None = None
         self._listings: dict[str, Any] = {}
-        self._contexts: dict[tuple[str, bool], SeatContext[Any]] = {}
+        # A context refers to its draft. If the draft held it too, only the garbage collector could free the state.
+        self._contexts = WeakValueDictionary[tuple[str, bool], SeatContext[Any]]()
 
     @property
     def state(self) -> AnyState:
@@ -246,9 +248,9 @@ class TableDraft:
         """
         if state or self._is_writable:
             return self._new_context(seat, state or self.state)
-        if (key := (seat.id, seat.gm)) not in self._contexts:
-            self._contexts[key] = self._new_context(seat, self.state)
-        return self._contexts[key]
+        if (context := self._contexts.get(key := (seat.id, seat.gm))) is None:
+            context = self._contexts[key] = self._new_context(seat, self.state)
+        return context
 
     def _new_context(self, seat: Seat, state: AnyState) -> SeatContext[Any]:
         seats: list[Seat] = [*self.meta.seated()]
