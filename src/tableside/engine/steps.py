@@ -1,7 +1,7 @@
 """An unfinished action is stored as data. It is a stack of steps, and the first of them waits on a question."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
 from msgspec import Struct
 
@@ -78,6 +78,13 @@ class Step(Struct, Generic[W], tag_field="step"):
         The end of a scene waits for them too, but a pressing step does not stop them from acting.
         """
         return ()
+
+    def with_marks(self, rewrite: Callable[[str], str]) -> Self:
+        """Return this step with `rewrite` applied to each mark that it keeps of a used reaction. Most keep none.
+
+        A mark contains the name of the reaction's trait, so it must follow when that is renamed.
+        """
+        return self
 
     def answer(self, form: "Form[W]") -> "Steps":
         """Declare the form of this step's question and act on it, as an action does. Return the steps that follow.

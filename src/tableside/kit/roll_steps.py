@@ -1,19 +1,29 @@
 """The base steps for a roll that has consequences: throw the dice, pause if someone can react, and apply the result."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from typing import TYPE_CHECKING, Any, Self
 
-from msgspec import structs
+from msgspec import Struct, structs
 
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.rolls import Outcome, Roll
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.world import W
+from tableside.kit.homebrew.characters import KitCharacter
 from tableside.kit.homebrew.events import after_roll
 from tableside.kit.homebrew.onlookers import can_step_in, has_onlookers, onlookers_of
 from tableside.kit.homebrew.reactions import Change, borrowed_reactions, reacts_to
 from tableside.kit.homebrew.roll_reactions import AfterDice, Thrown, change_roll
+
+
+class _Reactor(Struct):
+    """Someone who has a reaction to one side's dice. `other` is the roll's target, or for an onlooker, its roller."""
+
+    character: KitCharacter
+    other: KitCharacter | None
+    side: Roll
+    is_onlooker: bool = False
 
 
 class RollStep(Step[W], kw_only=True):
@@ -39,6 +49,9 @@ class RollStep(Step[W], kw_only=True):
     def is_thrown(self) -> bool:
         """Whether the dice have been thrown."""
         return self.outcome is not None
+
+    def with_marks(self, rewrite: Callable[[str], str]) -> Self:
+        return structs.replace(self, reacted=list(map(rewrite, self.reacted)))
 
     def whole_roll(self, world: W) -> Roll:
         """Return the roll to make, with its bands and any opponent's roll."""
@@ -91,31 +104,29 @@ class RollStep(Step[W], kw_only=True):
         """Yield the question for each character who can react to the dice now: the roller, any opponent, the rest."""
         if not (thrown := self._thrown(world)):
             return
-        for character, other, is_opponent, is_onlooker in self._reactors(world, thrown.roll):
+        for reactor in self._reactors(world, thrown.roll):
             opening = AfterDice(
-                *(world, character, other, "rolled", self.reacted),
-                helpful=self.helpful.get(character.id, ""),
-                is_onlooker=is_onlooker,
+                *(world, reactor.character, reactor.other, "rolled", self.reacted),
+                helpful=self.helpful.get(reactor.character.id, ""),
+                is_onlooker=reactor.is_onlooker,
                 thrown=thrown,
-                is_opponent=is_opponent,
+                is_opponent=reactor.side is not thrown.roll,
                 upshot=self.upshot,
                 could_put_out=lambda: self.could_put_out(world),
             )
             if ask := opening.ask():
                 yield opening, ask
 
-    def _reactors(self, world: Any, roll: Roll) -> Iterator[tuple[Any, Any, bool, bool]]:
-        """Yield (who has a reaction, the other character, whether it is to the opponent's dice, is an onlooker)."""
-        sides = [(world.find(side.by), side) for side in (roll, roll.versus) if side]
+    def _reactors(self, world: Any, roll: Roll) -> Iterator[_Reactor]:
+        """Yield everyone who has a reaction to either side's dice: those who rolled, and then the onlookers."""
+        sides = [(roller, side) for side in (roll, roll.versus) if side and (roller := world.find(side.by))]
         for roller, side in sides:
-            if roller and (
-                roller.id in self.helpful or reacts_to(roller, "rolled") or any(borrowed_reactions(world, roller))
-            ):
-                yield roller, world.find(side.target), side is not roll, False
+            if roller.id in self.helpful or reacts_to(roller, "rolled") or any(borrowed_reactions(world, roller)):
+                yield _Reactor(roller, world.find(side.target), side)
         for onlooker in filter(None, map(world.find, self.onlookers)):
             for roller, side in sides:
-                if roller and can_step_in(world, onlooker, roller, "rolled"):
-                    yield onlooker, roller, side is not roll, True
+                if can_step_in(world, onlooker, roller, "rolled"):
+                    yield _Reactor(onlooker, roller, side, is_onlooker=True)
 
     def ask_after_dice(self, world: W) -> Ask | None:
         """Return the question that must be answered before the result is final, if there is one."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 from msgspec import structs
 
@@ -16,6 +16,7 @@ from tableside.kit.homebrew.characters import KitCharacter
 from tableside.kit.homebrew.held_traits import is_used_up
 from tableside.kit.homebrew.local_values import with_values
 from tableside.kit.homebrew.pack_terms import ANY
+from tableside.kit.homebrew.reaction_marks import use_mark
 from tableside.kit.homebrew.reactions import Opening, reactions_to, reacts_to, use_trait
 from tableside.kit.homebrew.receipts import keep_payments
 from tableside.kit.homebrew.rule_types import AddedResult, Event
@@ -54,7 +55,7 @@ class TriggerEvent(Step[Any], tag="own.answering"):
                     OfferReactions, character.id, self.event, id_of(other)
                 )
             elif _usable(world, terms := held.terms(character, world.look_up(character, other)), other):
-                triggers[f"{character.id} {held.id}"] = partial(use_trait, play, terms, held.reaction, id_of(other))
+                triggers[use_mark(character.id, held.id)] = partial(use_trait, play, terms, held.reaction, id_of(other))
         return trigger_once(play, triggers)
 
 
@@ -69,6 +70,9 @@ class OfferReactions(Step[Any], tag="own.offering"):
     def involves(self) -> Sequence[str]:
         """Return the id of the character who reacts, and who must not change before they answer."""
         return [self.character]
+
+    def with_marks(self, rewrite: Callable[[str], str]) -> Self:
+        return structs.replace(self, done=list(map(rewrite, self.done)))
 
     def _opening(self, world: AnyKitWorld) -> Opening:
         return Opening(world, world.character(self.character), world.find(self.other), self.event, self.done)

@@ -62,6 +62,9 @@ class HarmComing(Step[W], kw_only=True):
         """Return the id of whoever deals the harm, if anyone does, since a reaction may read their numbers."""
         return [self.by] if self.by else []
 
+    def with_marks(self, rewrite: Callable[[str], str]) -> Self:
+        return structs.replace(self, done=list(map(rewrite, self.done)))
+
     def _opening(self, world: Any) -> "BeforeHarm":
         """Return the victim's own opening."""
         return BeforeHarm(world, world.character(self.victim), world.find(self.by), "harm", self.done, self)

@@ -25,6 +25,7 @@ from tableside.kit.homebrew.effect_wording import consequence_in_words
 from tableside.kit.homebrew.effects import ApplyResult
 from tableside.kit.homebrew.local_values import Values, filled_in, with_values
 from tableside.kit.homebrew.participants import Participants
+from tableside.kit.homebrew.reaction_marks import pass_mark, use_mark
 from tableside.kit.homebrew.rule_types import AddedResult, Event, Reaction, Whose
 from tableside.kit.homebrew.secrecy import Secrets, library_for_wording
 from tableside.kit.homebrew.trait_types import RuleSource
@@ -220,9 +221,8 @@ class Opening:
 
     @property
     def _pass_mark(self) -> str:
-        """The mark for passing now. Once anyone reacts, whoever has passed may be asked again."""
-        mark = f"{self.character.id} passes after {sum(' passes after ' not in mark for mark in self.done)}"
-        return f"{mark} for {self.subject.id}" if self.is_onlooker else mark
+        """What goes into `done` if the character passes now."""
+        return pass_mark(self.character.id, self.done, self.subject.id if self.is_onlooker else None)
 
     @cached_property
     def _look_up(self) -> LookUp:
@@ -245,7 +245,7 @@ class Opening:
 
     def _mark(self, held: HeldReaction) -> str:
         """Return what goes into `done` once the character has used a reaction."""
-        return f"{self.character.id} {held.id}"
+        return use_mark(self.character.id, held.id)
 
     def _order_for(self, held: HeldReaction) -> str | None:
         """Return the character's standing order for a reaction. They have none for those on other sheets."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 from msgspec import structs
@@ -12,10 +13,8 @@ from tableside.engine.renaming import Renaming
 from tableside.engine.steps import AnyState
 from tableside.engine.text import fold
 from tableside.kit.homebrew.characters import KitCharacter, Origin
+from tableside.kit.homebrew.reaction_marks import renamed_mark
 from tableside.kit.homebrew.trait_types import Carried, RuleSource
-
-# The fields in which steps keep the marks of the reactions that have been used.
-_MARK_FIELDS = ("reacted", "done")
 
 
 def _renamed_entry(entry: E, renamed: Renaming) -> E:
@@ -65,20 +64,14 @@ def rename_uses(
             use.what = f"{found[1]}{new}{found[2]}"
 
 
-def rename_marks(state: AnyState, old: str, new: str, holder: str = r"c\d+") -> None:
+def rename_marks(state: AnyState, old: str, new: str, holder: str | None = None) -> None:
     """Move the marks of a rule source's used reactions to its new name, so that none works twice on one roll or harm.
 
     With `holder`, which is a character's id, only the rule source on their sheet is renamed. See `Opening`.
     """
-    mark = re.compile(rf"((?:c\d+ )?{holder} ){re.escape(old)}( event \d+)")
-
-    def moved(marks: list[str]) -> list[str]:
-        return [f"{found[1]}{new}{found[2]}" if (found := mark.fullmatch(one)) else one for one in marks]
-
+    rewrite = partial(renamed_mark, old=old, new=new, holder=holder)
     for action in state.open:
-        for at, step in enumerate(action.steps):
-            if marks := {name: moved(getattr(step, name)) for name in _MARK_FIELDS if hasattr(step, name)}:
-                action.steps[at] = structs.replace(step, **marks)
+        action.steps = [step.with_marks(rewrite) for step in action.steps]
 
 
 def rename_on_sheet(character: KitCharacter, renamed: Renaming) -> None:
