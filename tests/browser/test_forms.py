@@ -91,3 +91,34 @@ def test_a_long_list_is_searched_and_keeps_what_was_chosen(person, server):
     gm.check_page()
     form.send()
     gm.sees("On the ground: Spear 444.")
+
+
+@pytest.mark.long
+def test_an_open_form_follows_who_comes_and_goes_and_keeps_the_choice_the_words_and_the_focus(person, server):
+    t = skirmish(server)
+    form = person(PHONE).sit(t.ann).open("Attack").unfold("Add your words")
+    words, target = form.locator.locator("[name=words]"), form.locator.locator("[data-field=target]")
+    words.press_sequentially("For the hills!")
+    t.gm.do("add_enemy", enemy="Brigand"), t.gm.do("remove", characters=["Footpad"])
+    expect(target).to_contain_text("Brigand")
+    expect(target).not_to_contain_text("Footpad")
+    expect(target.get_by_label("Wolf")).to_be_checked()
+    t.gm.do("remove", characters=["Wolf"])
+    form.shows("Target: your choice is no longer available")
+    expect(target.locator(":checked")).to_have_count(0)
+    expect(words).to_be_focused()
+    expect(words).to_have_value("For the hills!")
+    form.choose("Target", "Brigand").send(2, 2)
+    assert "Brannoch attacks Brigand" in t.ann.story()
+
+
+@pytest.mark.long
+def test_a_field_that_is_being_typed_in_stays_when_the_choice_above_it_goes(person, server):
+    t = skirmish(server)
+    form = person().sit(t.gm).open("Attack").choose("Who", "Brannoch")
+    form.locator.evaluate("form => form.querySelectorAll('details').forEach(one => one.open = true)")
+    box = form.locator.locator("[data-kind=number] input:not([type=radio])").last
+    box.focus()
+    t.gm.do("remove", characters=["Wolf"])
+    form.shows("Target: your choice is no longer available")
+    expect(box).to_be_focused()

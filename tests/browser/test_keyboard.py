@@ -36,3 +36,11 @@ def test_a_gm_changes_seats_and_builds_a_magi_without_losing_the_focus(person, s
     expect(page.get_by_role("group", name="Aspects", exact=True)).to_be_focused()
     page.keyboard.press("Tab")
     expect(page.get_by_label("High Concept")).to_be_focused()
+
+
+def test_playing_as_is_one_tab_from_the_actions_and_the_post_box(person, server):
+    t = GameTable(server.tables, "moonlands", example=True)
+    t.gm.do("add_seat", name="Zed")
+    page = person().sit(t.gm).page
+    page.get_by_label("Playing as").press("Tab")
+    expect(page.locator("#dock :focus")).to_have_count(1)

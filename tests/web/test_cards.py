@@ -10,6 +10,7 @@ from tests.games.fellowship.conftest import Campaign
 from tests.support.crowd import party
 from tests.support.moonlands import Story, dice
 from tests.support.table import GameTable, in_memory
+from tests.support.workbench import GAMES, Workbench, rolled_move
 
 
 @pytest.fixture
@@ -212,3 +213,18 @@ def test_an_attack_whose_target_is_gone_says_so_in_its_own_place():
         for line in one.notes
     ]
     assert notes == ["The target is gone, so there is no roll."]
+
+
+@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize(
+    ("keys", "first"),
+    [
+        ({"cost": {"Luck": 1}}, "Ada uses Try."),
+        ({"you": {"change": {"Luck": -1}}}, "Ada uses Try."),
+        ({"cost": {"Luck": 1}, "target": {"give": "Marked"}}, "Ada uses Try on Ogre."),
+    ],
+)
+def test_a_rolled_move_is_named_before_its_cost(game, keys, first):
+    t = Workbench(game, moves=[rolled_move(game, **keys)])
+    t.move()
+    assert story(t.ann)[-1][:2] == [first, "Ada loses 1 Luck, and now has 2 of 9."]

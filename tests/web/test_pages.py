@@ -5,8 +5,10 @@ from xml.etree import ElementTree
 import httpx
 import pytest
 
+from tableside.engine.sheets import Sheet, Track
 from tableside.games import registry
 from tableside.web.hosting import addresses
+from tableside.web.templating import fragment
 from tableside.web.transcripts import attachment
 from tableside.web.zone_map import lay_out
 from tests.support.pages import OpenPage
@@ -215,3 +217,9 @@ def test_a_mistyped_address_is_explained_without_the_decoders_words(client):
     gm = Caller.found(client)
     page = client.get(f"/t/{gm.table}/copy?reach=x", headers={"Accept": "text/html", "Cookie": f"seats=s1~{gm.token}"})
     assert (page.status_code, "mistyped" in page.text, "Expected" in page.text) == (400, True, False)
+
+
+@pytest.mark.parametrize(("size", "filled", "is_labelled"), [(6, 0, False), (7, 0, True), (6, 7, True)])
+def test_a_track_that_is_drawn_as_a_number_beside_a_face_has_its_label(size, filled, is_labelled):
+    html = fragment("faces.html", "vitals", Sheet(vitals=[Track("Harm", filled, size)]))
+    assert ('<span class="unit">Harm</span>' in html) == is_labelled

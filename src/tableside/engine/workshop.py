@@ -10,6 +10,9 @@ from tableside.engine.content import Content
 from tableside.engine.library import Library
 from tableside.engine.seat_form import SeatForm
 
+# What a preview calls an entry whose name has not been typed yet.
+UNNAMED = "Not yet named"
+
 
 class Written(NamedTuple):
     """A struct that the workshop has read from a form, with the prefix that its fields' names start with."""

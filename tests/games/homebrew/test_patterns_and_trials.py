@@ -107,3 +107,24 @@ def test_a_spell_is_tried_by_a_magi_of_its_own_region(spell, cost):
     told = " ".join(line.text for line in tried(Workbench("moonlands"), list="spells", entry=spell).lines)
     assert f"casts {spell}." in told
     assert f"pays {cost} Energy: {10 - cost} Energy left." in told
+
+
+def test_a_trial_says_what_a_lasting_spell_does_on_its_later_turns():
+    t = Workbench("moonlands", spells=[{"name": "Mend", "points": 4, "effect": "restore", "strength": 2, "turns": 3}])
+    last = tried(t, list="spells", entry="Mend").lines[-1].text
+    assert last.endswith("“Mend, lasting” for 2 turns. Their sheet says: When your turn begins, recover 2 Energy.")
+
+
+@pytest.mark.parametrize(
+    ("key", "entry", "left"),
+    [("moves", "Curse", "Ogre still has “Burning” for 3 turns"), ("traits", "Burning", "“Burning” for 2 turns")],
+)
+def test_a_trial_says_how_long_a_trait_goes_on(key, entry, left):
+    burning = {"name": "Burning", "until": "turn", "turns": 3, "events": [{"on": "turn", "you": {"harm": 1}}]}
+    t = Workbench("custom", traits=[burning], moves=[{"name": "Curse", "target": {"give": "Burning"}}])
+    assert left in tried(t, list=key, entry=entry).lines[-1].text
+
+
+def test_the_preview_labels_a_counter_that_has_no_name_yet():
+    shown = drawn(Workbench("custom"), list="traits", name="Keen", counters=["+counters.1."])
+    assert shown.entry_preview.parts[0].label == "Not yet named"

@@ -14,6 +14,7 @@ from tableside.engine.keys import AT_NAME
 from tableside.engine.library import Library
 from tableside.engine.rolls import Band, Mod, Roll
 from tableside.engine.sheets import Element, Listing, Row
+from tableside.engine.workshop import UNNAMED
 from tableside.kit.homebrew.amounts import evaluate, sample
 from tableside.kit.homebrew.bonuses import Tally
 from tableside.kit.homebrew.counter_types import OwnCounter
@@ -40,7 +41,8 @@ def entry_preview(library: Library, entry: Content, others: list[Content], *, is
     found = [entry]
     for one in found:
         found += [*one.carried.traits, *one.carried.moves, *one.carried.counters] if isinstance(one, RuleSource) else []
-    shown = list({(type(one), one.name): one for one in [*found, *others]}.values())
+    named = (one if one.name else structs.replace(one, name=UNNAMED) for one in [*found, *others])
+    shown = list({(type(one), one.name): one for one in named}.values())
     parts: list[Element] = []
     if not isinstance(entry, OwnMove | Trait):
         parts.append(Listing("", [Row(entry.name, library.describe(entry))]))

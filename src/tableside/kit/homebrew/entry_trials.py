@@ -1,6 +1,6 @@
 """Trying an entry in the workshop: a sample character makes a real move, in a world that is then thrown away."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from random import Random
 from secrets import token_hex
@@ -27,7 +27,8 @@ from tableside.kit.homebrew.effect_types import Effects, Result, cost_now
 from tableside.kit.homebrew.entry_previews import usual_bands
 from tableside.kit.homebrew.held_traits import HeldTrait
 from tableside.kit.homebrew.move_types import OwnMove
-from tableside.kit.homebrew.trait_types import RULE_KEYS, Carried, RuleSource
+from tableside.kit.homebrew.sheets import trait_row
+from tableside.kit.homebrew.trait_types import RULE_KEYS, Carried, RuleSource, Trait
 
 PREFIX = "try."
 _SEED = f"{PREFIX}seed"
@@ -100,12 +101,23 @@ class Sandbox:
             for _ in range(_MOST_ANSWERS):
                 if not move_rules(self.context).is_hurt(self.context.world, self.hero):
                     self.send("own_move", {"move": hurting.name, "character": self.hero.id})
-        self.hero.traits.append(HeldTrait(name=rules.name, **{key: getattr(rules, key) for key in RULE_KEYS}))
+        kept = [*RULE_KEYS, *(("until", "turns") if isinstance(rules, Trait) else ())]
+        self.hero.traits.append(HeldTrait.of(Trait(name=rules.name, **{key: getattr(rules, key) for key in kept})))
         look_up, play = self.context.world.look_up(self.hero), self._play()
         costs = [one.cost for one in (*rules.carried.moves, *rules.bonuses, *rules.events)]  # type: ignore[attr-defined]
         for name, amount in (pair for cost in costs for pair in cost_now(cost, look_up).items()):
             if bound := find_or_add_counter(play, self.hero, name):
                 bound.set(max(bound.value, bound.counter.least + amount))
+
+    def what_goes_on(self) -> Iterator[Line]:
+        """Yield a line for each trait that has not run out, or that acts on every turn. A trial plays only one."""
+        for character in self.context.world.characters:
+            for trait in character.traits:
+                if (trait.until and not trait.is_forward) or any("turn" in one.on for one in trait.events):
+                    row = trait_row(self.context.library, trait)
+                    held = " ".join([f"{character.name} still has “{trait.name}”", *row.tags])
+                    rules = row.text and f" Their sheet says: {row.text}"
+                    yield Line(text=f"This goes on. {held.replace(' your ', ' their ')}.{rules}")
 
 
 def _rules_to_try(library: Library, entry: Content) -> RuleSource | None:
@@ -195,7 +207,8 @@ def read_trial(form: SeatForm, library: Library, attempt: Attempt) -> Trial:
             shown = sandbox.preview(action, args | missing | {JUST_CHANGED: used})
         button.choices = [Choice(token_hex(4), shown.button if shown.rolls else attempt.verb)]
         sent = {one.name: one.value for one in shown.fields if one.value is not None}
-        lines = [] if seed == _NOT_ROLLED or shown.problems else sandbox.send(action, sent, seed)
+        is_sent = seed != _NOT_ROLLED and not shown.problems
+        lines = [*sandbox.send(action, sent, seed), *sandbox.what_goes_on()] if is_sent else []
     except Refusal as refusal:
         return Trial(button, f"This cannot be tried yet. {refusal.message}")
     for field in (one for one in shown.fields if one.name == used):

@@ -237,10 +237,17 @@ def make_move(
     whom = listed_briefly([one.name for one in [target, *targets] if one and one is not mover], most=12)
 
     def announce_and_pay(play: Play[Any]) -> None:
-        if roll is None or roll.versus:
-            play.say(f"{mover.name} uses {move.name}{' on ' + whom if whom else ''}.")
         # If the move has effects before its roll, its cost is not refunded when the roll is cancelled.
         is_only_a_roll = roll and not (chosen or any(move.unconditional_effects().effects()))
+        # A card shows whatever comes before a roll above the roll's title, so the move must be named there too.
+        has_lead = mover.visibility == "shown" and (form.costs or not is_only_a_roll)
+        news = f"{mover.name} uses {move.name}{' on ' + whom if whom else ''}."
+        if roll and whom and not roll.versus:
+            roll.attempt = f"{roll.label} → {whom}"
+        if roll is None or roll.versus or has_lead:
+            play.say(news)
+        elif whom:
+            play.say(news, attempt=roll.attempt)
         for terms in owed:
             terms.pay(play, roll.receipt if roll and is_only_a_roll else "")
 
@@ -272,9 +279,6 @@ def make_move(
         play.say(f"{mover.name} tries {move.name}{' on ' + whom if whom else ''}, but it does not work.")
         play.say(obstacle, gm_only=True)
         return []
-    if roll and whom and not roll.versus:
-        roll.attempt = f"{roll.label} → {whom}"
-        play.say(f"{mover.name} uses {move.name} on {whom}.", attempt=roll.attempt)
     if group:
         play.say(f"{mover.name} leads {listed(one.name for one in group)} in {move.name}.")
     if copies:

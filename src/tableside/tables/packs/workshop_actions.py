@@ -16,7 +16,7 @@ from tableside.engine.pack_lists import plural, singular
 from tableside.engine.renaming import Renaming
 from tableside.engine.secret_entries import secrets
 from tableside.engine.text import capital, fold, listed, listed_briefly
-from tableside.engine.workshop import Written
+from tableside.engine.workshop import UNNAMED, Written
 from tableside.tables.commands.command import Command, TableForm
 from tableside.tables.packs.pack_actions import (
     HOW_TO_RESTORE,
@@ -234,7 +234,7 @@ def write_entry(form: TableForm) -> None:
         is_sound = all(
             isinstance(one, Missing) and (one.field or "").endswith(("name", "text")) for one in form.problems
         )
-        shown = structs.replace(new[-1], name=entry.name or "Not yet named")
+        shown = structs.replace(new[-1], name=entry.name or UNNAMED)
         is_sound = is_sound and not _has_faults(library, written)
         form.entry_preview = workshop_of(table).preview(library, shown, new[:-1], is_sound=is_sound)
         form.entry_preview.trial = workshop_of(table).read_trial(form, library, shown) if is_sound else None

@@ -1,7 +1,7 @@
 // Opening an action's form over the page, and showing what the server has to tell.
 import { argsOf as argsOfButton, byId, onPress, toast, whileBusy } from "./common.js";
 import { borrowWords, formKey, handBackWords, isAsSent, rescueEdit, unsavedEdits } from "./drafts.js";
-import { argsOf, arrange, fetchForm, newState } from "./forms.js";
+import { argsOf, arrange, fetchForm, followTable, newState } from "./forms.js";
 import { recall, remember } from "./memory.js";
 import { parse } from "./morph.js";
 import "./safety_pause.js";
@@ -112,6 +112,8 @@ async function closeIfGone() {
 }
 
 document.addEventListener("refreshed", closeIfGone);
+// A form that holds a whole file is too big to send at every change.
+document.addEventListener("refreshed", () => dialog.querySelectorAll("form:not(:has([data-fills]))").forEach(followTable));
 for (const name of ["refused", "refreshed"]) document.addEventListener(name, rescueEdits);
 addEventListener("pageshow", rescueEdits);
 new MutationObserver(() => dialog.open && lacks(dialog, opened.state.typed) && rescueEdits()).observe(dialog, { childList: true, subtree: true });

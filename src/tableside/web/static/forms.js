@@ -14,7 +14,9 @@ const states = new WeakMap();
 export const newState = (key, args) => ({ ...formDraft(key, args), version: 0, drawing: null, timer: null });
 
 async function draw(action, args) {
-  return parse(await postOrGiveUp(`${tablePath}/form`, { action, args })).firstElementChild;
+  const form = parse(await postOrGiveUp(`${tablePath}/form`, { action, args })).firstElementChild;
+  form.dataset.offered = [...form.querySelectorAll("[data-kind^=pick], [data-loose]")].map((one) => one.textContent).join();
+  return form;
 }
 
 // Fetch a form for a state. Call `arrange` once it is on the page.
@@ -92,6 +94,41 @@ export function redraw(form) {
     () => {},
   );
   return state.drawing;
+}
+
+// The table has changed. Show the choices that there are now, and keep all that has been entered.
+export async function followTable(form) {
+  const state = states.get(form);
+  const turn = (state.following = {});
+  await state.drawing;
+  const { chosen, typed, version } = state;
+  const fresh = await draw(form.dataset.do, chosen).catch(() => null);
+  if (!fresh || !form.isConnected || turn !== state.following || state.isSending || state.timer) return;
+  if (version !== state.version) return followTable(form);
+  if (fresh.dataset.offered === form.dataset.offered) return;
+  const fields = fieldsOf(form);
+  const twin = (part) => fresh.getRootNode().getElementById(part.id);
+  // A default that has been seen must not give way to another.
+  const moved = fields.find((one) => chosen[one.dataset.field] === undefined && !("stored" in one.dataset) && twin(one) && `${valueOf(twin(one))}` !== `${valueOf(one)}`);
+  if (moved) {
+    chosen[moved.dataset.field] = valueOf(moved) ?? "";
+    return followTable(form);
+  }
+  const focused = document.activeElement;
+  const isInUse = (field) => typed.includes(field.dataset.field) || (field.contains(focused) && !field.matches("[data-kind^=pick]"));
+  const lost = fields.filter((field) => !twin(field));
+  // The server's form ends at a choice that has gone, but the later fields must not vanish under someone's hands.
+  if (lost.some(isInUse) || (lost.length && fresh.querySelector(".field .problem:not(:empty)"))) {
+    for (const part of [...fields, form.querySelector("[data-loose]")].filter(twin)) update(part, twin(part), true);
+    // So that the next change to the table is followed, even if it puts everything back.
+    delete form.dataset.offered;
+  } else {
+    // A cost or an audience that has changed must still be agreed to.
+    for (const name of ["terms", "readers"]) fresh.dataset[name] = form.dataset[name];
+    update(form, fresh, true);
+    arrange(form);
+  }
+  if (focused !== document.activeElement) (focused.isConnected ? focused : (byId(focused.id) ?? form.querySelector(".send .primary:not([hidden])"))).focus({ preventScroll: true });
 }
 
 // Wait until the form shows all that has been entered.
