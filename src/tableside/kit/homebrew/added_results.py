@@ -1,9 +1,12 @@
 """Showing, on a roll's form, the results that the roller's traits could add to it."""
 
+import threading
 from typing import Any
 
+from cachetools import LRUCache, cached
 from msgspec import structs
 
+from tableside.engine.encoding import to_json
 from tableside.engine.endings import why_behind
 from tableside.engine.forms import Form
 from tableside.engine.rolls import Band, Roll
@@ -15,6 +18,7 @@ from tableside.kit.homebrew.dangers import warn_of_dangers
 from tableside.kit.homebrew.effect_types import NOTHING, Result
 from tableside.kit.homebrew.effect_wording import consequence_in_words
 from tableside.kit.homebrew.events import added_results
+from tableside.kit.homebrew.move_rules import MoveRules
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.pack_terms import ANY
 from tableside.kit.homebrew.participants import Participants
@@ -24,6 +28,8 @@ from tableside.kit.homebrew.secrecy import Secrets, library_for_wording
 from tableside.kit.homebrew.secret_wording import HIDDEN_CONDITION
 from tableside.kit.homebrew.usage_terms import Promised
 from tableside.kit.homebrew.wording import with_terms
+
+_RESULTS_CACHED = 256
 
 
 def read_optional_target(form: Form[Any], roller: KitCharacter, likely: list[KitCharacter]) -> KitCharacter | None:
@@ -52,19 +58,25 @@ def _read_missing_target(form: Form[Any], roller: KitCharacter, roll: Roll) -> N
     """
     if roll.target or any(field.name == "target" for field in form.fields):
         return
-    game = move_rules(form.context)
     for _, added in added_results(roller, roll):
-        as_move = OwnMove(name="", needs=added.needs, results=[added])
-        if game.needs_target(as_move):
-            likely = (
-                form.world.friends_of(roller)
-                if as_move.is_helpful("target", form.library)
-                else form.world.foes_of(roller)
-            )
+        if _needs_target(move_rules(form.context), added):
+            world, is_helpful = form.world, _as_move(added).is_helpful("target", form.library)
+            likely = world.friends_of(roller) if is_helpful else world.foes_of(roller)
             # Picking a lock should not start out aimed at someone, only because a result is on every roll.
             is_general = fold(ANY) in map(fold, added.on)
             roll.target = id_of(read_optional_target(form, roller, [] if is_general else list(likely)))
             return
+
+
+def _as_move(added: AddedResult) -> OwnMove:
+    """Return a nameless move whose only result is this one."""
+    return OwnMove(name="", needs=added.needs, results=[added])
+
+
+@cached(LRUCache(_RESULTS_CACHED), key=lambda game, added: (type(game), to_json(added)), lock=threading.Lock())
+def _needs_target(game: MoveRules[Any], added: AddedResult) -> bool:
+    """Whether an added result needs a target. It is cached, because every roll asks."""
+    return game.needs_target(_as_move(added))
 
 
 def _chance_in_words(roll: Roll, added: AddedResult, band: Band) -> str:

@@ -61,7 +61,7 @@ class BoundCounter(NamedTuple):
         """The key of the value in `counts`. It may be another spelling of the counter's name, or a former name."""
         if (name := self.counter.name) in self.counts or not self.counts:
             return name
-        return next((key for key in self.counts if self.counter.is_called(key)), name)
+        return next(filter(self.counter.is_called, self.counts), name)
 
     @property
     def value(self) -> int:

@@ -49,8 +49,10 @@ def _apply_maximum(
     `character` is None for a clock.
     """
     counter, value = bound.counter, bound.value
-    is_cut = bound.counts.get(bound.key, value) > value
-    bound.set(value)
+    stored = bound.counts.get(bound.key)
+    is_cut = stored is not None and stored > value
+    if stored is not None or isinstance(counter, Clock):
+        bound.set(value)
     if (top := counter.top) is None:
         return
     is_filled = value == top < not_reached.get(counter.name, top)

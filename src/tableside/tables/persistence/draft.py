@@ -122,7 +122,7 @@ class TableDraft:
         self._state: AnyState | None = None
         self._listings: dict[str, Any] = {}
         # A context refers to its draft. If the draft held it too, only the garbage collector could free the state.
-        self._contexts = WeakValueDictionary[tuple[str, bool], SeatContext[Any]]()
+        self._contexts: WeakValueDictionary[tuple[str, bool], SeatContext[Any]] = WeakValueDictionary()
 
     @property
     def state(self) -> AnyState:
