@@ -69,9 +69,9 @@ class AttemptStep(OutcomeStep[Campaign]):
 def why_no_move(form: Form[Campaign], hero: Hero) -> str | None:
     """Return the reason that the hero cannot make a Move now, or None if they can.
 
-    Use this for the hero who makes a Move. It combines `Campaign.why_out` (they are Taken Out or dead) and
-    `Form.why_held` (they must answer a question first). For the character whom something is done to, use `why_behind`,
-    which protects one who is still finishing the previous scene. Fellowship does not use `why_harm_pending`.
+    They cannot if they are Taken Out or dead, or if a question holds them, as an unpaid price does. Damage that is
+    still to be marked does not stop a Move. An action that heals must check for that itself, as Feast does. For the
+    character whom something is done to, use `why_behind`.
     """
     if hero.status != "active" and not hero.behind:
         return form.world.why_out(hero)
@@ -81,7 +81,7 @@ def why_no_move(form: Form[Campaign], hero: Hero) -> str | None:
 def read_hero(form: Form[Campaign]) -> Hero:
     """Ask which of the sender's heroes in this scene makes the Move. Refuses if none can.
 
-    A hero cannot if they are Taken Out or dead, or must answer a question first.
+    See `why_no_move` for who cannot.
     """
     return form.actor(form.world.living(), why_not=lambda hero: why_no_move(form, hero), none="You have no hero.")
 

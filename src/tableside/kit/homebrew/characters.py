@@ -48,7 +48,8 @@ class Spent(Struct):
 
     It is "Dash move" for a move called Dash. For a rule source called Lucky it is "Lucky bonus 0", "Lucky result 0" or
     "Lucky event 0", where the number is an index in its `bonuses`, `results` or `events`. A game may add a prefix,
-    and a borrowed reaction's key starts with its lender's id. Terms that are checked in secret add " hidden".
+    and a borrowed reaction's key starts with its lender's id. Terms that are checked in secret add " hidden". A game's
+    own action can use any other text, such as its name.
     """
     per: Period
     """The period at whose end the use comes back."""

@@ -126,9 +126,8 @@ def _renamed(label: str, value: str, renamed: Renamed, now: dict[str, str]) -> t
     def with_names_replaced(words: str) -> str:
         return re.sub(rf"\b{re.escape(renamed.old)}\b", lambda _: renamed.new, words)
 
-    return label if label in now else with_names_replaced(label), value if now.get(
-        label
-    ) == value else with_names_replaced(value)
+    is_same_value = now.get(label) == value
+    return label if label in now else with_names_replaced(label), value if is_same_value else with_names_replaced(value)
 
 
 def _without(fact: str, other: str) -> str:
