@@ -22,8 +22,6 @@ NOT_PLAYED |= {"open_thread", "close_thread", "rename_thread"}
 NOT_PLAYED |= {"push_subscribe", "push_unsubscribe"}
 # The clock stands still in a walk, so these would hold its notifications for good.
 NOT_PLAYED |= {"quiet_hours", "days_off"}
-# This would stop the players for the rest of the walk.
-NOT_PLAYED |= {"safety_pause"}
 RARE = {"remove", "cancel", "retire", "house_rules", "correct", "assign", "hand_over", "show", "end_fight", "away"}
 
 

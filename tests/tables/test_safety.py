@@ -110,20 +110,3 @@ def test_the_list_has_a_limit(t):
     for number in range(100):
         t.ann.send("avoid_subject", {"subject": f"Subject {number}"})
     assert "at most 100 subjects" in t.ben.refused("avoid_subject", subject="One more").message
-
-
-def test_in_a_pause_players_can_talk_but_only_the_gm_can_play(t):
-    t.gm.do("add_enemy", enemy="Wolf")
-    t.gm.do("call_check", characters=["Wren"], stakes="A door")
-    t.ann.do("safety_pause")
-    for seat, action, args in [
-        (t.ann, "attack", {"target": "Wolf"}),
-        (t.ann, "roll", {"expression": "2d6"}),
-        (t.ann, "post", {"text": "I hit it for [[1d6]]"}),
-        (t.ben, "answer", {"question": t.ben.question().id, "default": True}),
-    ]:
-        assert "Someone has asked for a pause" in seat.refused(action, **args).message
-    t.ann.do("post", text="Can we leave the wolf out?")
-    t.gm.do("remove", characters=["Wolf"])
-    t.gm.do("safety_resume")
-    t.ann.send("roll", {"expression": "2d6"})

@@ -11,7 +11,7 @@ from tableside.tables.commands.agreement import AGREEMENT_ARGS, Agreement
 from tableside.tables.commands.catalog import GROUPS_LISTED_LAST, TABLE_ACTIONS
 from tableside.tables.commands.command import Command
 from tableside.tables.commands.handlers import Handler, TableHandler
-from tableside.tables.commands.rules_handlers import RulesHandler, rules_handlers, without
+from tableside.tables.commands.rules_handlers import rules_handlers, without
 from tableside.tables.notifications import digests, mentions, subscriptions
 from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.threads import threads
@@ -53,26 +53,15 @@ def _handler_for(table: TableDraft, seat: Seat, id: str) -> Handler:
     return handler
 
 
-def _check_not_paused(command: Command) -> None:
-    """Raise `Refusal` if a player sends a command during a safety pause. Call it only for one that plays the game."""
-    if command.table.meta.pace.safety_pause and not command.seat.gm:
-        raise Refusal("Someone has asked for a pause. You can post, but rolls and moves wait until the GM resumes.")
-
-
 def run(command: Command, args: Args) -> None:
     """Run a command's action on its table, and fill in its entry. `finish` then logs it.
 
-    Raises `Refusal`, also if the cost, warnings or readers are not those that the sender previewed, or if a player
-    plays or rolls during a safety pause. It records on the command whether it counts as a reply to a post.
+    Raises `Refusal`, also if the cost, warnings or readers are not those that the sender previewed. It records on the
+    command whether it counts as a reply to a post.
     """
     handler, own_args = _handler_for(command.table, command.seat, command.entry.action), without(args, *AGREEMENT_ARGS)
     agreement = Agreement(command, args, lambda: handler.preview(command.table, command.seat, own_args, "preview"))
-    if handler.action.is_play or (isinstance(handler, RulesHandler) and not handler.action.minor):
-        _check_not_paused(command)
-    last_roll = command.table.meta.last_roll
     handler.send(command, own_args)
-    if command.table.meta.last_roll != last_roll:
-        _check_not_paused(command)
     agreement.check(command)
     if handler.action.anonymous:
         command.make_anonymous()

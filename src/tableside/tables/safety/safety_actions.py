@@ -17,7 +17,7 @@ _KINDS: dict[SubjectKind, str] = {
 
 @action("Pause the game", icon="circle-pause", anonymous=True, keywords="safety x-card stop break uncomfortable")
 def safety_pause(form: TableForm) -> None:
-    """Every screen shows that someone has asked for a pause, and rolls, moves and deadlines stop until the GM resumes.
+    """Every screen shows that someone has asked for a pause, and deadlines stop until the GM resumes.
 
     Nobody is told who asked, and you do not have to give a reason.
     """
