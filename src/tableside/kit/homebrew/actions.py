@@ -125,9 +125,9 @@ def _adjustable(form: KitForm, character: KitCharacter | None) -> list[BoundCoun
 
 
 def _keep_to_its_readers(form: KitForm, counter: OwnCounter) -> None:
-    """Log a change to a clock that was set in private only for its readers.
+    """Narrow the form's readers to those of a clock that was set in private, so that only they see the change.
 
-    If a private scene changes a clock that everyone sees, say so on the form instead.
+    If a private scene changes a table clock that everyone sees, add a note about that to the form instead.
     """
     readers = audience_of(form.world, counter.name)
     if readers.is_private:

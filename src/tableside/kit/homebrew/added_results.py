@@ -35,7 +35,8 @@ _RESULTS_CACHED = 256
 def read_optional_target(form: Form[Any], roller: KitCharacter, likely: list[KitCharacter]) -> KitCharacter | None:
     """Ask for a target, or for nobody, when only the roller's traits need one. Return the character or None.
 
-    Anyone else in play can be picked. The first valid one of `likely` is the default.
+    Anyone else in play can be picked, unless they have an unanswered question from an earlier scene. The default is the
+    first of `likely` who can be picked.
     """
     world = form.world
     others = {one.id: one for one in [*likely, *world.in_play()] if one is not roller}

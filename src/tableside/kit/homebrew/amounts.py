@@ -150,7 +150,10 @@ def evaluate_pool(dice: str, look_up: LookUp, more: int = 0) -> tuple[str, bool]
 
 @lru_cache(maxsize=1024)
 def _evaluate_pool_text(dice: str, more: int) -> tuple[str, bool]:
-    """Do the work of `evaluate_pool`, for dice that have no names left in them."""
+    """Evaluate dice that have no names left in them, with `more` added to the first die count, which stops at 0.
+
+    Return their notation, and whether that count is 0. Raises `DiceError`.
+    """
     text, count = _without_brackets(dice), 1
     if first := _FIRST_COUNT.search(text):
         count = max(0, int(first[1].replace("~", "-") or 1) + more)
@@ -195,7 +198,7 @@ def _evaluate_text(text: str) -> Evaluated:
 
 
 def _summed(found: re.Match[str]) -> str:
-    """Return a run of added numbers as one, such as "+2", or nothing if they come to 0."""
+    """Return a matched run of added numbers as one, such as "+2", or "" if they come to 0."""
     total = sum(map(int, re.findall("[-+][0-9]+", found[0].replace(" ", ""))))
     return f"{total:+}" if total else ""
 
@@ -217,7 +220,7 @@ def refers_to(amount: object, name: str) -> bool:
 
 
 def sample(name: str, is_targets: bool) -> int:
-    """Return the same ordinary value for every name. This is the `LookUp` for checking and previewing amounts."""
+    """Return 3 for every name. This is the `LookUp` for checking and previewing amounts."""
     return _SAMPLE
 
 

@@ -75,6 +75,7 @@ class Bonuses:
         promised: Promised | None = None,
         receipt: str = "",
     ) -> None:
+        """Calculate the totals at once, and reserve the costs in `promised`. Nothing is paid until `pay` is called."""
         self._world, self._roll_context, self._ticked, self._receipt = world, roll_context, ticked, receipt
         # A roll of pure chance or for an amount gets no bonus on "any" roll and does not count as a turn.
         self._kinds = list(roll_context.on) if roll_context else []
@@ -331,6 +332,7 @@ def _is_luck_or_amount(world: AnyKitWorld, roll_context: RollContext) -> bool:
 
 
 def _lasts_one_roll(rule_source: RuleSource) -> bool:
+    """Whether this is a trait that a character has gained directly, and whose `until` is "roll"."""
     return isinstance(rule_source, HeldTrait) and rule_source.until == "roll"
 
 

@@ -183,7 +183,7 @@ def drop_traits(play: Play[Any], character: KitCharacter, is_over: Callable[[Hel
 def give_next_roll_bonus(
     play: Play[Any], character: KitCharacter, amount: int, source: str, *, is_secret: bool = False
 ) -> None:
-    """Give a character a bonus on their next roll, named after its `source`. Several such bonuses add up.
+    """Give a character a bonus on their next roll, named after its `source`, and log it. Several such bonuses add up.
 
     If `is_secret`, the log and the sheet do not show the amount.
     """

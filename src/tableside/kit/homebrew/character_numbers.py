@@ -78,6 +78,7 @@ class Numbers:
 
     @cached_property
     def _passive_bonuses(self) -> Counter[str]:
+        """The totals of the character's passive bonuses and gear, by the folded name of the stat or number."""
         return self._character.passive_bonuses()
 
     def _plain(self, name: str, is_targets: bool) -> int | str:

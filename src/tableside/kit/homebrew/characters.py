@@ -123,12 +123,16 @@ class KitCharacter(Character, kw_only=True):
     def active_rule_sources(self) -> Iterable[RuleSource]:
         """Return the game's own things on this sheet whose rules apply now, such as abilities and gear in hand.
 
-        Each game overrides this.
+        By default there are none.
         """
         return ()
 
     def copies(self) -> Iterable[Content]:
-        """Return every copy of a pack entry on this sheet, whether or not its rules apply now."""
+        """Return this sheet's copies of pack entries, whether or not their rules apply now.
+
+        Those are its origins, traits, learned moves and counters, and the kinds of its named copies, but not its
+        bonuses on the next roll. A game adds its own, such as gear.
+        """
         return [
             *self.origins,
             *(one for one in self.traits if not one.is_forward),
@@ -138,37 +142,46 @@ class KitCharacter(Character, kw_only=True):
         ]
 
     def rename_game_fields(self, spell: Callable[[Topics, str], str]) -> None:
-        """Update any entry names that the game stores elsewhere on the sheet. `spell` maps an old name to the new."""
+        """Do nothing. A game that stores entry names elsewhere on the sheet overrides this to update them.
+
+        `spell` maps an old name to the new.
+        """
 
     def own_numbers(self) -> dict[str, int]:
-        """Return the character's stats, and any other numbers that bonuses do not change, by name."""
+        """Return the character's stats, and any other numbers that bonuses do not change, by name.
+
+        By default there are none.
+        """
         return {}
 
     def full_numbers(self) -> dict[str, int]:
-        """Return the character's numbers before harm has lowered any. A counter's size is calculated from these."""
+        """Return the character's numbers before harm has lowered any. A counter's size is calculated from these.
+
+        By default they are the same as `own_numbers`.
+        """
         return self.own_numbers()
 
     def is_raised_by_bonuses(self, name: str) -> bool:
-        """Whether a bonus on the named number raises the number itself, and not only rolls of it."""
+        """Whether a bonus on the named number raises the number itself, and not only rolls of it. By default, False."""
         return False
 
     def number_formulas(self) -> Mapping[str, str]:
-        """Return the formula of each of the character's numbers that has one, by the number's name."""
+        """Return the formula of each of the character's numbers that has one, by name. By default there are none."""
         return {}
 
     def quantity_of(self, gear: str) -> int:
-        """Return how much of the named gear the character has. A game with gear overrides this."""
+        """Return 0. A game with gear overrides this to return how much of the named gear the character has."""
         return 0
 
     def remove_gear(self, gear: str, quantity: int) -> None:
-        """Take away this much of the named gear, or as much as the character has. Nothing is logged."""
+        """Do nothing. A game with gear overrides this to take away up to this much of it, without logging that."""
 
     def numbers_from_gear(self) -> dict[str, int]:
-        """Return what their gear adds to numbers such as Weight, by the number's folded name."""
+        """Return what their gear adds to numbers such as Weight, by folded name. By default it adds nothing."""
         return {}
 
     def stat_names(self) -> Sequence[str]:
-        """Return the names of the stats that the character can roll. Only custom games use this."""
+        """Return no names. A custom game overrides this to name the stats that the character can roll."""
         return ()
 
     @cached_while_read_only
@@ -337,7 +350,10 @@ class KitCharacter(Character, kw_only=True):
         return [(counter, at) for counter, (_, at) in zip(sized, written, strict=True)]
 
     def idle_counters(self) -> Iterable[BoundCounter]:
-        """Return the counters of things that are not in use now, but that still reset when a period ends."""
+        """Return the counters of things that are not in use now, but that still reset when a period ends.
+
+        By default there are none.
+        """
         return ()
 
     def uses_left(self, what: str, uses: Uses) -> int:
@@ -354,9 +370,11 @@ class KitCharacter(Character, kw_only=True):
 
     @same_for_equal()
     def _passive_bonuses(self, only: tuple[str, ...], sizes_with_bonuses: bool) -> dict[str, int]:
-        """Do the work of `passive_bonuses`.
+        """Sum the passive bonuses whose conditions are met, and `numbers_from_gear`, by folded name, within the `cap`.
 
-        If `sizes_with_bonuses` is false, bonuses see counters that are sized without bonuses, which avoids a loop.
+        If `only` is not empty, gear's numbers are left out, and just the bonuses on those names are summed, under the
+        first. If `sizes_with_bonuses` is false, bonuses see counters that are sized without bonuses, which avoids a
+        loop.
         """
         rule_sources = self.rule_sources()
         plain = {} if only else self.numbers_from_gear()

@@ -30,9 +30,10 @@ class HomebrewContent(ContentRules[W]):
         """
 
     def counters_not_saved(self, world: W, entry: Content) -> list[str]:
-        """Return the titles of a hero's counters that have changed since the start and are not in the entry's `counts`.
+        """Return the titles of the counters whose values would be lost if a hero were saved as `entry`.
 
-        The counters of named copies are never there.
+        The hero is the one with the entry's name. A counter is listed if it differs from its start, and either belongs
+        to a named copy or is not in the entry's `counts`. With no such hero, or no `CharacterTemplate`, there are none.
         """
         hero = next((one for one in world.characters if one.hero and one.name == entry.name), None)
         if not (isinstance(entry, CharacterTemplate) and isinstance(hero, KitCharacter)):
@@ -42,7 +43,7 @@ class HomebrewContent(ContentRules[W]):
         return [bound.title for bound in [*lost, *hero.counters_of_copies()] if bound.value != bound.counter.first]
 
     def fit_sheets(self, play: Play[W]) -> None:
-        """Give this scene's sheets the stats and fields that the packs define. Only custom games need this."""
+        """Do nothing. A custom game overrides this to give this scene's sheets its packs' stats and fields."""
 
     def follow_changes(self, play: Play[W], before: Library, renamed: Renaming | None) -> None:
         """Update every sheet and loose item in all scenes after the library has changed, and log which sheets changed.
@@ -56,9 +57,10 @@ class HomebrewContent(ContentRules[W]):
         sheet_updates.refit(play, renamings)
 
     def merge_counters(self, merged: W, old: W, new: W, later: W, allow_debt: bool, /) -> list[Consequence]:
-        """Add up two changes to each counter and clock in `merged`, and return functions that apply the consequences.
+        """For each counter or clock that changed from `old` to `new`, set it in `merged` to `later` plus that change.
 
-        See `merging.merge_counters`.
+        Return functions that log the new values and start any effects. Raises `TooLate` if a counter would fall below
+        its minimum, unless `allow_debt` is set.
         """
         return merging.merge_counters(merged, old, new, later, allow_debt)
 
@@ -71,7 +73,7 @@ class HomebrewContent(ContentRules[W]):
         return [*clock_panels(context), *table_panels(context)]
 
     def suggestions(self, context: SeatContext[W]) -> list[Offer]:
-        """Return the GM's button for adding the NPCs from the latest roll on a random table, if it has any."""
+        """Return the GM's button for adding the NPCs from this scene's latest roll on a random table, if it has any."""
         return table_suggestions(context)
 
     def without_secrets(self, sheet: dict[str, Any]) -> dict[str, Any]:

@@ -72,6 +72,7 @@ class OwnCounter(Content, kw_only=True, omit_defaults=True):
     ranks: Ranks = {}
 
     def former_names(self) -> Sequence[str]:
+        """Return the names in its `was` key."""
         return self.was
 
     def local_names(self, library: Library) -> Sequence[str]:
@@ -155,6 +156,7 @@ class OwnCounter(Content, kw_only=True, omit_defaults=True):
                 yield f"{key}: this can use the character’s own stats, but not {found[0]}. {_USE_A_BONUS}"
 
     def summary(self) -> str:
+        """Return its description as the pack wrote it, without its rules."""
         return self.text
 
     def rules_in_words(self, library: Library) -> Iterable[str]:

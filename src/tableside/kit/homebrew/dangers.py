@@ -128,7 +128,10 @@ def could_put_out(world: AnyKitWorld, parties: Participants, possible: Sequence[
 def _at_worst(
     world: AnyKitWorld, parties: Participants, what: Consequence, seen: tuple[str, ...] = ()
 ) -> Iterator[EffectsOnCharacter]:
-    """Yield all the effects that a consequence could have, with those of the moves that it leads to without a roll."""
+    """Yield all the effects that a consequence could have, taking every condition to be met.
+
+    That includes the moves that it leads to without a roll, up to two moves ahead. `seen` names those already followed.
+    """
     for applied in parties.each(world, what, at_worst=True):
         yield applied
         for move in world.library.named(OwnMove, applied.effects.then if len(seen) < _MOST_FORESEEN else ()):

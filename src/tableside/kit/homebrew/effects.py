@@ -288,8 +288,8 @@ def _has_secret_condition(world: AnyKitWorld, parties: Participants, what: Conse
 def apply_choices(play: Play[Any], parties: Participants, choices: Sequence[Choice]) -> Steps:
     """Apply the choices that a player has picked, and return the steps that follow.
 
-    Only secret conditions are checked here. If one is not met, the log says that the choice does not work. Either way,
-    the player can no longer undo the command.
+    Only secret conditions are checked here. If one is not met, the log says that the choice does not work. Once a
+    secret condition has been checked, the player can no longer undo the command.
     """
     if not choices:
         return []
@@ -330,9 +330,9 @@ class ApplyResult(Step[Any], tag="own.bring_about"):
         return list(filter(None, [self.parties.you]))
 
     def run(self, play: Play[Any]) -> Steps:
-        """Log the result's text, apply its effects, and return the steps that follow, including any choice.
+        """Log the result's text unless `is_told`, apply its effects, and return the steps that follow.
 
-        If `is_secret`, only the GM sees the text, and no choice is offered.
+        They include any choice. If `is_secret`, the text is logged for the GM alone, and no choice is offered.
         """
         if self.is_secret:
             play.say(self.result.text, gm_only=True)

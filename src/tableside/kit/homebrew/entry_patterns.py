@@ -48,7 +48,10 @@ def _rolled(library: Library, *results: dict[str, Any]) -> OwnMove:
 
 
 def _move_patterns(library: Library) -> list[Pattern]:
-    """Return the patterns for a new move. The first is the default, and has as many results as the game's moves."""
+    """Return the patterns for a new move.
+
+    The first is the default. It has three results if the game's moves usually have more than two, and otherwise two.
+    """
     yes, no = {"text": "You do it."}, {"text": "It goes wrong."}
     three = Pattern(
         "Three results: yes, yes but, and no", _rolled(library, yes, {"text": "You do it, at a price."}, no)

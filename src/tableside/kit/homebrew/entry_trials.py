@@ -56,6 +56,7 @@ class Sandbox:
     """A world of a game with one hero and one foe, which belongs to no table."""
 
     def __init__(self, game: Any, library: Library) -> None:
+        """Start a new state, and add a sample hero and a foe to it by sending the game's own actions as the GM."""
         self.context: SeatContext[Any] = SeatContext(game, game.new_state(), library, _GM, [_GM])
         self._random = Random(0)
         has_ready_hero = not self.preview("take_ready", {}).problems
@@ -90,9 +91,9 @@ class Sandbox:
         return lines
 
     def give(self, rules: RuleSource) -> None:
-        """Give the hero some rules, and enough of each counter to pay for every one of them once.
+        """Give the hero some rules as a trait, and enough of each counter to pay for any one of them.
 
-        If they can heal, the hero is hurt first.
+        If one of the moves in those rules heals, the hero is hurt first.
         """
         if any(isinstance(part, Effects) and part.heal for move in rules.carried.moves for part in within(move)):
             hurting = OwnMove(name="An earlier hurt", you=Effects(harm=1))
@@ -110,7 +111,10 @@ class Sandbox:
                 bound.set(max(bound.value, bound.counter.least + amount))
 
     def what_goes_on(self) -> Iterator[Line]:
-        """Yield a line for each trait that has not run out, or that acts on every turn. A trial plays only one."""
+        """Yield a line for each trait that a character has gained, and that is temporary or acts on every turn.
+
+        A trial plays only one turn, so these lines say what would go on. Bonuses on the next roll are left out.
+        """
         for character in self.context.world.characters:
             for trait in character.traits:
                 if (trait.until and not trait.is_forward) or any("turn" in one.on for one in trait.events):
@@ -183,7 +187,11 @@ def _with_prefix(shown: Preview) -> Preview:
 
 
 def read_trial(form: SeatForm, library: Library, attempt: Attempt) -> Trial:
-    """Return the trial of an entry, as far as the form's arguments have taken it."""
+    """Return the trial of an entry, as far as the form's arguments have taken it. The table is not touched.
+
+    At first it is only a "Try it" button. The next press shows a sample hero's form, and later ones also send that form
+    in a new `Sandbox` and show its log. A refusal there becomes the trial's message.
+    """
     seed = str(form.args.get(_SEED) or "")
     button = Field(name=_SEED, label="Try it", kind="pick", look="button", value=seed)
     if not seed:

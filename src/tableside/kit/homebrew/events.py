@@ -72,9 +72,11 @@ class OfferReactions(Step[Any], tag="own.offering"):
         return [self.character]
 
     def with_marks(self, rewrite: Callable[[str], str]) -> Self:
+        """Return a copy of this step with `rewrite` applied to each mark in `done`."""
         return structs.replace(self, done=list(map(rewrite, self.done)))
 
     def _opening(self, world: AnyKitWorld) -> Opening:
+        """Return the `Opening` in which the character can react to the event, given the marks in `done`."""
         return Opening(world, world.character(self.character), world.find(self.other), self.event, self.done)
 
     def ask(self, world: AnyKitWorld) -> Ask | None:

@@ -28,7 +28,7 @@ Harms = Callable[[Effects], Sequence[int | str]]
 
 
 def plain_harm(effects: Effects) -> Sequence[int | str]:
-    """Count only the effect `harm`."""
+    """Return the amount of the effect `harm`, in a list. This is the default `Harms`."""
     return [effects.harm]
 
 

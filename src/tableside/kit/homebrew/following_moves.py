@@ -127,7 +127,8 @@ class FollowingMove(Step[Any], tag="own.following"):
 def _without_a_target(move: OwnMove) -> OwnMove:
     """Return a move for when nobody else is involved, as with a save after a fall.
 
-    If only its results' conditions ask about a target, they read the target's numbers as 0, and nobody is aimed at.
+    If only its results' conditions need a target, they read the target's numbers as 0, and the results that can then
+    never happen are dropped. A move that needs a target for anything else is returned as it is.
     """
     results = [
         structs.replace(one, needs=AT_NAME.sub(lambda name: "0" if name[1] else name[0], one.needs))

@@ -27,6 +27,7 @@ class HarmGauge:
     unit: ClassVar[str] = "point of cost"
 
     def __init__(self, game: AnyGame, library: Library) -> None:
+        """Set up `look_up` for a typical hero and a target like them, with every stat at the game's usual score."""
         self.library, self.score = library, usual_roll(library).usual_score()
         world = game.world()
         world.library = library
@@ -43,7 +44,7 @@ class HarmGauge:
 
     @classmethod
     def compare(cls, context: SeatContext[Any], library: Library, entry: Content) -> HarmComparison | None:
-        """Return the row of an entry of `library` among those of the table's others, the most harmful first.
+        """Return a comparison of one entry of `library` with the table's others, the most harmful first.
 
         At most `MOST_OTHERS` others are listed. Returns None if the entry deals no harm.
         """
@@ -58,14 +59,14 @@ class HarmGauge:
         return HarmComparison(rows, cls.unit, gauge.note(context))
 
     def note(self, context: SeatContext[Any]) -> str:
-        """Say what the numbers assume."""
+        """Return the sentences that say what the comparison's numbers assume."""
         return (
             f"This is for one use on one target, misses included. Both have every stat at "
             f"{usual_roll(self.library).say(self.score)}, and no bonuses or gear."
         )
 
     def row(self, context: SeatContext[Any], entry: Content) -> HarmRow | None:
-        """Return an entry's row, or None if it is not something that harms a target."""
+        """Return the row of a move that harms a target, or None for any other entry. A game can add other kinds."""
         return self.row_of_move(entry) if isinstance(entry, OwnMove) else None
 
     def others(self, context: SeatContext[Any]) -> Iterator[HarmRow]:

@@ -47,7 +47,7 @@ class HarmComing(Step[W], kw_only=True):
     is_pressing: ClassVar[bool] = True
 
     def deal(self, play: Play[W], victim: Any, /) -> Steps:
-        """Deal the harm, which is at least 1, and return the steps that follow."""
+        """Deal the harm, which is at least 1, and return the steps that follow. A subclass must implement this."""
         raise NotImplementedError
 
     def taken_by(self, victim: str) -> Self:
@@ -63,10 +63,11 @@ class HarmComing(Step[W], kw_only=True):
         return [self.by] if self.by else []
 
     def with_marks(self, rewrite: Callable[[str], str]) -> Self:
+        """Return a copy of this step with `rewrite` applied to each mark in `done`."""
         return structs.replace(self, done=list(map(rewrite, self.done)))
 
     def _opening(self, world: Any) -> "BeforeHarm":
-        """Return the victim's own opening."""
+        """Return the `BeforeHarm` in which the victim themselves can react."""
         return BeforeHarm(world, world.character(self.victim), world.find(self.by), "harm", self.done, self)
 
     def _next_opening(self, world: Any) -> "BeforeHarm":

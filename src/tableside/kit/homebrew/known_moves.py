@@ -69,7 +69,11 @@ def moves_of(library: Library, character: KitCharacter, *, only_own: bool = Fals
 
 @same_for_equal()
 def moves_by_name(character: KitCharacter, library: Library, only_own: bool) -> dict[str, OwnMove]:
-    """Return what `moves_of` does, by folded name."""
+    """Return a character's granted, learned and common moves, by folded name.
+
+    A move is left out if they lack what it requires or another replaces it, and a common move if they lack a counter or
+    secret gear that it costs. With `only_own`, or on a shared sheet, so are the common moves with no `requires`.
+    """
     common = [one for one in library.once(_common_moves) if one.requires or not (only_own or character.shared)]
     rule_sources = character.rule_sources()
     if any(one.cost for one in common):

@@ -28,6 +28,7 @@ def _held(character: KitCharacter) -> "list[Learnable]":
 
 
 def _key_of(entry: "Learnable") -> tuple[str, str]:
+    """Return an entry's topic and folded name, which are the same for a pack's entry and for a sheet's copy of it."""
     return entry.topic, fold(entry.name)
 
 
@@ -81,7 +82,10 @@ class PickEntries(Step[Any], tag="own.learn"):
         return [one for one in picked if self.learn.replace and has_tag(one, self.learn.tagged)]
 
     def _options(self, world: AnyKitWorld) -> "list[tuple[Learnable, str | None]]":
-        """Return each entry to list, with the reason why it cannot be picked, or None. Those that can come first."""
+        """Return each entry to list, with the reason why it cannot be picked, or None. Those with a reason are last.
+
+        An entry that the character already has is left out, unless it is an earlier pick that this one replaces.
+        """
         character, count = world.character(self.character), int(self.learn.count)
         earlier = {_key_of(one): one for one in self._earlier(character)}
         held = set(map(_key_of, _held(character)))

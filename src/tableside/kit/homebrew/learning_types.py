@@ -96,6 +96,7 @@ def has_tag(entry: object, tags: Sequence[str]) -> bool:
 
 
 def _with_tags(library: Library) -> "list[Learnable]":
+    """Return the library's entries that have any tag by which they can be picked, including secret ones."""
     return cast("list[Learnable]", [entry for entry in library.entries if tags_of(entry)])
 
 

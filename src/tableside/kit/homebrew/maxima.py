@@ -12,10 +12,12 @@ from tableside.kit.homebrew.effects import counter_changed
 
 
 def apply_maxima(play: Play[Any], character: KitCharacter, written: Sequence[OwnCounter]) -> None:
-    """Clamp the counters of those characters who are not hidden, and record the maximums. Named copies are left out.
+    """Clamp all of one character's counters, except those of named copies, and record their maximums on the sheet.
 
     A change to a maximum is logged if the maximum is a formula, or if the change lowers or fills the counter. One that
-    is now full because its maximum has fallen starts an action with its `full` effects.
+    is now full because its maximum has fallen starts an action with its `full` effects. `written` must be the
+    character's `written_counters()`. It says which maximums are formulas, and if it is empty, the records are only
+    cleared.
     """
     if not written:
         character.maxima, character.calculated_maxima = {}, {}
@@ -29,7 +31,10 @@ def apply_maxima(play: Play[Any], character: KitCharacter, written: Sequence[Own
 
 
 def apply_clock_maxima(play: Play[Any]) -> None:
-    """Do for this scene's clocks what `apply_maxima` does for counters."""
+    """Clamp the table's and this scene's clocks, and record the maximum of each unfilled one that has `full` effects.
+
+    If such a clock is now full because its maximum has fallen, log that and start an action with those effects.
+    """
     for bound in play.world.bound_clocks():
         if isinstance(clock := bound.counter, Clock):
             _apply_maximum(play, None, bound, clock.maxima, {})

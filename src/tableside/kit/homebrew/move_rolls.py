@@ -126,10 +126,10 @@ class GroupResult(Step[Any], tag="own.group_result"):
         return one._replace(result=with_values(one.result, {MISSES: sum(each.is_miss for each in self.rolled)}))
 
     def run(self, play: Play[Any]) -> Steps:
-        """Apply the result of the roll that counts, and return the steps that follow. If several rolled, log whose it
-        is.
+        """Apply the result of the roll that counts, and return the steps that follow.
 
-        Nothing happens if nobody has rolled. Raises `Gone` if the leader has left.
+        If several rolled, log whose roll it is. Nothing happens if nobody has rolled. Raises `Gone` if the leader has
+        left.
         """
         if (deciding := self.deciding()) is None:
             return []

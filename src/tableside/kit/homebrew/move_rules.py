@@ -31,11 +31,14 @@ class MoveRules(Generic[W]):
     def read_mover(
         self, form: Form[W], among: Sequence[Any], why_not: Callable[[Any], str | None], *, is_free: bool
     ) -> Any:
-        """Ask which character makes the move, and return them. A move that `is_free` can be made out of turn."""
+        """Ask which character makes the move, and return them. A move that `is_free` can be made out of turn.
+
+        A subclass must implement this.
+        """
         raise NotImplementedError
 
     def needs_target(self, move: OwnMove) -> bool:
-        """Whether the move's form must ask for a target."""
+        """Whether the move's form must ask for a target. By default that is the move's own `has_target`."""
         return move.has_target()
 
     def read_variant(self, form: Form[W], move: OwnMove) -> OwnMove:
@@ -63,46 +66,58 @@ class MoveRules(Generic[W]):
         return roll
 
     def move_roll(self, form: Form[W], mover: Any, move: OwnMove, dice: str, target: Any) -> Roll:
-        """Ask for the stat and the modifiers, and return a roll with no bands. Empty `dice` means the game's usual."""
+        """Ask for the stat and the modifiers, and return a roll with no bands. Empty `dice` means the game's usual.
+
+        A subclass must implement this, unless it overrides `read_roll`.
+        """
         raise NotImplementedError
 
     def read_move_extras(self, form: Form[W], mover: Any, roll: Roll, target: Any) -> Callable[[Any], Step[W]] | None:
-        """Ask for any additions to the roll that the game must track until it is made, such as Moonlands' tags.
+        """Ask nothing, and return None. A game overrides this to ask for additions to a roll, such as Moonlands' tags.
 
-        Return a function that wraps the `MoveRoll` in a step of the game's, which then replaces `roll_step`, or else
-        None.
+        An override can return a function that wraps the `MoveRoll` in a step of the game's, which replaces `roll_step`.
         """
         return None
 
     def for_group(self, roll: Roll) -> "MoveRules[W]":
-        """Return the rules for the others who join in a leader's roll. They keep whatever it was rolled against."""
+        """Return the rules for the others who join in a leader's roll. By default those are these same rules.
+
+        A game overrides this so that they roll against whatever the leader did.
+        """
         return self
 
     def use_turn(self, play: Play[W], mover: Any) -> None:
-        """Called when a character makes a move that is not free. A game with turns ends their turn here."""
+        """Do nothing. A game with turns overrides this to end the turn of a character whose move is not free."""
 
     def apply(self, play: Play[W], character: Any, effects: CoreEffects, other: Any, /) -> Steps:
         """Apply harm, heal, spend and gain to a character, and return the steps that follow.
 
-        `other` is the other character involved, or None.
+        `other` is the other character involved, or None. A subclass must implement this.
         """
         raise NotImplementedError
 
     def change_score(self, play: Play[W], character: Any, name: str, by: int, /) -> bool:
-        """Apply a `change` effect to a stat or number that is not a counter. Return whether the character has it."""
+        """Change nothing, and return False.
+
+        A game overrides this to apply a `change` effect to a stat or a number that is not a counter, and to return
+        whether the character has it.
+        """
         return False
 
     def harm_warning(self, world: W, character: Any, harm: int) -> str | None:
-        """Return a warning if this much harm could put the character out of play, or else None."""
+        """Return None. A game overrides this to return a warning if this much harm could put the character out."""
         return None
 
     def is_hurt(self, world: W, character: Any) -> bool:
-        """Whether a character has anything for a move to heal."""
+        """Whether a character has anything for a move to heal. A subclass must implement this."""
         raise NotImplementedError
 
     def close_receipt(self, play: Play[W], character: Any, receipt: "Receipt", /) -> None:
-        """Called when a character's receipt is closed. A game refunds its own costs here if the roll was never made."""
+        """Do nothing. This is called when a character's receipt is closed.
+
+        A game overrides it to refund its own costs if the roll was never made.
+        """
 
     def roll_step(self, move: OwnMove, step: "MoveRoll") -> Step[W]:
-        """Return the step that rolls a move. A game overrides this to replace `step`, or to ask a question first."""
+        """Return `step`, which rolls a move. A game overrides this to replace it, or to ask a question first."""
         return step

@@ -144,8 +144,9 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
     def as_rolled(self, library: Library) -> Self:
         """Return the move with its missing roll keys filled in from the game's usual roll.
 
-        A move with no dice of its own inherits every key that it leaves unset. In a custom game, one with its own dice
-        gets a guess at `pool`, `at_zero` and `no_stat`. Any other move is returned as it is.
+        A rolled move with no dice of its own inherits every key that it leaves unset. In a custom game, one with its
+        own dice gets a guess at `pool`, `at_zero` and `no_stat`. Any other move, such as one with no results, is
+        unchanged.
         """
         if not self.results:
             return self
@@ -194,6 +195,7 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
         return not (uses_numbers or rolled.against or rolled.has_target() or rolled.effects_on("targets"))
 
     def summary(self) -> str:
+        """Return its description as the pack wrote it, without its rules."""
         return self.text
 
     def rules_in_words(self, library: Library) -> Iterable[str]:

@@ -153,7 +153,8 @@ def _read_target(
     """Ask for a move's one target, and return them, or return None if it has none.
 
     The target is required if the move needs one, and optional if only a bonus on the move or a move that it leads to
-    does. Otherwise nothing is asked. A target that is `given` is used without asking.
+    does. In both cases, a target that is `given` is used without asking. Otherwise the result is None, even with
+    `given`.
     """
     needs_target = move_rules(form.context).needs_target
     if needs_target(move):

@@ -51,6 +51,7 @@ class NamedCopy(Struct, kw_only=True, omit_defaults=True):
         return kind
 
     def __post_init__(self) -> None:
+        """Raise `ValueError` unless exactly one of `trait` and `counter` is set."""
         if (self.trait is None) == (self.counter is None):
             raise ValueError("A named copy needs either a trait or a counter.")
 
@@ -113,6 +114,7 @@ class NamedCopy(Struct, kw_only=True, omit_defaults=True):
         return {self._reference(name) if fold(name) in own else name: one for name, one in by_counter.items()}
 
     def _reference(self, name: str) -> str:
+        """Return the text that stands for this copy's trait or counter with this name, in a cost or an effect."""
         return reference(name, self.id)
 
     def applied_to(self, rules: S, numbers: Mapping[str, int]) -> S:
@@ -177,6 +179,7 @@ def rules_of_copy(copy: NamedCopy, numbers: Mapping[str, int]) -> CopyRules:
 
 @lru_cache(maxsize=512)
 def _rules_of_encoded(encoded: bytes, numbers: tuple[tuple[str, int], ...]) -> CopyRules:
+    """Decode a named copy from MessagePack, and return its `rule_source` for the owner's (name, number) pairs."""
     return msgpack.decode(encoded, type=NamedCopy).rule_source(dict(numbers))
 
 

@@ -58,12 +58,15 @@ def is_kind_of_clock(entry: object) -> bool:
 
 
 def lacks_copies(entry: Content) -> bool:
-    """Whether a trait or a counter is known not to have `many`. That is unknown for one that could not be read."""
+    """Whether characters are known to have no named copies of an entry, because it lacks `many` or is a clock.
+
+    It is False for an entry with no `many` attribute, such as one that could not be read.
+    """
     return not getattr(entry, "many", True) or is_kind_of_clock(entry)
 
 
 def can_be_given(entry: Content) -> bool:
-    """Whether the effects `give` and `take` can name an entry. They can name a counter only if it has `many`."""
+    """Whether `give` and `take` can name an entry. They can name anything but a clock or a counter without `many`."""
     return entry.topic != "counters" or not lacks_copies(entry)
 
 

@@ -12,6 +12,7 @@ from tableside.kit.world import AnyKitWorld
 
 
 def _has_reactions_for_others(library: Library) -> bool:
+    """Whether any entry in the library has a reaction to an ally's or a foe's roll or harm."""
     return any(one.whose != "yours" for entry in library.written for one in getattr(entry, "events", ()))
 
 

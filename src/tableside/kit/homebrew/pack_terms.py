@@ -74,11 +74,11 @@ class UsualRoll(RollKeys, kw_only=True):
 
     @property
     def what(self) -> str:
-        """A few words that describe the roll in a preview, such as "a check of DC 9"."""
+        """A few words that describe the roll in a preview, such as "a check of DC 9". By default they are its name."""
         return self.name
 
     def say(self, score: int) -> str:
-        """Format a stat's score as the game writes it, such as "+2" or "d8"."""
+        """Format a stat's score as the game writes it. By default that is a number with its sign, such as "+2"."""
         return signed(score)
 
     def usual_score(self) -> int:
@@ -86,7 +86,10 @@ class UsualRoll(RollKeys, kw_only=True):
         return self.scores[len(self.scores) // 2]
 
     def named_difficulties(self) -> dict[int, str]:
-        """Return the label of each difficulty that the game names, keyed by its number, from the lowest."""
+        """Return the label of each difficulty that the game names, keyed by its number, from the lowest.
+
+        By default there are none.
+        """
         return {}
 
     def usual_difficulty(self) -> int:

@@ -103,7 +103,10 @@ def finish_turn(play: Play[Any], character: KitCharacter) -> None:
 
 
 def count_roll_as_turn(play: Play[Any], character: KitCharacter) -> None:
-    """Begin and finish a whole turn for a character. Outside a fight, each roll counts as a turn."""
+    """Begin and finish a whole turn for a character. Outside a fight, each roll counts as a turn.
+
+    The effects of their traits that respond to "turn" are queued in the running action.
+    """
     _start_turn(play, character)
     # Trigger the event now, because a trait that is on its last turn ends on the next line.
     play.first += [step for one in event_steps(character, "turn") for step in one.run(play)]
@@ -152,7 +155,10 @@ def _give_rules_and_ids(play: Play[Any], characters: Sequence[KitCharacter]) -> 
 
 
 def _update_sheets(play: Play[Any], characters: Sequence[KitCharacter]) -> None:
-    """Update some sheets' common rules and renamed counters, and apply their counters' maximums."""
+    """Update some sheets' common rules and renamed counters, and give an id to each named copy that lacks one.
+
+    The counters of those who are not hidden are also clamped to their maximums, which can start `full` effects.
+    """
     _give_rules_and_ids(play, characters)
     for character in characters:
         written = character.written_counters()

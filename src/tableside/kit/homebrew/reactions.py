@@ -95,6 +95,7 @@ def reactions_to(character: KitCharacter, event: Event | None = None) -> list[He
 
 
 def _has_lent_reactions(library: Library) -> bool:
+    """Whether any entry in the library has a reaction that someone other than its holder can use."""
     return any(one.used_by != "holder" for entry in library.written for one in getattr(entry, "events", ()))
 
 
@@ -192,7 +193,7 @@ class Opening:
         return relation_of(self.world, self.character, self.subject) if self.is_onlooker else "yours"
 
     def title(self) -> str:
-        """Return the question's title, which everyone in the scene can read."""
+        """Return the question's title, which everyone in the scene can read. By default it is like "Ada can react"."""
         return f"{self.character.name} can react"
 
     def values(self) -> Values:
@@ -208,15 +209,21 @@ class Opening:
         return True
 
     def is_deadly(self) -> bool:
-        """Whether doing nothing could put someone out of play, so that a deadline must not choose it."""
+        """Whether doing nothing could put someone out of play, so that a deadline must not choose it.
+
+        By default it is False.
+        """
         return False
 
     def show(self, form: Form[Any], change: Change | None) -> None:
-        """Say on the form what will happen with a change, or without one."""
+        """Say on the form what will happen. By default, it says only which reaction is used, or that none is."""
         form.will(f"{self.character.name} uses {change.reason}" if change else f"{self.character.name} does nothing")
 
     def effect_steps(self, play: Play[Any], mark: str, step: ApplyResult) -> Steps:
-        """Return the steps for the effects of a reaction that has been paid for. `mark` is its mark in `done`."""
+        """Return the steps for the effects of a reaction that has been paid for. By default that is only `step`.
+
+        `mark` is the reaction's mark in `done`.
+        """
         return [step]
 
     @property
@@ -226,6 +233,7 @@ class Opening:
 
     @cached_property
     def _look_up(self) -> LookUp:
+        """The `LookUp` for the reacting character's numbers, with `other` as the target."""
         return self.world.look_up(self.character, self.other)
 
     @cached_property
@@ -253,6 +261,7 @@ class Opening:
 
     @cached_property
     def _values(self) -> Values:
+        """The result of `values`, which is calculated only once."""
         return self.values()
 
     def _filled_in(self, held: HeldReaction) -> HeldReaction:

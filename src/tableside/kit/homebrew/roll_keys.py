@@ -102,7 +102,7 @@ class RollKeys(Content, kw_only=True):
         return structs.replace(self, dice=next(iter(self.rolls.values()))) if self.rolls else self
 
     def before_the_dice(self) -> Self:
-        """Return a copy without the keys that are read after the dice are thrown."""
+        """Return a copy without its `total`, which is read after the dice are thrown."""
         return structs.replace(self, total="")
 
     def local_names(self, library: Library) -> Sequence[str]:

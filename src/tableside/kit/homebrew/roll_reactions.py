@@ -60,7 +60,7 @@ def _in_favour(roll: Roll, add: int) -> int:
 
 
 def change_roll(play: Play[Any], thrown: Thrown, is_opponent: bool, change: Change) -> Thrown:
-    """Make a reaction's change to one side of a roll, and log the new result in place of the old.
+    """Make a reaction's change to one side of a roll, log the new result in place of the old, and return that result.
 
     A bonus stays on the roll, so that it also counts if the dice are rolled again.
     """
@@ -109,6 +109,7 @@ class AfterDice(Opening):
 
     @property
     def _result_now(self) -> str:
+        """The present result as an ending for a sentence, such as ": Success", or "" if there is none to show."""
         band = self._band_of(self.thrown.outcome)
         return band and f": {band}"
 
@@ -192,7 +193,7 @@ class AfterDice(Opening):
 
     @cached_property
     def _answers(self) -> dict[tuple[int | str, bool], bool]:
-        """The cache of `could_matter`, by a change's `add` and `reroll`."""
+        """The cache of `could_matter`, by a change's `add` and `reroll`. It starts empty."""
         return {}
 
     def _could_differ(self, add: int | str) -> bool:

@@ -56,6 +56,7 @@ class Secrets:
         return isinstance(amount, str) and any(map(self._is_secret, AT_NAME.finditer(amount)))
 
     def _is_secret(self, found: re.Match[str]) -> bool:
+        """Whether a matched `@name` is a secret counter, or a number of a target whose numbers are hidden."""
         is_of_hidden_target = bool(found[1]) and self._target is not None and self._target.visibility != "shown"
         return is_of_hidden_target or self.has_counter(found[2])
 

@@ -80,7 +80,7 @@ def _trait_text(library: Library, rule_source: RuleSource) -> str:
 
 
 def move_row(library: Library, move: OwnMove) -> Row:
-    """Return the sheet row for a move: its text and its cost, or a description of its rules if it has no text."""
+    """Return the sheet row for a move: its text and its terms, or a description of its rules if it has no text."""
     return Row(move.name, library.worded(_text_and_terms, move) if move.text else library.describe(move))
 
 
@@ -161,7 +161,8 @@ def _tag_of(trait: HeldTrait) -> str:
 def with_conditions(context: SeatContext[Any], character: KitCharacter, sheet: Sheet) -> Sheet:
     """Add the character's temporary traits and changed counters to their summary `sheet`, in place, and return it.
 
-    Only the GM is shown secret counters, and the traits of a character whose numbers are hidden.
+    Only the GM is shown secret counters, and the traits of a character whose numbers are hidden. That character's other
+    counters are added for everyone, and the engine hides them afterwards.
     """
     if character.traits and (character.visibility == "shown" or context.seat.gm):
         sheet.tags += [_tag_of(trait) for trait in character.traits if trait.until and not trait.ends_with]

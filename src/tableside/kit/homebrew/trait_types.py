@@ -85,7 +85,10 @@ class RuleSource(Content, kw_only=True, omit_defaults=True):
         return list(dict.fromkeys(name for keys in [usual_roll(library), *moves] for name in keys.rolls))
 
     def follow_entry(self, old: Content, new: Content) -> None:
-        """Called on a sheet's copy when its entry changes. Update any field that was copied under another name."""
+        """Do nothing. This is called on a sheet's copy when its entry changes from `old` to `new`.
+
+        A subclass overrides it to update any field that was copied under another name.
+        """
 
     def linked(self, library: Library) -> Self:
         """Return the entry with `carried` set to the library's traits, moves and counters that it names."""
@@ -162,6 +165,7 @@ class Trait(RuleSource, kw_only=True):
                 yield f"{name}: a trait cannot name itself here."
 
     def summary(self) -> str:
+        """Return its description as the pack wrote it, without its rules."""
         return self.text
 
     def rules_in_words(self, library: Library) -> Iterable[str]:

@@ -139,7 +139,10 @@ class UsageTerms(NamedTuple):
 
 
 def _pay_for_roll(play: Play[Any], character: KitCharacter, bound: BoundCounter, amount: int, receipt: Receipt) -> None:
-    """Deduct from a counter, and record it on the receipt. Any `empty` effects wait until the roll is made."""
+    """Deduct from a counter, record that on the receipt, and log it unless the counter is secret.
+
+    Any `empty` effects wait until the roll is made.
+    """
     name, before = bound.reference, bound.value
     if bound.counter.secret:
         # The GM is told after the roll. A card that starts with a secret line loses its title, which players would see.
