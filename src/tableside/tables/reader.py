@@ -57,6 +57,7 @@ class SeatReader:
     def __init__(
         self, storage: Storage, table: TableDraft, seat: Seat, token: str, thread: Thread | None = None
     ) -> None:
+        """Copy a few of the table's details, and make the `prep` and `people` readers. `token` is not checked."""
         self._token = token
         self._storage = storage
         self._table = table
@@ -102,10 +103,11 @@ class SeatReader:
         return self.in_thread(self._table.context(self.seat).home_scene())
 
     def thread(self) -> ThreadView:
-        """Return this reader's thread, or the seat's home scene if it reads all threads."""
+        """Return the view of this reader's thread, or of the seat's home scene if it reads all threads."""
         return ThreadView.of(self._table, self.seat, self._own_thread())
 
     def _own_thread(self) -> Thread:
+        """Return this reader's thread, or the seat's home scene if it reads all threads."""
         return self._thread or threads.by_id(self._table, self._table.context(self.seat).home_scene())
 
     def revealed(self) -> int:

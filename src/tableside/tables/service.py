@@ -71,6 +71,7 @@ class Receipt(msgspec.Struct, omit_defaults=True):
     tokens: dict[str, str] = {}
 
     def __post_init__(self) -> None:
+        """Set `token` if `tokens` has exactly one."""
         if len(self.tokens) == 1:
             (self.token,) = self.tokens.values()
 
@@ -84,6 +85,10 @@ class Tables:
     """
 
     def __init__(self, database: str | Path, dice: Source = SECURE, clock: Callable[[], float] = time.time) -> None:
+        """Open and migrate the database at a path or URL, and create the helpers, such as `importer` and `inbox`.
+
+        The `scheduler` is created too, but is not started.
+        """
         self.server = ServerInfo(RESERVED_IDS, lambda: self.browsers.private_push_key)
         self._storage = Storage(database, clock, self.server)
         self.dice = dice
@@ -99,6 +104,7 @@ class Tables:
         self.scheduler = Scheduler(self._storage, lambda low, high: self.dice(low, high))
 
     def __str__(self) -> str:
+        """Return the database's path, or its address without the password."""
         return str(self._storage.database)
 
     @property
@@ -269,7 +275,8 @@ class Tables:
 
         Reusing an id for a different command raises `TooLate`. A command that is anonymous or makes no entry stores no
         id, and so runs again. A repeated receipt includes a new link's token for only ten minutes. During that time,
-        even the token that was replaced can repeat the request.
+        even the token that was replaced can repeat the request. If the command adds to the table's backlog, that work
+        is done before this returns.
         """
         if not (0 < len(request_id) <= 100 and is_storable(request_id) and may_use_request_id(token, request_id)):
             raise Refusal("A request id is text of 1 to 100 characters.", "request_id")

@@ -50,6 +50,7 @@ class Command:
     """A command that is being run: its table, its sender, its dice, and the log entries that it is building."""
 
     def __init__(self, table: TableDraft, seat: Seat, action: str, dice: Source) -> None:
+        """Start a command with an empty log entry, in the first public scene. `action` is the action's id."""
         self.table = table
         self.seat = seat
         self.dice = dice
@@ -123,6 +124,7 @@ class TableForm(SeatForm):
     """The form of one of the table's own actions. Read the table freely, but change it only after `done`."""
 
     def __init__(self, table: TableDraft, seat: Seat, args: Args, mode: Mode, command: Command | None = None) -> None:
+        """Start an empty form for `seat`. `command` is what `done` returns, so it is needed only for sending."""
         super().__init__(args, mode)
         self.table = table
         self.meta = table.meta

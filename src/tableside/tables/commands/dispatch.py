@@ -73,8 +73,7 @@ def finish(command: Command, request_id: str | None = None, digest: str | None =
     """Log a command that has run, and queue the notifications for its mentions, digests and awaited replies.
 
     If it counts as a reply, the table stops waiting for that. None of this happens unless `command.is_logged`. Either
-    way, it resets the table's or the private thread's count of deadlines missed in a row, and takes the picture off the
-    TV view if a public scene has opened.
+    way, it calls `_reset_missed_deadlines`, and takes the picture off the TV view if a public scene has opened.
     """
     if command.table.meta.on_screen and _opens_a_public_scene(command):
         command.table.meta.on_screen = ""
@@ -100,6 +99,7 @@ def _reset_missed_deadlines(command: Command) -> None:
 
 
 def _opens_a_public_scene(command: Command) -> bool:
+    """Whether the command's own entry starts a titled scene, in a thread that everyone reads."""
     return bool(command.entry.scene_title) and threads.readers_now(command.table, command.entry.thread).is_public
 
 

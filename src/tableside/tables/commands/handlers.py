@@ -37,15 +37,18 @@ class Handler(ABC):
 
     @abstractmethod
     def send(self, command: Command, args: Args) -> None:
-        """Run the action, and fill in the command's log entry. Raises `Refusal`."""
+        """Run the action, and fill in the command's log entry. Raises `Refusal`. A subclass must implement this."""
 
     @abstractmethod
     def preview(self, table: TableDraft, seat: Seat, args: Args, mode: Mode) -> Preview:
-        """Return the action's form, filled in as far as `args` go."""
+        """Return the action's form, filled in as far as `args` go. A subclass must implement this."""
 
     @abstractmethod
     def listed(self, table: TableDraft, context: SeatContext[Any]) -> ActionListing:
-        """Return the action as the seat's list shows it, with the reason if it is unavailable."""
+        """Return the action as the seat's list shows it, with the reason if it is unavailable.
+
+        A subclass must implement this.
+        """
 
 
 class TableHandler(Handler):

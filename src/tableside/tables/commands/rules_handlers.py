@@ -59,10 +59,14 @@ class RulesHandler(Handler):
 
     @abstractmethod
     def run(self, play: Play[Any], args: Args) -> None:
-        """Apply the command to the play's state. A reroll calls this again, on an earlier state."""
+        """Apply the command to the play's state. A reroll calls this again, on an earlier state.
+
+        A subclass must implement this.
+        """
 
     @abstractmethod
-    def _preview_rules(self, context: SeatContext[Any], args: Args, mode: Mode) -> Preview: ...
+    def _preview_rules(self, context: SeatContext[Any], args: Args, mode: Mode) -> Preview:
+        """Return the game's part of the form, without the field for words. A subclass must implement this."""
 
     def send(self, command: Command, args: Args) -> None:
         """Run the game's rules in the command's scene, post the sender's `words`, and record the result for undo.

@@ -24,4 +24,5 @@ def read_code(typed: str) -> str:
 
 
 def _grouped(letters: str) -> str:
+    """Put a hyphen between each three letters, as in "WDJ-BMJ-HTK"."""
     return "-".join(re.findall("...", letters))

@@ -175,4 +175,5 @@ class DiscordLinks:
 
 
 def _device_id(user: DiscordUser) -> str:
+    """Return the id of the linked device that stands for a Discord user. It is a hash of their user id."""
     return hashed(f"discord {user.id}")[:16]

@@ -51,6 +51,7 @@ class DiscordReader:
     """
 
     def __init__(self, storage: Storage, table: TableDraft) -> None:
+        """Copy the table's Discord settings, and make its `public` reader. With no channel, `accounts` is empty."""
         self._storage, self._table = storage, table
         self._page: tuple[tuple[int, int], dict[int, Entry]] | None = None
         self._all_public: dict[tuple[int, int], bool] = {}

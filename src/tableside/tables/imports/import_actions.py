@@ -31,6 +31,7 @@ def _read_import(form: TableForm) -> Import:
 
 
 def _threads_of(table: TableDraft, record: Import) -> list[Thread]:
+    """Return each thread that an import made or added to, once."""
     return [threads.by_id(table, id) for id in dict.fromkeys(part.id for part in record.threads)]
 
 
@@ -114,10 +115,10 @@ def _describe_removal(form: TableForm, record: Import, removal: Removal) -> None
 
 
 def _empty_thread(table: TableDraft, thread: Thread, removed: HiddenImport, seq: int) -> None:
-    """Update a thread whose imported posts the entry `seq` removes.
+    """Delete, hide or keep a thread whose imported posts the entry `seq` removes. The backlog deletes the posts.
 
-    A thread with no other entries is deleted. One with other entries is hidden, unless they include a post or a free
-    roll, in which case it stays.
+    The thread is deleted if it has no other entries, and kept if they include a post or a free roll. Otherwise it is
+    hidden. Open pages reload a thread that is kept.
     """
     rows, after, is_used = table.rows.hiding(removed.rows), 0, False
     while not is_used and (batch := read_entries(rows.after(after, _BATCH, EntryFilter(thread=thread.id)))):

@@ -33,6 +33,7 @@ class PictureSpool:
         self.size = 0
 
     def __len__(self) -> int:
+        """Count the spooled images. Copies of one file count once."""
         return len(self._places)
 
     def __iter__(self) -> Iterator[tuple[str, str, Converted]]:
@@ -67,6 +68,7 @@ class PictureSpool:
             check(self.size)
 
     def _add(self, id: str, converted: Converted) -> str:
+        """Append a converted picture to the temporary file under `id`, add its bytes to `size`, and return `id`."""
         self._places[id] = self._file.seek(0, os.SEEK_END), self._file.write(msgspec.msgpack.encode(converted))
         self.size += sum(map(len, converted.files))
         return id

@@ -104,6 +104,7 @@ def preview_of(plan: Plan) -> ImportPreview:
 
 
 def _thread_preview(thread: PlannedThread) -> ThreadPreview:
+    """Summarize a planned thread's posts: their number, dates and authors, and the start of the first one."""
     first = thread.posts[0]
     return ThreadPreview(
         title=thread.title,

@@ -227,7 +227,10 @@ class ImportWriter:
 
 
 def _store_thread(table: TableDraft, planned: PlannedThread, id: str, last: int, finished: int) -> None:
-    """Store the closed, GM-only thread whose latest imported entry is `last`."""
+    """Create the closed, GM-only thread `id` for imported posts, or update the one that they were added to.
+
+    `last` is the number of its latest imported entry, and `finished` that of the entry which closes it.
+    """
     if planned.existing:
         thread = threads.by_id(table, id)
     else:

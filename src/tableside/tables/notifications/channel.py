@@ -37,6 +37,7 @@ class Message(Struct, kw_only=True):
 
     @property
     def table_link(self) -> str:
+        """Return the full URL of the table's page. It has no token in it."""
         return f"{self.site}/t/{self.table}"
 
 
@@ -82,31 +83,38 @@ class Channel(ABC):
     def recipients(self, table: TableDraft, seat: str, is_public: bool) -> list[tuple[str, str]]:
         """Return where an item for a seat goes, as the `seat` and `subscription` of each `Notification`.
 
-        It is empty if this channel does not reach the seat. `is_public` says whether everyone may know of the item.
+        It is empty if this channel does not reach the seat. `is_public` says whether everyone may know of the item. A
+        subclass must implement this.
         """
 
     @abstractmethod
     def address(self, table: TableDraft, notification: Notification) -> str:
-        """Return the address that a notification goes to now, or "" if it no longer has one."""
+        """Return the address that a notification goes to now, or "" if it has none. A subclass must implement this."""
 
     @abstractmethod
     def compose(self, table: TableDraft, blank: Message) -> Message | None:
-        """Return a message with its text filled in, or None if there is nothing left to say."""
+        """Return `blank` with its text filled in, or None if there is nothing left to say.
+
+        A subclass must implement this.
+        """
 
     @abstractmethod
     def deliver(self, message: Message, connections: Connections) -> Delivery:
-        """Send a message and return the result. This blocks. A service's failure is returned, not raised."""
+        """Send a message and return the result. A subclass must implement this.
+
+        It blocks. A service's failure is returned, not raised.
+        """
 
     @abstractmethod
     def remove_address(self, table: TableDraft, notification: Notification) -> None:
-        """Forget a notification's address, because its service says that it is gone."""
+        """Forget a notification's address, because its service says that it is gone. A subclass must implement this."""
 
     def held_until(self, table: TableDraft, notification: Notification) -> float | None:
-        """Return the time until which a due notification should be held back, or None to send it now."""
+        """Return None, so that a due notification is sent now. A subclass can return a time to hold it until."""
         return None
 
     def note_sent(self, table: TableDraft, message: Message) -> None:  # noqa: B027
-        """Record whatever this channel must remember about a message that has been sent."""
+        """Do nothing. A subclass overrides this if it must remember something about a message that has been sent."""
 
 
 def retry_after(response: httpx.Response, also_asked: float = 0) -> float | None:

@@ -95,6 +95,7 @@ class Confirmation(Email):
 
 
 def _contact(table: TableDraft, seat: str) -> Contact:
+    """Return a seat's notification settings, or blank ones that are not stored if it has none."""
     return table.meta.private.contacts.get(seat, Contact())
 
 

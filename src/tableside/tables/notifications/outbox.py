@@ -71,6 +71,7 @@ def notification_for(table: TableDraft, channel: str, seat: str, subscription: s
 
 
 def _queued(table: TableDraft, channel: str, recipient: str) -> Notification | None:
+    """Return the notification that is queued on a channel for a `Notification.recipient`, or None."""
     outbox = table.meta.private.outbox
     return next((one for one in outbox if (one.channel, one.recipient) == (channel, recipient)), None)
 

@@ -51,14 +51,14 @@ class Push(Channel):
         return endpoint if web_push.is_allowed(endpoint, table.server.push_hosts) else ""
 
     def held_until(self, table: TableDraft, notification: Notification) -> float | None:
-        """Hold a push while its seat is looking at the table, or any other seat that the same device has."""
+        """Return when to look again if any seat on the push's device is looking at the table, or else None."""
         subscriptions = table.meta.private.subscriptions
         endpoint = subscriptions[notification.subscription].address.endpoint
         seats = [one.seat for one in subscriptions.values() if one.address.endpoint == endpoint]
         return table.now + LOOK_AGAIN if any(table.server.is_looking(table.id, seat) for seat in seats) else None
 
     def compose(self, table: TableDraft, blank: Message) -> Message | None:
-        """Return a push that lists what is new, then what the device still shows, and then the seat's other waits.
+        """Return a push that lists what is new, followed by what the device still shows and the seat's other waits.
 
         If nothing is new, it returns a silent push when something that the device shows has been settled, and otherwise
         None.

@@ -131,7 +131,7 @@ def send(
 
 
 def _contact(site: str) -> str:
-    """Return where a push service can learn who is sending: the server's own name, if it has a public one."""
+    """Return the contact for a push's signature: the server's https address, or a dummy if it has no public name."""
     host = httpx.URL(site).raw_host.decode()
     return f"https://{host}" if _PUBLIC_NAME.fullmatch(host) else _NO_CONTACT
 

@@ -42,6 +42,7 @@ class TablePacks:
     """A table's packs in order: either the stored ones, or a proposed set that is given as `texts`."""
 
     def __init__(self, table: TableDraft, texts: dict[str, str] | None = None) -> None:
+        """Use `texts`, which is each pack's TOML by name, or else read the table's stored packs."""
         self._table = table
         # Each pack's TOML, keyed by its name.
         self.texts = {one.name: table.pack_text(one.digest) for one in table.meta.packs} if texts is None else texts
@@ -182,6 +183,7 @@ def _changes_only_secrets(packs: TablePacks, name: str, entries: list[Content]) 
 
 
 def _origin_comment(table: TableDraft) -> str:
+    """Return the TOML comment that marks a downloaded pack as this table's own. It has the table's id in it."""
     return f"# Downloaded from the table {table.id}. Added there again, this file replaces its own pack."
 
 

@@ -281,6 +281,7 @@ def _announce_to_players(
 
 
 def _has_faults(library: Library, written: list[Written]) -> bool:
+    """Whether anything that the form has written, or any struct inside it, has a fault when checked in `library`."""
     return any(library.faults_among([one.thing for one in written]))
 
 

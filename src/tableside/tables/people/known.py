@@ -206,7 +206,7 @@ def _is_in(voice: Voice, entry: Entry) -> bool:
 
 
 def _search_posts(table: "TableDraft", seat: Seat, voice: Voice, last: int) -> list[Entry]:
-    """Read back from the entry `last`, and return the first few posts in a voice that a seat can read."""
+    """Return the latest few posts in a voice that a seat can read, up to the entry `last`, newest first."""
     for _, entries in backlinks.sources(table, {backlinks.voice_target(voice.name)}):
         if posts := [entry for entry in seen_by(entries, seat) if entry.seq <= last and _is_in(voice, entry)]:
             return posts

@@ -29,6 +29,7 @@ def met_after(table: TableDraft, seat: Seat, after: int) -> list[Known]:
 
 
 def _voices(people: list[Known]) -> list[Voice]:
+    """Return the voices of all these people in one list."""
     return [voice for person in people for voice in person.voices]
 
 
@@ -40,9 +41,11 @@ def _first_seen(person: Known, seat: Seat) -> int | None:
 
 
 def _was_unseen(person: Known, seat: Seat, after: int) -> bool:
+    """Whether a seat had not yet seen someone by the entry `after`. That includes someone whom it has never seen."""
     first = _first_seen(person, seat)
     return first is None or first > after
 
 
 def _is_own(person: Known, seat: Seat) -> bool:
+    """Whether someone is a character on stage who belongs to this seat. Being their stand-in does not count."""
     return person.character is not None and person.character.seat == seat.id

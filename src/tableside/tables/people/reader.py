@@ -153,6 +153,7 @@ class PeopleReader:
         return "\n".join([person.name, *person.former_names, person.look.about, self._notes(person)])
 
     def _summaries(self, people: list[Known]) -> list[PersonSummary]:
+        """Return each person's summary for this seat, in order. It reads their latest posts, for `last_seen`."""
         voices = [voice for person in people if not person.character for voice in person.voices]
         posts = {id(voice): post for voice, post in known.latest_posts(self._table, self._seat, voices)}
         return [

@@ -129,4 +129,5 @@ def _changed_by(table: "TableDraft", change: Change) -> list[Person]:
 
 
 def _has_profile_from(person: Person, seqs: set[int]) -> bool:
+    """Whether any of a person's profiles was made by an entry whose number is in `seqs`."""
     return any(profile.seq in seqs for profile in person.profiles)

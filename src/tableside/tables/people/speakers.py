@@ -100,6 +100,7 @@ def add_speakers(table: "TableDraft", import_id: str, names: Iterable[str], sinc
 
 
 def _is_new(table: "TableDraft", person: Person) -> bool:
+    """Whether a person's record has not been stored yet, even in this draft."""
     return table.document(records.document_key(person.id)) is None
 
 

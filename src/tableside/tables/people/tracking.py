@@ -42,6 +42,7 @@ class StageWatch:
     """Notes who can see each NPC. Create it before a command changes the state, and call `finish` after `set_state`."""
 
     def __init__(self, table: TableDraft) -> None:
+        """Remember the stored state, the threads' readers, the heroes and who sees each NPC, for `finish`."""
         self._table = table
         self._stored_state = table.stored_state
         self._readers = table.meta.readers_by_thread()
@@ -93,7 +94,10 @@ class StageWatch:
                 character.met = [*character.met, Meeting.of(self._table.seq + 1, now.audience)]
 
     def _link_to_namesakes(self, characters: list[Character]) -> None:
-        """Make each of these characters, unless they have a record, the sheet of the person who has only their name."""
+        """Link each of these characters who has no record to the person of that name who has no sheet, if any.
+
+        The character takes that person's description, notes and face, as in `sheets.give_sheet`. No record is changed.
+        """
         unlinked = {fold(one.name): one for one in characters if not one.person}
         for person in self._without_sheets(records.indexed_under(self._table, unlinked)):
             if character := unlinked.pop(fold(person.now.look.name), None):

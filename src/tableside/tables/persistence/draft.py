@@ -104,6 +104,7 @@ class TableDraft:
     def __init__(
         self, snapshot: Snapshot, rows: Rows, now: float, server: ServerInfo, *, writable: bool = False
     ) -> None:
+        """Start a draft with no changes. A `writable` one gets its own metadata, and others share the snapshot's."""
         row = snapshot.row
         self.snapshot = snapshot
         self.rows = rows
@@ -253,6 +254,7 @@ class TableDraft:
         return context
 
     def _new_context(self, seat: Seat, state: AnyState) -> SeatContext[Any]:
+        """Build a `SeatContext` on `state`, with the table's content, seats, settings and threads' readers."""
         seats: list[Seat] = [*self.meta.seated()]
         readers = self.meta.readers_by_thread()
         return SeatContext(

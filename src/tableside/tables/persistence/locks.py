@@ -12,6 +12,7 @@ class TableBusy(Unavailable):
     """Another command holds the table's lock, or its row in the database."""
 
     def __init__(self) -> None:
+        """Use a fixed message, which says that another command has locked the table."""
         super().__init__("The table is locked by another command.")
 
 

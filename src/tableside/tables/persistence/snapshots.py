@@ -41,6 +41,10 @@ class Snapshot:
     def __init__(
         self, row: TableRow, packed: PackedState, state: AnyState | None = None, added: Sequence[Entry] = ()
     ) -> None:
+        """Decode a row's metadata, look up its game, and index its seats by their tokens' hashes.
+
+        `state` and `added` are the decoded state and the new entries of a commit that this process has just made.
+        """
         meta = TABLE_META.load(row.desk)
         self.row = row
         self.packed = packed

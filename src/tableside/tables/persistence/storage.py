@@ -60,6 +60,7 @@ class Storage:
     """The tables in one database, which is migrated on opening. Safe to use from many threads."""
 
     def __init__(self, where: str | Path, clock: Callable[[], float], server: ServerInfo) -> None:
+        """Open the database at a path or URL, and migrate it. If the migration fails, the database is closed again."""
         self.database = Database(where)
         self.clock = clock
         self._server = server
@@ -292,6 +293,7 @@ class Storage:
         return snapshot
 
     def _is_current(self, snapshot: Snapshot) -> bool:
+        """Ask the database whether the table is still at this snapshot's revision."""
         return snapshot.row.revision == queries.revision_of(self.database, snapshot.row.id)
 
     def _open(self, snapshot: Snapshot, *, writable: bool = False) -> TableDraft:

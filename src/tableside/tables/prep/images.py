@@ -57,6 +57,7 @@ def check_quota(table: "TableDraft", seat: Seat, size: int, quota: int, what: st
 
 
 def _megabytes(size: int) -> str:
+    """Write a number of bytes in megabytes, with at most one decimal, such as "1.5 MB"."""
     return f"{round(size / MEGABYTE, 1):,g} MB"
 
 

@@ -167,6 +167,10 @@ class _Candidates:
     """
 
     def __init__(self, table: "TableDraft", seat: Seat, links: Mapping[str, WikiLink], source: str) -> None:
+        """Load the pages that the links are tied to, and those that ever had a name which a link may mean.
+
+        `source` is the id of the page that holds the links, which is loaded if one of them names only a heading.
+        """
         names = set(map(markdown.name_in, links))
         ids = {link.page for link in links.values()} | {source for name in names if name.startswith("#")}
         self._seat = seat
@@ -199,6 +203,7 @@ class _Candidates:
         return Destination("page", *min(fitting)[-3:]) if fitting else None
 
     def _has_seen_first_title(self, page: WikiPage) -> bool:
+        """Whether any save of a page that the seat may see has the title that the page was created with."""
         return any(fold(save.title) == fold(page.saves[0].title) for save in page.saves_seen_by(self._seat))
 
     def _matches(self, page: WikiPage, name: str, since: int) -> Iterator[tuple[bool, bool, bool, bool, int, str]]:

@@ -229,6 +229,7 @@ class PrepReader:
         return fight_against(context, table.pack_texts(), foes, people, scene.map)
 
     def _view_of(self, scene: PreparedScene) -> PreparedView:
+        """Return a prepared scene's view, with its links resolved and whether it was opened. No access is checked."""
         return PreparedView(
             id=scene.id,
             title=scene.title,

@@ -124,6 +124,7 @@ def seat_likeness(form: TableForm) -> None:
 
 
 def _players(form: TableForm) -> list[Member]:
+    """Return the members who have not left, without the GM."""
     return [member for member in form.meta.seated() if not member.gm]
 
 

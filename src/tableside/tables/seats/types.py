@@ -30,6 +30,7 @@ class QuietHours(Struct, frozen=True):
     end: MinuteOfDay = 0
 
     def __post_init__(self) -> None:
+        """Raise `ValueError` if the hours last longer than `MAX_QUIET_MINUTES`."""
         if self.minutes > MAX_QUIET_MINUTES:
             raise ValueError(f"Quiet hours can last at most {MAX_QUIET_MINUTES // 60} hours a day.")
 

@@ -17,7 +17,7 @@ from tableside.tables.seats.tokens import feed_key
 
 
 class SeatSettings(Struct, kw_only=True):
-    """A seat's contact details, and the table's settings. The last three fields are empty except for the GM."""
+    """A seat's contact details, and the table's settings. The last four fields are empty except for the GM."""
 
     feed_key: str | None
     contact: Contact

@@ -64,6 +64,10 @@ class Absence:
     """The part of the story that a seat has missed: all that follows an entry, or else what it has not read."""
 
     def __init__(self, table: TableDraft, seat: Seat, after: int | None = None) -> None:
+        """Work out where the absence starts: after the entry `after`, or else at the seat's home scene's bookmark.
+
+        If there is no such bookmark, it starts at the latest one in any scene, or where the seat joined.
+        """
         self._table, self._seat = table, seat
         recent = threads.known_to(table, seat, whole=False)
         self._scenes = [one.id for one in recent if one.kind == "scene"]

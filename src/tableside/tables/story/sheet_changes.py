@@ -62,12 +62,15 @@ def _as_seen_now(table: TableDraft, seat: Seat, characters: Iterable[Character])
 
 
 def as_read(table: TableDraft, seat: Seat, thread: str) -> dict[str, str]:
-    """Return the documents to store when a seat has read a thread to the end."""
+    """Return the bookmark documents that say that a seat has seen its sheets in a thread. The caller stores them."""
     return _as_seen_now(table, seat, _own_characters(table, seat, thread))
 
 
 def as_given(table: TableDraft, before: Played) -> dict[str, str]:
-    """Return the documents to store for the characters that seats have got since `played` returned `before`."""
+    """Return a bookmark document of each sheet that a seat has got since `played` returned `before`, by key.
+
+    The caller stores them, so that only later changes to those sheets count as news.
+    """
     found: dict[str, str] = {}
     for id, character in sorted(played(table) - before):
         if seat := table.meta.member(id):
@@ -76,7 +79,10 @@ def as_given(table: TableDraft, before: Played) -> dict[str, str]:
 
 
 def changes(table: TableDraft, seat: Seat, thread: str | None = None) -> list[SheetChanges]:
-    """Describe how a seat's sheets have changed, by name. If a thread is given, only its characters count."""
+    """Describe how a seat's sheets have changed since it last saw them, sorted by the character's name.
+
+    If a thread is given, only its characters count. A sheet that is unchanged or has no bookmark is left out.
+    """
     own, found = _own_characters(table, seat, thread), []
     stored = table.documents([_key(seat, one) for one in own])
     for character in own:
@@ -131,6 +137,9 @@ def _renamed(label: str, value: str, renamed: Renamed, now: dict[str, str]) -> t
 
 
 def _without(fact: str, other: str) -> str:
-    """Return the parts of `fact` that `other` lacks, so that a change does not repeat a long description."""
+    """Return the parts of `fact` that `other` lacks, or "none", so that a change does not repeat a long description.
+
+    Semicolons and line breaks separate the parts.
+    """
     parts, others = (re.split("; |\n", one) for one in (fact, other))
     return "; ".join(part for part in parts if part not in others) or "none"

@@ -173,8 +173,8 @@ class _Reader(RecordReader):
     ) -> TableRow:
         """Read and validate the whole export, and return the table's row.
 
-        Earlier states, versions and people go to `history`, other documents and all backlinks to `kept`, entries to
-        `spool`, and pictures to `images`.
+        Earlier states, versions and people go to `history`, entries with their backlinks to `spool`, pictures to
+        `images`, and the other documents and backlinks to `kept`.
         """
         heading = self.heading()
         game = registry.game(heading.game)

@@ -46,6 +46,7 @@ class SeatView(Struct):
 
     @classmethod
     def of(cls, seat: Seat) -> "SeatView":
+        """Copy a seat's public details."""
         return cls(seat.id, seat.name, seat.gm, seat.away, seat.face, seat.no_device)
 
 

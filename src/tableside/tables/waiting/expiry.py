@@ -65,7 +65,7 @@ def _expire(table: TableDraft, late: Pending, dice: Source) -> None:
     """
     time_is_up = f"Time is up for {listed(table.meta.name_of(seat) for seat in late.seats if seat != GM)}."
     why_not, to = None, EVERYONE if late.audience == threads.by_id(table, late.thread).readers else late.audience
-    if _count_silence(table, late) > MAX_SILENCE:
+    if _add_to_silence(table, late) > MAX_SILENCE:
         # To pause the table would tell everyone about a private scene, so this one waits for the GM instead.
         late = replace(late, fallback=None)
     if late.fallback:
@@ -109,8 +109,8 @@ def _tell_players(table: TableDraft, late: Pending, deadline: MissedDeadline) ->
     outbox.add(table, "missed", players, str(deadline.seq), is_public=False)
 
 
-def _count_silence(table: TableDraft, late: Pending) -> int:
-    """Count a missed deadline: for the whole table if it is public, or else for its thread.
+def _add_to_silence(table: TableDraft, late: Pending) -> int:
+    """Add one to the count of deadlines missed in a row: the table's for a public one, or else its thread's.
 
     Returns the thread's new count, or 0 for a public deadline.
     """

@@ -13,6 +13,7 @@ from tableside.tables.waiting.types import MAX_DAYS_OFF, DaysOff
 
 
 def _label(zone: str) -> str:
+    """Return a time zone's name with spaces for its underscores, such as "America/New York"."""
     return zone.replace("_", " ")
 
 
