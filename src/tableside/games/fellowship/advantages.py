@@ -77,6 +77,7 @@ class ApproveAdvantage(Step[Campaign], tag="fellowship.claim"):
             play.say(f"{hero.name} can still use that answer.")
 
     def involves(self) -> Sequence[str]:
+        """Return the id of the hero who claims the Advantage. Its target is not included."""
         return [self.advantage.holder]
 
     def ask(self, world: Campaign) -> Ask | None:

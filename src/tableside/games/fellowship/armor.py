@@ -33,7 +33,7 @@ def usable_armor_bonuses(world: Campaign, target: AnyCharacter, by: str | None) 
 
 
 def automatic_armor(armor_bonuses: dict[str, CandidateBonus]) -> CandidateBonus | None:
-    """Return the first of an NPC's usable bonuses to Armor that applies without the GM being asked, or None."""
+    """Return the first of these bonuses to Armor that has no condition, or None. It applies without the GM's say."""
     return next((one for one in armor_bonuses.values() if not one.bonus.when), None)
 
 

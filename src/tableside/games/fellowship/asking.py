@@ -152,6 +152,7 @@ class InquiryRoll(AttemptStep, tag="fellowship.inquiry_roll"):
     target: Target
 
     def verdicts(self, world: Campaign) -> Sequence[str]:
+        """Return the table's words for a 10+, a 7–9 and a miss on this step's `move`."""
         return wording_of(world.library, MOVES[self.move]).results
 
     def resolve(self, play: Play[Campaign], outcome: Outcome) -> Steps:

@@ -96,6 +96,7 @@ class Companion(CharacterTemplate, kw_only=True):
             yield "stats: two have the same name."
 
     def summary(self) -> str:
+        """Return the description, followed by the names of the stats, as one line."""
         return f"{self.text} {', '.join(self.stats)}".strip()
 
 

@@ -170,7 +170,8 @@ def read_foe(form: SeatForm) -> Enemy:
 def make_foe(world: Campaign, library: Library, entry: Companion) -> Outsider:
     """Create an NPC from an `Enemy` or `Companion` entry. The caller adds them to the world.
 
-    A General or an Overlord outclasses the heroes, unless the entry says otherwise.
+    A General or an Overlord outclasses the heroes, unless the entry says otherwise. A plain `Companion` entry gives a
+    neutral NPC, who is not a Companion yet. `world` and `library` are not used.
     """
     outsider = outsider_from(entry)
     if isinstance(entry, Enemy):

@@ -46,6 +46,7 @@ class HarmHero(Step[Campaign], tag="fellowship.harm"):
     which: str = ""
 
     def involves(self) -> Sequence[str]:
+        """Return the id of the hero who takes the damage. The attacker is not included."""
         return [self.hero]
 
     def ask(self, world: Campaign) -> Ask | None:
@@ -144,9 +145,11 @@ class HarmHero(Step[Campaign], tag="fellowship.harm"):
 def _pass_to_companion(
     play: Play[Campaign], hero: Hero, companion: Outsider, stat_name: str | None, by: str | None
 ) -> Steps:
-    """Deal a point of a hero's damage to their Companion, or return the step that lets the Companion react first.
+    """Deal a point of a hero's damage to their Companion, and return any steps that follow.
 
-    Nobody else can step in, since they had their chance when the damage was the hero's.
+    If the Companion has a reaction to harm, nothing is dealt yet, and the step that offers it is returned. Nobody else
+    can step in, since they had their chance when the damage was the hero's. `stat_name` is the stat that the Companion
+    should mark, and `by` is the attacker's id.
     """
     if not reacts_to(companion, "harm"):
         return harm_outsider(play, companion, stat_name, hero, by)
@@ -166,7 +169,11 @@ class DamageComing(HarmComing[Campaign], tag="fellowship.damage_coming", kw_only
     """The id of the hero who passed the damage to this Companion, if one did."""
 
     def deal(self, play: Play[Campaign], victim: AnyCharacter) -> Steps:
-        """Return the steps for each point of damage that is left. Armor can still cancel it."""
+        """Return one step for each point of damage that is left after the reactions. Nothing is marked yet.
+
+        Armor can still cancel a point unless it is Piercing. A hero who damages the Overlord is asked to pay for each,
+        unless the damage `is_free` or was passed on by a `caller`.
+        """
         if (self.is_free or self.caller) and isinstance(victim, Outsider):
             each = range(self.harm)
             return [HarmOutsider(victim.id, self.stat_name, self.by, self.piercing, caller=self.caller) for _ in each]

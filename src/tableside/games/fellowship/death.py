@@ -31,7 +31,7 @@ REFUSED = ("you live", "you live, and pay a price other than damage", "you die, 
 
 
 def die(play: Play[Campaign], hero: Hero) -> None:
-    """Mark the hero as dead, and log it."""
+    """Set the hero's status to dead, and log it. `update_fallen` does the rest after the step."""
     hero.status = "dead"
     play.say(f"{hero.name} dies.", role="grave")
 
@@ -64,6 +64,7 @@ class MakeOffer(Step[Campaign], tag="fellowship.name_terms"):
     hero: str
 
     def involves(self) -> Sequence[str]:
+        """Return the id of the hero who gets the offer. The Overlord is not included."""
         return [self.hero]
 
     def ask(self, world: Campaign) -> Ask | None:
@@ -98,6 +99,7 @@ class AnswerOffer(Step[Campaign], tag="fellowship.offer"):
     is_last_chance: bool = False
 
     def involves(self) -> Sequence[str]:
+        """Return the id of the hero who must answer. The Overlord is not included."""
         return [self.hero]
 
     def ask(self, world: Campaign) -> Ask | None:
@@ -190,6 +192,7 @@ class RefusalRoll(AttemptStep, tag="fellowship.refusal_roll"):
     offer: AnswerOffer
 
     def verdicts(self, world: Campaign) -> Sequence[str]:
+        """Return `REFUSED`, the fixed words for a 10+, a 7–9 and a miss. A pack cannot change them."""
         return REFUSED
 
     def resolve(self, play: Play[Campaign], outcome: Outcome) -> Steps:

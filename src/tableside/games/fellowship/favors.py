@@ -93,6 +93,7 @@ class TalkSenseRoll(AttemptStep, tag="fellowship.talk_sense_roll"):
     want: str
 
     def verdicts(self, world: Campaign) -> Sequence[str]:
+        """Return the table's words for a 10+, a 7–9 and a miss on Talk Sense."""
         return wording_of(world.library, "Talk Sense").results
 
     def resolve(self, play: Play[Campaign], outcome: Outcome) -> Steps:

@@ -95,7 +95,7 @@ def feast(form: Form[Campaign]) -> None:
 
 
 def _serve(play: Play[Campaign], shares: list[tuple[Hero, Item, int]], healed: list[Mark]) -> None:
-    """Spend the Food, and heal the marked stats."""
+    """Spend the Food, heal the marked stats, and log each. `shares` holds (owner, item, Uses to spend)."""
     for hero, item, share in shares:
         item.uses -= share
         play.pay(f"{hero.name} spends {share} Food from their {bare(item.name)} ({item.uses} left).")

@@ -79,6 +79,7 @@ class FinishThemRoll(AttemptStep, tag="fellowship.finish"):
         self.outlay.refund(play, self.attempt.hero)
 
     def involves(self) -> Sequence[str]:
+        """Return the ids of the hero who rolls and of the target, even if that is a thing."""
         return [self.attempt.hero, self.target.id]
 
     def _target_character(self, world: Campaign) -> AnyCharacter | None:
@@ -170,6 +171,7 @@ class KeepBusyRoll(AttemptStep, tag="fellowship.keep_busy"):
         return _call_off_if_fallen(play, play.world.hero(self.attempt.hero))
 
     def verdicts(self, world: Campaign) -> Sequence[str]:
+        """Return the table's words for a 10+, a 7–9 and a miss on Keep Them Busy."""
         return wording_of(world.library, "Keep Them Busy").results
 
     def resolve(self, play: Play[Campaign], outcome: Outcome) -> Steps:
@@ -194,7 +196,7 @@ class KeepBusyRoll(AttemptStep, tag="fellowship.keep_busy"):
 
 
 def _call_off_if_fallen(play: Play[Campaign], hero: Hero) -> bool:
-    """If the hero is Taken Out or dead, log that their Move does not happen, and return True."""
+    """If the hero is Taken Out or dead, log that their Move does not happen, and return True. Else return False."""
     if hero.status == "active":
         return False
     play.say(f"{hero.name} is out of play, so the Move does not happen.")

@@ -87,6 +87,7 @@ class GetAwayRoll(AttemptStep, tag="fellowship.get_away_roll"):
     """
 
     def verdicts(self, world: Campaign) -> Sequence[str]:
+        """Return the table's words for a 10+, a 7–9 and a miss on Get Away."""
         return wording_of(world.library, "Get Away").results
 
     def resolve(self, play: Play[Campaign], outcome: Outcome) -> Steps:

@@ -93,7 +93,7 @@ class FellowshipScenes(KitSceneRules[Campaign]):
         return [item.name for item in world.finds]
 
     def follows_to_next_scene(self, foe: AnyCharacter) -> bool:
-        """Every foe follows except the Overlord, whose presence the GM sets for each scene."""
+        """Return True for every foe except the Overlord, whose presence the GM sets for each scene."""
         return not (isinstance(foe, Outsider) and foe.role == "overlord")
 
     def outlasts_scene(self, world: Campaign, character: AnyCharacter) -> bool:
@@ -208,7 +208,7 @@ class FellowshipContent(HomebrewContent[Campaign]):
         self._built_in_moves = built_in_moves
 
     def make_bystander(self, world: Campaign, library: Library, name: str) -> Outsider:
-        """Return a neutral NPC with one stat."""
+        """Return a neutral NPC called `name`, whose one stat is "Capable". They are not added to the world."""
         return Outsider(name=name, role="other", stats=[OutsiderStat("Capable")])
 
     def reworded_actions(self, library: Library) -> Mapping[str, ActionWording]:

@@ -89,6 +89,7 @@ class BasicMove(Content, kw_only=True):
             yield f"choices: write all {len(usual.choices)}, in this order: {'; '.join(usual.choices)}."
 
     def summary(self) -> str:
+        """Return only the Move's description. `rules_in_words` gives its results, questions and choices."""
         return self.text
 
     def rules_in_words(self, library: Library) -> Iterable[str]:

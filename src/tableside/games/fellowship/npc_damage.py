@@ -104,6 +104,7 @@ class OutsiderArmor(Step[Campaign], tag="fellowship.outsider_armor"):
     """The id of the attacker, if there is one."""
 
     def involves(self) -> Sequence[str]:
+        """Return the id of the NPC who takes the damage. The attacker is not included."""
         return [self.outsider]
 
     def ask(self, world: Campaign) -> Ask | None:
@@ -137,7 +138,7 @@ class OutsiderArmor(Step[Campaign], tag="fellowship.outsider_armor"):
 
 
 def defeat(play: Play[Campaign], outsider: Outsider) -> None:
-    """Mark the NPC as defeated, and log it. A defeated Overlord is no longer present in the scene."""
+    """Set the NPC's status to defeated, and log it. For the Overlord, also clear `overlord_present`."""
     outsider.status = "defeated"
     if outsider.role == "overlord":
         play.world.overlord_present = False
@@ -184,6 +185,7 @@ class WoundOverlord(Step[Campaign], tag="fellowship.wound_overlord"):
     piercing: bool = False
 
     def involves(self) -> Sequence[str]:
+        """Return the id of the hero who is asked to pay. The Overlord is not included."""
         return [self.hero]
 
     def ask(self, world: Campaign) -> Ask | None:

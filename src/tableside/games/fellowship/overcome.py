@@ -68,6 +68,7 @@ class OvercomeRoll(AttemptStep, tag="fellowship.overcome_roll"):
     danger: Danger
 
     def verdicts(self, world: Campaign) -> Sequence[str]:
+        """Return the table's words for a 10+, a 7–9 and a miss on Overcome."""
         return wording_of(world.library, "Overcome").results
 
     def resolve(self, play: Play[Campaign], outcome: Outcome) -> Steps:
@@ -93,6 +94,7 @@ class PriceOrTemporarySolution(Step[Campaign], tag="fellowship.overcame"):
     """The ids of the partners who may pay the price in the hero's place."""
 
     def involves(self) -> Sequence[str]:
+        """Return the id of the hero who rolled. The helpers are not included."""
         return [self.hero]
 
     def ask(self, world: Campaign) -> Ask | None:
@@ -142,6 +144,7 @@ class Threat(Step[Campaign], tag="fellowship.threat"):
     danger: Danger
 
     def involves(self) -> Sequence[str]:
+        """Return the id of the threatened hero, and not those of the heroes who could step in."""
         return [self.danger.target]
 
     def ask(self, world: Campaign) -> Ask | None:

@@ -214,6 +214,7 @@ class Price(Step[Campaign], tag="fellowship.price"):
     """Whether it pays for the action's next `PaidUpfront` step, which gives it back if that step is never taken."""
 
     def involves(self) -> Sequence[str]:
+        """Return the id of the hero who owes the price. The helpers are not included."""
         return [self.hero]
 
     def ask(self, world: Campaign) -> Ask | None:

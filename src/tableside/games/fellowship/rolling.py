@@ -50,6 +50,7 @@ class AttemptStep(OutcomeStep[Campaign]):
 
     @property
     def roll(self) -> Roll:
+        """The attempt's roll, as it was built when the Move's form was sent."""
         return self.attempt.roll
 
     def involves(self) -> Sequence[str]:
@@ -57,7 +58,10 @@ class AttemptStep(OutcomeStep[Campaign]):
         return [self.attempt.hero]
 
     def verdicts(self, world: Campaign) -> Sequence[str]:
-        """Return the words that the roll's card shows for a 10+, a 7–9 and a 6−, in that order."""
+        """Return the words that the roll's card shows for a 10+, a 7–9 and a 6−, in that order.
+
+        A subclass must implement this.
+        """
         raise NotImplementedError
 
     def on_outcome(self, play: Play[Campaign], outcome: Outcome) -> None:

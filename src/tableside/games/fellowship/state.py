@@ -125,7 +125,10 @@ class Campaign(KitWorld[AnyCharacter], kw_only=True):
     plans: list[Plan] = []
 
     def is_game_term(self, field_name: str, text: str) -> bool:
-        """Whether a text is the name of a known playbook, or a tag that some known Gear has, such as Piercing."""
+        """Whether the rules read this text, so that it cannot be kept private.
+
+        That is so of a known playbook's name in the field "playbook", and of a known Gear's tag in the field "tags".
+        """
         if field_name == "playbook":
             return self.library.find(Playbook, text) is not None
         return field_name == "tags" and any(gear.has(text) for gear in self.library.all(Gear))

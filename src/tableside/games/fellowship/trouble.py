@@ -91,6 +91,7 @@ class GoesWrong(Step[Campaign], tag="fellowship.goes_wrong"):
     by: list[str] = []
 
     def involves(self) -> Sequence[str]:
+        """Return the id of the hero who missed. Whoever retaliates is not included."""
         return [self.hero]
 
     def ask(self, world: Campaign) -> Ask | None:

@@ -30,13 +30,15 @@ class Part(NamedTuple):
     name: str
 
     def field(self, name: str) -> str:
+        """Return the name of one of this part's fields, which is `name` with the part's prefix before it."""
         return self.prefix + name
 
     def heading(self, subject: str) -> str:
+        """Return a section's heading, such as "Wolf: Skills", or just `subject` if the part has no name."""
         return f"{self.name}: {subject}" if self.name else subject
 
     def read_name(self, form: SeatForm) -> str:
-        """Return the thing's name. Ask for it if the whole form is about this one thing."""
+        """Return the part's `name`. If that is empty, the whole form is about one thing, so ask for its name."""
         return self.name or form.text("name", "Name")
 
 
@@ -127,7 +129,11 @@ def read_creature(form: Form[Story], magi: MoonlandsCharacter, part: Part, most_
 
 
 def build_creature(form: Form[Story], magi: MoonlandsCharacter) -> Creature:
-    """Like `read_creature`, for one that is bought. It must keep to the cap on skills, and its Energy must pay."""
+    """Ask for the details of a custom Dream Creature whose Ring is being bought, and return it.
+
+    No skill can be above the table's cap, and the form gets a problem if the creature's Energy does not pay for its
+    skills and powers. `magi` only supplies the default region.
+    """
     creature = read_creature(form, magi, WHOLE_FORM, form.world.house_rules.skill_cap)
     for warning in creature.warnings(form.library):
         form.problem("energy", warning)

@@ -49,6 +49,7 @@ class TaggedRoll(Struct):
     is_one_of_many: bool = False
 
     def log_target_gone(self, play: Play[Story]) -> None:
+        """Log that there is no roll because its target is gone. Nothing is refunded."""
         play.say(f"{self.roll.label}: the target is gone, so there is no roll.", attempt=self.roll.label)
 
     def call_off(self, play: Play[Story]) -> None:
@@ -342,6 +343,7 @@ class Challenge(RollStep[Story], tag="moonlands.challenge"):
 
     @property
     def is_thrown(self) -> bool:
+        """Whether the dice have been rolled, which is so once `shifts` is set."""
         return self.shifts is not None
 
     def call_off_if_moot(self, play: Play[Story]) -> bool:
@@ -383,7 +385,10 @@ class Challenge(RollStep[Story], tag="moonlands.challenge"):
         return outcome.band, max(0, outcome.margin or 0) if self.defence else 0
 
     def could_put_out(self, world: Story) -> bool:
-        """Whether the defender has lost by more than they have Energy for."""
+        """Whether the defender has lost by more shifts than they have Energy left. It is False without a defender.
+
+        Weapons, armor and consequences are not counted.
+        """
         defender = world.find(self.defence.who) if self.defence else None
         return bool(defender and world.is_deadly_harm(defender, self.shifts or 0))
 

@@ -217,7 +217,10 @@ class MoonlandsCharacter(FateCharacter, kw_only=True):
         return self.is_active or (self.status in ("out", "conceded") and not self.fell_earlier)
 
     def rename_game_fields(self, spell: Callable[[Topics, str], str]) -> None:
-        """Update the names of regions on the sheet, after a pack has renamed one."""
+        """Update the names of the character's home, adapted and adopted regions, after a pack has renamed one.
+
+        `spell` is not magic. It is a function that takes topics and an old name, and returns the current name.
+        """
         self.region = spell(("regions",), self.region)
         self.adapted = [spell(("regions",), name) for name in self.adapted]
         self.adopted = [spell(("regions",), name) for name in self.adopted]

@@ -100,6 +100,7 @@ class SelfCompel(Step[Story], tag="moonlands.self_compel"):
     text: str
 
     def involves(self) -> Sequence[str]:
+        """Return the id of the character who is Compelled."""
         return [self.being]
 
     def ask(self, world: Story) -> Ask:

@@ -66,7 +66,8 @@ class Concession(Step[Story], tag="moonlands.concession"):
 def update_conceding(play: Play[Story]) -> None:
     """Record who has an open offer to concede, and give Fate points to anyone who has just conceded.
 
-    While the offer is open, no standing order or deadline rolls an attack against that character.
+    They gain one for each consequence that they took in the conflict, and that count is then cleared. While an offer is
+    open, no standing order or deadline rolls an attack against that character.
     """
     offering = {step.being for step in play.context.waiting(Concession)}
     for character in play.world.characters:

@@ -98,6 +98,7 @@ class Skill(Content, kw_only=True):
     text: Description = ""
 
     def summary(self) -> str:
+        """Return the skill's description as it is."""
         return self.text
 
 

@@ -198,8 +198,8 @@ class Stress(Step[Story], tag="moonlands.stress"):
     def ask(self, world: Story) -> Ask | None:
         """Ask a magi about consequences if the stress would overflow, or if their standing order is always to be asked.
 
-        Returns None if their free consequences could not absorb enough, or if they are hidden or out of play. The order
-        "smallest" answers for them, unless that needs the Extreme consequence.
+        Otherwise return None, as also for anyone who has no free consequences, cannot absorb enough with them, or is
+        hidden or out of play. The order "smallest" answers for the magi, unless that needs the Extreme consequence.
         """
         magi = world.find(self.being)
         if magi is None or not (magi.is_active and self.stress and magi.free_slots()) or magi.is_hidden:
@@ -295,7 +295,10 @@ class StressComing(HarmComing[Story], tag="moonlands.stress_coming", kw_only=Tru
     """True if whoever deals the stress recovers as much."""
 
     def deal(self, play: Play[Story], victim: MoonlandsCharacter) -> Steps:
-        """Return a `Stress` step for the harm that is left after any reactions. If it `drains`, recover that now."""
+        """Return a `Stress` step for the harm that is left after any reactions.
+
+        If it `drains`, the attacker recovers that much stress now, provided that they are still in play.
+        """
         if self.drains and (striker := play.world.find(self.by)) and striker.is_active:
             recover(play, striker, self.harm)
         return [Stress(victim.id, self.harm, self.winner, self.by)]
@@ -310,9 +313,10 @@ def stress_steps(
     *,
     drains: bool = False,
 ) -> Steps:
-    """Return a list with one step that harms the character, after any reactions. The arguments are those of `Stress`.
+    """Return a list with one step that deals the stress to the character, after any reactions.
 
-    Armor is not subtracted. With `drains`, the character `by` recovers as much stress as the reactions leave.
+    Armor is not subtracted. `winner` is the name of whoever describes how they are taken out, and `by` is the id of the
+    attacker. With `drains`, the attacker recovers as much stress as the reactions leave.
     """
     if stress and character.is_active and (drains or harm_must_wait(world, character)):
         return [StressComing(victim=character.id, harm=stress, by=by, winner=winner, drains=drains)]

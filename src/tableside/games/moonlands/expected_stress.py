@@ -16,13 +16,16 @@ def _roll(bonus: int) -> Roll:
 
 
 def _successes(roll: Roll) -> list[tuple[int, float]]:
-    """Return each number of shifts by which a Challenge can succeed, with its chance."""
+    """Return (result, chance) for each way in which a Challenge can succeed.
+
+    For an opposed roll the result is the margin in shifts. Against a difficulty it is the roll's total.
+    """
     return [(fall.result, float(chance)) for at, fall, chance in roll.falls() if roll.bands[at].tone == "good"]
 
 
 @lru_cache(maxsize=256)
 def chance_to_beat(bonus: int, difficulty: int, ties_succeed: bool) -> float:
-    """Return the chance that a Challenge with this bonus succeeds against a difficulty."""
+    """Return the chance, from 0 to 1, that four Fate dice plus `bonus` succeed against the difficulty."""
     world = Story(house_rules=HouseRules(ties_succeed=ties_succeed))
     return sum(chance for _, chance in _successes(set_against(_roll(bonus), world, difficulty)))
 

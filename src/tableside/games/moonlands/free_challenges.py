@@ -82,6 +82,7 @@ class CalledChallenge(CalledRoll[Story], tag="moonlands.called"):
 
     @property
     def roller_id(self) -> str:
+        """The id of the character who is asked to roll, which is stored as `being`."""
         return self.being
 
     def can_roll(self, world: Story, character: MoonlandsCharacter) -> bool:
@@ -95,6 +96,7 @@ class CalledChallenge(CalledRoll[Story], tag="moonlands.called"):
         )
 
     def dropped_message(self, roller_name: str) -> str:
+        """Return the line for the log that says the character can no longer make the Challenge."""
         return f"{roller_name} can no longer make the Challenge."
 
     def answer(self, form: Form[Story]) -> Steps:
@@ -164,6 +166,7 @@ class SetFactDifficulty(Step[Story], tag="moonlands.weigh_fact"):
         refund_fact(play, self.effort.who)
 
     def ask(self, world: Story) -> Ask:
+        """Return the question for the Storyteller, which shows the fact. There is no default answer."""
         return Ask(
             title=f"Set the difficulty of {world.character(self.effort.who).name}’s fact",
             text=self.fact,

@@ -142,7 +142,10 @@ def _purchase_reader(kind: type[Thing], build: Callable[[Form[Story], MoonlandsC
 
 
 def _read_training(form: Form[Story], magi: MoonlandsCharacter, is_gift: bool) -> Purchase:
-    """Ask for Focused Training's skill and any condition, warn if it exceeds the cap, and return the purchase."""
+    """Ask for Focused Training's skill and any condition, and return the purchase, for 1 point.
+
+    The form warns if the bonus would exceed the cap on relics and Training. `is_gift` is not used.
+    """
     skill = read_any_skill(form, "skill", "Skill")
     training = Training(
         skill=skill,
@@ -164,7 +167,10 @@ def _read_training(form: Form[Story], magi: MoonlandsCharacter, is_gift: bool) -
 
 
 def _read_adaptation(form: Form[Story], magi: MoonlandsCharacter, is_gift: bool) -> Purchase:
-    """Ask for a region that is new to the magi, and return the purchase of Regional Adaptation to it, for 1 point."""
+    """Ask for a region that is new to the magi, and return the purchase of Regional Adaptation to it, for 1 point.
+
+    Nothing is bought yet, and `is_gift` is not used.
+    """
     region = form.pick(
         "region", "Region", [one for one in form.library.names(("regions",)) if one not in (magi.region, *magi.adapted)]
     )
@@ -172,7 +178,10 @@ def _read_adaptation(form: Form[Story], magi: MoonlandsCharacter, is_gift: bool)
 
 
 def _read_adoption(form: Form[Story], magi: MoonlandsCharacter, is_gift: bool) -> Purchase:
-    """Ask for a region that the magi has adapted to, and return the purchase of Regional Adoption, for 1 point."""
+    """Ask for a region that the magi has adapted to, and return the purchase of Regional Adoption, for 1 point.
+
+    Refuses if there is no such region that has not adopted them. Nothing is bought yet, and `is_gift` is not used.
+    """
     region = form.pick(
         "region",
         "Region",
@@ -183,7 +192,10 @@ def _read_adoption(form: Form[Story], magi: MoonlandsCharacter, is_gift: bool) -
 
 
 def _read_extra_fingers(form: Form[Story], magi: MoonlandsCharacter, is_gift: bool) -> Purchase:
-    """Return the purchase of Extra Fingers, for 1 point. Nothing is asked. Refuses if the magi already has them."""
+    """Return the purchase of Extra Fingers, for 1 point. Refuses if the magi already has them.
+
+    Nothing is asked or bought yet, and `is_gift` is not used.
+    """
     if magi.extra_fingers:
         form.refuse(f"{magi.name} has Extra Fingers already.", "power")
     return "Extra Fingers", 1, lambda: setattr(magi, "extra_fingers", True)

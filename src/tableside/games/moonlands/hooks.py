@@ -97,7 +97,11 @@ class MoonlandsScenes(KitSceneRules[Story]):
         return character.magi is None
 
     def on_send_off(self, play: Play[Story], leaving: Sequence[MoonlandsCharacter], *, scene_goes_on: bool) -> None:
-        """Undream the NPCs' creatures, and take them off the map. They keep their stress and their consequences."""
+        """Do the kit's work for NPCs who go off stage, and undream the creatures that they have summoned.
+
+        The NPCs leave the map, and lose their conflict state and any postponed endings. They keep their stress and
+        their consequences.
+        """
         super().on_send_off(play, leaving, scene_goes_on=scene_goes_on)
         for character in leaving:
             for creature in play.world.creatures_of(character):
@@ -106,7 +110,11 @@ class MoonlandsScenes(KitSceneRules[Story]):
             character.leave_conflict()
 
     def on_return(self, play: Play[Story], character: MoonlandsCharacter, missed: Sequence[str]) -> None:
-        """If the NPC returns in another scene, drop their temporary Aspects, and put a defeated magi back in play."""
+        """Do the kit's work for an NPC who comes back on stage after the `missed` periods.
+
+        If a scene has ended meanwhile, their temporary Aspects are dropped. They are then also back in play if they had
+        conceded, or are a magi who was taken out.
+        """
         super().on_return(play, character, missed)
         if "scene" in missed:
             character.aspects = [aspect for aspect in character.aspects if aspect.kind]
@@ -156,7 +164,7 @@ class MoonlandsContent(HomebrewContent[Story]):
     drop_loot = staticmethod(relics.drop_loot)
 
     def make_bystander(self, world: Story, library: Library, name: str) -> MoonlandsCharacter:
-        """Return an ordinary person with no skills."""
+        """Return an ordinary person called `name`, with the usual Energy and no skills. They are not added yet."""
         return creation.make_foe(world, library, Foe(name=name, energy=creation.USUAL_ENERGY))
 
     def entries_in_play(self, world: Story, library: Library) -> Sequence[Content]:
@@ -203,9 +211,9 @@ class MoonlandsMoves(MoveRules[Story]):
         return mover
 
     def move_roll(self, form: Form[Story], mover: MoonlandsCharacter, move: OwnMove, dice: str, target: Any) -> Roll:
-        """Ask for the skill, if the move adds one, and for bonuses.
+        """Ask for the skill, if the move adds one, and for bonuses, and return the move's roll without rolling it.
 
-        Return the roll, on four Fate dice if `dice` is "".
+        The roll is of `dice`, or of four Fate dice if that is "". It has no tags yet.
         """
         skill = (
             challenges.read_skill(form, mover, [move.stat] if move.stat else None)
@@ -227,7 +235,7 @@ class MoonlandsMoves(MoveRules[Story]):
         return (lambda move: challenges.TaggedMove(effort, move=move)) if effort.tagging.tags else None
 
     def use_turn(self, play: Play[Story], mover: MoonlandsCharacter) -> None:
-        """End the mover's turn. Having acted, they and their magi can be Compelled again."""
+        """End the mover's turn if they are in a conflict. Having acted, they and their magi can be Compelled again."""
         mover.compelled_at = play.world.leader(mover).compelled_at = 0
         play.world.fight.end_turn(mover)
 
@@ -242,7 +250,10 @@ class MoonlandsMoves(MoveRules[Story]):
         return energy.stress_steps(play.world, character, effects.harm, by=id_of(other)) if effects.harm else []
 
     def close_receipt(self, play: Play[Story], character: MoonlandsCharacter, receipt: Receipt) -> None:
-        """Give back the Energy and any shared tags of a spell whose roll was never made."""
+        """Forget what was paid for the spell with this receipt, if there is one.
+
+        If its roll was never made, first give back its shared tags, and its Energy unless the magi is taken out.
+        """
         spells.close_casting(play, character, receipt)
 
     def harm_warning(self, world: Story, character: MoonlandsCharacter, harm: int) -> str | None:

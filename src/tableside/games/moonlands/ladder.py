@@ -22,7 +22,7 @@ LOWEST, HIGHEST = -2, 8
 
 
 def word(rank: int) -> str:
-    """Return the ladder's word for a rank, such as "Good" for 3."""
+    """Return the ladder's word for a rank, such as "Good" for 3, or "Beyond Legendary" or "Below Terrible"."""
     if rank > HIGHEST:
         return f"Beyond {LADDER[-1]}"
     return f"Below {LADDER[0]}" if rank < LOWEST else LADDER[rank - LOWEST]
@@ -39,6 +39,9 @@ def tie_rule(form: Form[Any]) -> str:
 
 
 def read_difficulty(form: Form[Any], name: str = "difficulty") -> int:
-    """Ask for a difficulty as a number, with buttons for the ladder's most common words."""
+    """Ask for a difficulty from −20 to 20, in the field called `name`, and return it.
+
+    Fair (+2) is filled in, and there are buttons for the ladder's most common words.
+    """
     words = {rank: word(rank) for rank in range(6)}
     return form.number(name, "Difficulty", 2, least=-20, most=20, suggest=words, help=tie_rule(form))

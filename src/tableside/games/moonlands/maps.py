@@ -129,6 +129,7 @@ def _put(play: Play[Story], characters: list[MoonlandsCharacter], zone: Zone) ->
 
 
 def _read_height(form: Form[Story], name: str, height: int = 0) -> int:
+    """Ask for a Zone's height from −9 to 9, in the field called `name`, and return it. `height` is filled in."""
     return form.number(name, "Height", height, least=-9, most=9, suggest={-1: "Below", 0: "Ground level", 1: "Above"})
 
 

@@ -31,16 +31,16 @@ class ResultStep(Step[Story], kw_only=True):
     shifts: int = 0
 
     def run(self, play: Play[Story]) -> Steps:
-        """Call `succeed` if the Challenge succeeded. On a failure, do nothing."""
+        """Call `succeed` and return its steps if the Challenge succeeded. On a failure, return no steps."""
         return self.succeed(play) if self.succeeded else []
 
     def succeed(self, play: Play[Story]) -> Steps:
-        """Apply a success, and return the steps that follow."""
+        """Apply a success, and return the steps that follow. A subclass must implement this."""
         raise NotImplementedError
 
 
 def stress_of_hit(shifts: int, weapon: int, armor: int) -> int:
-    """Return the stress that a hit deals."""
+    """Return the stress that a hit deals: the shifts plus the weapon, minus the armor, and at least 0."""
     return max(0, shifts + weapon - armor)
 
 
@@ -161,6 +161,7 @@ class MoveAfterAction(Step[Story], tag="moonlands.move_on"):
     journey: Journey
 
     def involves(self) -> Sequence[str]:
+        """Return the id of the character who moves."""
         return [self.being]
 
     def run(self, play: Play[Story]) -> Steps:
@@ -187,6 +188,7 @@ class SummonCreature(ResultStep, tag="moonlands.summoned"):
     """The Exchange in which the summoning began. The creature takes no turn in that one."""
 
     def involves(self) -> Sequence[str]:
+        """Return the id of the magi who summons."""
         return [self.magi]
 
     def succeed(self, play: Play[Story]) -> Steps:
@@ -237,6 +239,7 @@ class EstablishFact(ResultStep, tag="moonlands.fact"):
     text: str
 
     def succeed(self, play: Play[Story]) -> Steps:
+        """Log that the fact has always been true, under the topic that puts it on the Facts page. Return no steps."""
         play.say(f"It has always been true: {sentence(self.text)}", topic="Facts")
         return []
 

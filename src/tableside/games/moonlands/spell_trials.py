@@ -8,7 +8,10 @@ from tableside.kit.homebrew.entry_trials import Attempt, Sandbox, attempt_with_m
 
 
 def find_attempt(library: Library, entry: Content) -> Attempt | None:
-    """Return the way to try an entry. A spell is cast by a sample magi of its own region, who knows no other."""
+    """Return how the workshop tries out an entry, or None if it has no rules to try. Nothing is tried yet.
+
+    A spell is cast by a sample magi of its own region, who knows no other. Any other entry is tried by making moves.
+    """
     if not isinstance(entry, Spell):
         return attempt_with_moves(library, entry)
     spell = as_entry(KnownSpell, entry, id="sample")

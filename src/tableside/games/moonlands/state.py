@@ -78,7 +78,10 @@ class Story(KitWorld[MoonlandsCharacter], kw_only=True):
         return Conflict(self)
 
     def is_game_term(self, field_name: str, text: str) -> bool:
-        """Whether a text is a standard power, such as Flight, or is the condition of a bonus."""
+        """Whether the rules read this text, so that it cannot be kept private.
+
+        That is so of a standard power, such as Flight, in the field "powers" or "needs", and of a formula in "needs".
+        """
         is_condition = field_name == "needs" and "@" in text
         return is_condition or (field_name in ("powers", "needs") and is_standard_power(text))
 
@@ -98,7 +101,7 @@ class Story(KitWorld[MoonlandsCharacter], kw_only=True):
         return f"{character.name} {_OUT[character.status]}{back}."
 
     def is_deadly_harm(self, character: MoonlandsCharacter, harm: int) -> bool:
-        """Whether the character has too little Energy for this much stress."""
+        """Whether `harm` is more stress than the character has Energy left. Armor and consequences are not counted."""
         return harm > self.energy_left(character)
 
     def lost_in(self, hero: MoonlandsCharacter) -> int | None:
@@ -197,7 +200,8 @@ class Story(KitWorld[MoonlandsCharacter], kw_only=True):
     def cost(self, magi: MoonlandsCharacter, magic: Creature | Spell) -> int:
         """Return the Energy that the magi pays to summon the creature or cast the spell.
 
-        That is its points, plus a surcharge if its region is neither the magi's home nor one that has adopted them.
+        That is its points, plus a surcharge if it has a region that is neither the magi's home nor one that has adopted
+        them.
         """
         return magic.points + self.house_rules.surcharge * (magic.region not in (None, magi.region, *magi.adopted))
 

@@ -68,7 +68,10 @@ class MoonlandsTactic(TurnTactic[Story]):
         return most - character.stress, most
 
     def orders(self, world: Story, fighter: MoonlandsCharacter) -> Iterator[Order]:
-        """Yield any summoning and any spell that restores a friend, and then the usual orders."""
+        """Yield the commands to try on the fighter's turn, best first.
+
+        Summoning comes first if they have no creature out, then spells that restore a friend, then the kit's orders.
+        """
         if fighter.rings and not world.creatures_of(fighter):
             yield from self._summonings(world, fighter)
         restoring = [one for one in fighter.spells if "restore" in one.strengths and "harm" not in one.strengths]
@@ -151,7 +154,10 @@ class MoonlandsTactic(TurnTactic[Story]):
         yield from super().otherwise(world, fighter)
 
     def answers(self, world: Story, action: Open, ask: Ask) -> Iterator[Args]:
-        """Absorb stress with consequences, unless that needs the Extreme one. Leave other questions to the kit."""
+        """Yield the answer to an open action's question. The kit answers any question that is not about stress.
+
+        For stress, the magi absorbs it with consequences, or is taken out if that would need the Extreme one.
+        """
         if isinstance(step := action.steps[0], Stress):
             magi = world.character(step.being)
             needed = smallest_to_absorb(world, magi.free_slots(), overflow(world, magi, step.stress)) or []

@@ -116,6 +116,7 @@ class PendingCosts:
     """Tracks the Fate points and free tags that a form has used so far. One form can hold several Challenges."""
 
     def __init__(self, form: Form[Story]) -> None:
+        """Start with no Fate points reserved and no free tags used. Nothing is added to the form."""
         self.form = form
         self.spent: dict[str, int] = defaultdict(int)
         self.used: set[tuple[str, str]] = set()

@@ -67,6 +67,10 @@ class Turn:
     """
 
     def __init__(self, costs: PendingCosts, actor: MoonlandsCharacter, prefix: str = "") -> None:
+        """Start an empty plan on the form of `costs`, from where the actor stands.
+
+        In a conflict, their movement is 1 plus their Speed, less what they have spent. Otherwise it is unlimited.
+        """
         self.costs, self.actor, self.prefix = costs, actor, prefix
         self.form, self.world = costs.form, costs.form.world
         self.zone = actor.zone

@@ -29,9 +29,10 @@ TURN_ACTIONS: dict[str, Callable[[Turn], None]] = {
 
 
 def _why_cannot_do(turn: Turn, choice: str) -> str | None:
-    """Return the reason that the actor cannot take this action now, or None if they can.
+    """Return why the actor cannot take the action labelled `choice` now, or None if they can.
 
-    The form disables such an action, because choosing it would stop the form before the other characters' fields.
+    Only Attack, Cast a spell and Summon can be ruled out. The form disables such an action, because choosing it would
+    stop the form before the other characters' fields.
     """
     if choice == "Attack" and not can_hit(turn, turn.actor.reach):
         return "No enemy is in range from there."

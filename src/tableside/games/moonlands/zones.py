@@ -146,7 +146,10 @@ class Journey(Struct):
 
 
 def travel(world: Story, start: str | None, legs: list[Leg], allowance: int) -> Journey:
-    """Follow the route for up to `allowance` movement, and return the result. It may end partway over a barrier."""
+    """Return the `Journey` from following `legs` from the Zone `start`, for up to `allowance` movement.
+
+    It may end partway over a barrier. Nobody is moved until `Journey.make` is called.
+    """
     journey, told = Journey(start), []
     for leg in legs:
         left = allowance - journey.spent
