@@ -14,4 +14,5 @@ class Status(Struct, frozen=True):
     warnings: tuple[str, ...] = ()
 
     def __bool__(self) -> bool:
+        """Whether it has any `text`."""
         return bool(self.text)

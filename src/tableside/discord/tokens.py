@@ -38,5 +38,5 @@ class BotToken:
             raise Refusal(f"Cannot keep the token in {self._file}: {error.strerror}.", "token") from None
 
     def try_again(self) -> None:
-        """Make the bot start again with the same token."""
+        """Write the token's file again, so that the service sees a new saving time and restarts the bot."""
         self.save("" if self.fixed else self.read()[0])

@@ -40,6 +40,7 @@ class WebhookOutlet:
             raise Stalled(self._gone[1])
 
     def place_for(self, thread: str) -> int:
+        """Return 0 for every thread, since a webhook has only one place."""
         return 0
 
     async def send(self, place: int, message: Outgoing, pictures: list[Picture]) -> int:
@@ -52,9 +53,11 @@ class WebhookOutlet:
         return int(response.json()["id"])
 
     async def edit(self, place: int, id: int, message: Outgoing, pictures: list[Picture]) -> None:
+        """Replace a message's text and pictures, unless it has been deleted. Raises `Stalled` or `Rejected`."""
         await self._request("PATCH", self._address_of(id), _body(message, pictures))
 
     async def delete(self, place: int, id: int) -> None:
+        """Delete a message through the webhook, unless it is gone already. Raises `Stalled` or `Rejected`."""
         await self._request("DELETE", self._address_of(id), {})
 
     async def find(self, place: int, after: int, message: Outgoing) -> int | None:
@@ -62,6 +65,7 @@ class WebhookOutlet:
         return None
 
     def _address_of(self, id: int) -> httpx.URL:
+        """Return the URL at which the webhook edits or deletes the message with this id."""
         return self._url.copy_with(path=f"{self._url.path}/messages/{id}").copy_remove_param("wait")
 
     async def _request(self, method: str, url: httpx.URL, body: dict[str, Any]) -> httpx.Response:

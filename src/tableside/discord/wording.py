@@ -31,7 +31,7 @@ def speaker_name(name: str) -> str:
 
 
 def small(text: str) -> str:
-    """Return escaped text in Discord's small print."""
+    """Put each line in Discord's small print, and drop blank lines. The text must be escaped already."""
     return "\n".join(f"-# {line}" for line in text.split("\n") if line.strip())
 
 

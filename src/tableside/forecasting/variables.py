@@ -155,6 +155,7 @@ def _house_rules(context: Context) -> Found:
 
 
 def _set_rule(rules: object, name: str, read: Callable[[str], object], value: str) -> None:
+    """Set the house rule `name` on `rules` to what `read` makes of the text `value`."""
     setattr(rules, name, read(value))
 
 
@@ -177,6 +178,7 @@ def _on_sheets(context: Context, name: str, alike: Sequence[Character]) -> Found
 
 
 def _set_on_sheets(numbers: Sequence[SheetNumber], value: str) -> None:
+    """Set each of these numbers, on its own sheet, to the whole number in `value`."""
     for one in numbers:
         one.set(int(value))
 

@@ -13,7 +13,10 @@ _OPTION = re.compile(r"(title|collapse|icon|color):(.*)")
 
 
 def as_callouts(text: str, depth: int = 0) -> str:
-    """Rewrite each admonition as an ordinary callout, so that a secret or folded one is known to be private."""
+    """Rewrite each admonition as an ordinary callout, so that a secret or folded one is known to be private.
+
+    `depth` is how many admonitions the text is inside. At `_MAX_DEPTH`, the text is returned as it is.
+    """
     return _CODE_BLOCK.sub(lambda block: _as_callout(block, depth), text) if depth < _MAX_DEPTH else text
 
 

@@ -106,7 +106,10 @@ def _read(cell: str, order: DateOrder) -> datetime | None:
 
 
 def _offset(name: str | None, seconds: int | None) -> int | None:
-    """Return the offset from UTC that a time gives, in seconds. Raises `ValueError` for an unknown zone."""
+    """Return the offset from UTC in `seconds` if there is one, or else that of a zone's `name`, such as "CET".
+
+    With neither, return None. Raises `ValueError` for an unknown name.
+    """
     if seconds is not None or name is None:
         return seconds
     if name not in _ZONE_HOURS:

@@ -144,6 +144,7 @@ def _absolute(base: str, address: str) -> str:
 
 
 def _host(address: str) -> str:
+    """Return a URL's host with any port, or "" if it has none or is malformed."""
     try:
         return urlsplit(address).netloc
     except ValueError:

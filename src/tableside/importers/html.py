@@ -42,7 +42,7 @@ class _Converter(MarkdownConverter):
         return f"\n\n{text.strip()}\n\n"
 
     def convert_title(self, el: Tag, text: str, parent_tags: set[str]) -> str:
-        """Leave out a web page's title, which a browser shows only on its tab."""
+        """Return "", since a browser shows a web page's title only on its tab."""
         return ""
 
 
@@ -94,6 +94,7 @@ def _is_hidden(tag: Tag) -> bool:
 
 
 def _is_spoiler(tag: Tag) -> bool:
+    """Whether a tag has one of the CSS classes that forums give to spoilers."""
     return any(map(_SPOILER_CLASS.match, tag.get_attribute_list("class")))
 
 

@@ -107,6 +107,7 @@ def convert(text: str) -> str:
 
 
 def _from_html(found: re.Match[str]) -> str:
+    """Return the matched HTML as Markdown."""
     return to_markdown(parse(found[0], is_note=True))
 
 
@@ -133,7 +134,10 @@ def _character(entity: re.Match[str]) -> str:
 
 
 def _callout_title(found: re.Match[str]) -> str:
-    """Return the first line of a callout's quotation: its title in bold, or else its type, such as "Warning"."""
+    """Return the first line of a callout's quotation: its title in bold, or else its type, such as "Warning".
+
+    A match that follows other words on its line is returned as it is.
+    """
     if _line_before(found).strip("> \t-*+"):
         return found[0]
     title = found[2].strip() or _INITIALS.sub(lambda one: one[0].upper(), found[1].replace("-", " ").capitalize())

@@ -187,4 +187,5 @@ def _as_name(text: str) -> str:
 
 
 def _digest(text: str) -> str:
+    """Return the first 20 hex digits of a text's SHA-256."""
     return hashlib.sha256(text.encode()).hexdigest()[:20]

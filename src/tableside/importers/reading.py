@@ -81,5 +81,6 @@ def _check_size(found: Found) -> None:
 
 
 def _check_at_most(count: int, most: int, things: str) -> None:
+    """Raise `Refusal` if `count` is more than `most`. `things` names what was counted, for the message."""
     if count > most:
         raise Refusal(f"An import can have at most {most:,} {things}. Import it in several parts.", rule="Limits")

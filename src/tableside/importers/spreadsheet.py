@@ -144,6 +144,7 @@ def _header_of(upload: Upload, path: str, encoding: str, options: Options) -> _H
 
 
 def _cells_in(line: str, delimiter: str) -> list[str]:
+    """Parse one line as CSV, and return its cells without the spaces around them."""
     return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])]
 
 

@@ -80,6 +80,7 @@ class Upload:
         self._lines_read = 0
 
     def __contains__(self, path: str) -> bool:
+        """Whether this is exactly one of the upload's `paths`."""
         return path in self._sizes
 
     def read(self, path: str, most: int) -> bytes:
@@ -195,7 +196,7 @@ class _Stretch:
         return at
 
     def read(self, size: int = -1) -> bytes:
-        """Read as a file does."""
+        """Read as a file does, and note the largest `size` asked for. Raises `Refusal` past `longest_allowed`."""
         if self.longest_allowed is not None and size > self.longest_allowed:
             raise Refusal(_TOO_MANY_FILES, rule="Limits")
         self.longest_read = max(self.longest_read, size)

@@ -62,4 +62,5 @@ def _as_markdown(root: Tag) -> str:
 
 
 def _unescaped(found: re.Match[str]) -> str:
+    """Return the matched text without the backslashes that escape its characters."""
     return re.sub(r"\\(.)", r"\1", found[0])

@@ -58,7 +58,7 @@ class _Report(Struct, omit_defaults=True):
 
 
 def read_here(upload: Upload, options: Options, progress: Progress, *, with_html: bool) -> Found:
-    """Return what `reading.read` finds in an upload. `with_html` also renders each post."""
+    """Return what `reading.read` finds in an upload, or raise its `Refusal`. `with_html` also renders each post."""
     gathered = _Gathered(progress)
     _read(upload, options, with_html, gathered.add)
     return gathered.found
@@ -146,6 +146,7 @@ def _read(upload: Upload, options: Options, with_html: bool, send: Callable[[_Re
 
 
 def _send(report: _Report) -> None:
+    """Write a report to stdout as one line of JSON, and flush it."""
     sys.stdout.buffer.write(msgspec.json.encode(report) + b"\n")
     sys.stdout.flush()
 

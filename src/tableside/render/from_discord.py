@@ -40,4 +40,5 @@ def quotation(text: str) -> str:
 
 
 def _time_in_words(seconds: int) -> str:
+    """Format a Unix time, as in "Mon 25 Mar 2024, 18:30 UTC"."""
     return f"{datetime.fromtimestamp(seconds, UTC):%a %d %b %Y, %H:%M} UTC"

@@ -62,7 +62,7 @@ def healthz(request: AppRequest) -> dict[str, str]:
 
 
 async def _keep_running(name: str, run: Callable[[], Awaitable[None]]) -> None:
-    """Run a background task until it is cancelled. If it crashes, log the error and restart it."""
+    """Run a background task until this is cancelled, and restart it whenever it ends. A crash is logged."""
     while True:
         try:
             await run()

@@ -87,6 +87,7 @@ class AppRequest(Request[Any, Any, Any]):
 
     @property
     def tables(self) -> Tables:
+        """Return the server's `Tables` service, through which every table is read and changed."""
         return self.context.tables
 
     @property

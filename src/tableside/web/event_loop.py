@@ -48,6 +48,7 @@ if sys.platform == "win32":
 
     class _Proactor(asyncio.IocpProactor):
         def accept(self, listener: socket.socket) -> asyncio.Future[Any]:
+            """Return a future for the next connection, skipping any whose browser hangs up as it connects."""
             return asyncio.ensure_future(accept_past_hang_ups(partial(super().accept, listener)))
 
     def windows_loop() -> asyncio.AbstractEventLoop:

@@ -54,7 +54,7 @@ class JobOrder(Struct, kw_only=True):
 
 
 class Job:
-    """One forecast or comparison, from waiting for its turn to its result."""
+    """One forecast or comparison, from waiting for its turn to its result. Nothing is played until `run`."""
 
     def __init__(self, id: str, table_id: str, order: JobOrder) -> None:
         self.id, self.table_id, self.variable, self.values = id, table_id, order.variable, order.values

@@ -88,5 +88,6 @@ def _with_pictures(html: str, pictures: Iterable[ImageView | None], draw: Callab
 
 
 def _picture(image: ImageView, address: str) -> str:
+    """Return a lazily loaded `<img>` tag for an image at `address`, with its size and its description."""
     size, words = f'width="{image.width}" height="{image.height}"', escape(image.description or "A picture")
     return f'<img src="{escape(address)}" {size} alt="{words}" loading="lazy">'

@@ -40,19 +40,22 @@ class LivePage:
         self.revision = revision
 
     def update(self, reader: SeatReader, shared: SharedHtml) -> dict[str, Any]:
-        """Return what the page needs in order to show the table as it is now, and count that as shown.
+        """Return {} by default, so that the page is sent only the revision, which the caller adds.
 
-        If the result's `more` is true, the page is still behind. Raises `Refusal` if the page must reload. The
-        revision is added to the result, and this base class sends nothing else.
+        A subclass returns what its page needs in order to show the table as it is now, and counts that as shown. It
+        sets `more` if the page is still behind, and raises `Refusal` if the page must reload.
         """
         return {}
 
     def check_in(self, table: str, presence: Presence) -> bool:
-        """Count the page's seat as online, if this kind of page does that. Return whether the others must be told."""
+        """Do nothing and return False by default.
+
+        A subclass may count its page's seat as online, and return whether the other pages must be told.
+        """
         return False
 
     def presence_news(self, table: str, presence: Presence) -> bytes | None:
-        """Return a message about who is online and typing, and count it as shown. Return None if it has not changed."""
+        """Return None by default. A subclass may return a message about who is online and typing."""
         return None
 
 

@@ -71,6 +71,7 @@ def anchor(title: str) -> str:
 
 
 def _source(name: str) -> str:
+    """Read the Markdown of the page with this name from disk."""
     return (FOLDER / f"{name}.md").read_text(encoding="utf-8")
 
 

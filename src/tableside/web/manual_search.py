@@ -72,6 +72,7 @@ def _patterns(query: str) -> list[re.Pattern[str]]:
 
 
 def _matches(sections: Iterable[manual.Section], query: str) -> list[Match]:
+    """Pair each section with an excerpt that shows the query's words. No section is left out or moved."""
     return [Match(one, _excerpt(one.text, query)) for one in sections]
 
 

@@ -103,8 +103,10 @@ class Presence:
 
 
 def _typing_in(thread: str) -> str:
+    """Return the name of the activity that a row has while its seat is typing in this thread."""
     return f"typing in {thread}"
 
 
 def _joining_order(row: PresenceRow) -> tuple[int, str]:
+    """Return a sort key that orders rows by seat number, so that "s2" comes before "s10"."""
     return len(row.seat), row.seat

@@ -187,7 +187,10 @@ def _heading(view: View, here: ThreadView, game_name: str, has_map: bool) -> Reg
 
 
 def _first_steps(reader: SeatReader, view: View, links: Links) -> Region:
-    """Return the region that leads a new table's GM to its first scene. It is empty for anyone else."""
+    """Return the region that leads a new table's GM to its first scene.
+
+    It is empty for anyone else, outside a scene, and once the steps are done or dismissed.
+    """
     if not (steps := reader.first_steps() if reader.thread().kind == "scene" else None):
         return Region("first_steps.html", "first_steps", None)
     ways_to_a_hero = [(action.name, id) for id in ("take_ready", "create") if (action := reader.action(id))]

@@ -44,6 +44,7 @@ class _Lookup(NamedTuple):
     answer: object
 
     def is_same_in(self, context: object) -> bool:
+        """Repeat this lookup on another context, and return whether it gives an equal answer."""
         found = getattr(context, self.name)
         return bool((found if self.args is None else found(*self.args)) == self.answer)
 
@@ -56,6 +57,7 @@ class _Recorder:
         self.lookups: list[_Lookup] = []
 
     def __getattr__(self, name: str) -> Any:
+        """Return the context's attribute, and record its value. A method is wrapped so that each call is recorded."""
         found = getattr(self._context, name)
         if not callable(found):
             self.lookups.append(_Lookup(name, None, found))

@@ -68,6 +68,7 @@ class Bot(discord.Client):
         )
 
     def outlet_for(self, account: Account | None) -> Outlet:
+        """Return a new outlet to an account's direct messages, or with None, to a table's channel."""
         return DirectOutlet(self, account.user) if account else ChannelOutlet(self, self._tables, self._directory)
 
     async def catch_up(self, table: DiscordReader) -> None:
@@ -86,21 +87,27 @@ class Bot(discord.Client):
         self._mirror.use_bot(self)
 
     async def on_resumed(self) -> None:
+        """Mark the bot as online again."""
         self.is_online = True
 
     async def on_disconnect(self) -> None:
+        """Mark the bot as offline, for the host's page."""
         self.is_online = False
 
     async def on_message(self, message: discord.Message) -> None:
+        """Pass a new message to the listener, which posts it if a linked player wrote it."""
         await self._listener.on_message(message)
 
     async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
+        """Pass an edited message to the listener, which updates its post."""
         await self._listener.on_edit(event.message)
 
     async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
+        """Tell the listener of a deleted message, so that it hides that message's post."""
         await self._listener.on_delete(event.channel_id, {event.message_id})
 
     async def on_raw_bulk_message_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:
+        """Tell the listener of several deleted messages, so that it hides their posts."""
         await self._listener.on_delete(event.channel_id, event.message_ids)
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
@@ -128,7 +135,7 @@ class Bot(discord.Client):
         return {}
 
     async def link(self, interaction: discord.Interaction, code: str) -> None:
-        """Answer /link."""
+        """Answer /link: link the user to the seat that `code` offers, as `Linking.link` does, and reply privately."""
 
         async def work() -> Reply:
             here = await asyncio.to_thread(self._directory.tables_at, _place_of(interaction))
@@ -137,7 +144,7 @@ class Bot(discord.Client):
         await answer(interaction, work())
 
     async def invite(self, interaction: discord.Interaction) -> None:
-        """Answer /invite."""
+        """Answer /invite: post the table's Join button again if the user is its GM, and reply privately."""
 
         async def work() -> Reply:
             return await self._linking.invite(interaction, await asyncio.to_thread(self._table, interaction))
@@ -177,4 +184,5 @@ class Bot(discord.Client):
 
 
 def _place_of(interaction: discord.Interaction) -> Place:
+    """Return the channel or thread of an interaction in a server, or else its user's direct messages."""
     return Place(interaction.channel_id or 0) if interaction.guild_id else Place(interaction.user.id, is_direct=True)

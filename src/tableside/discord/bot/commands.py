@@ -25,14 +25,17 @@ def _choices(labels: dict[str, str]) -> list[app_commands.Choice[str]]:
 
 
 async def _complete_action(interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:
+    """Suggest the actions that the user can take and that match what they have typed."""
     return _choices(await interaction.client.complete(interaction, lambda player: player.actions_like(typed)))
 
 
 async def _complete_character(interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:
+    """Suggest the characters in the user's view whose names contain what they have typed."""
     return _choices(await interaction.client.complete(interaction, lambda player: player.characters_like(typed)))
 
 
 async def _complete_page(interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:
+    """Suggest the pages and the latest links whose labels contain what the user has typed."""
     return _choices(await interaction.client.complete(interaction, lambda player: player.pages_like(typed)))
 
 

@@ -59,6 +59,7 @@ async def stay_connected(
 
 
 async def _keep_reporting(bot: Bot, report: Callable[[Status], None]) -> None:
+    """Wait until the bot is ready, and then `report` its status every `STATUS_EVERY` seconds until cancelled."""
     await bot.wait_until_ready()
     while True:
         report(bot.describe() if bot.is_online else Status(UNREACHABLE, is_fault=True))

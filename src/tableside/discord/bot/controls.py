@@ -48,6 +48,7 @@ def option(label: str, value: str, note: str = "", *, is_chosen: bool = False) -
 
 
 def button(label: str, custom_id: str, style: ButtonStyle = ButtonStyle.secondary) -> ui.Button[Any]:
+    """Return a Discord button. A label that is too long loses its middle."""
     return ui.Button(label=cut_label(label, MAX_LABEL), custom_id=custom_id, style=style)
 
 
@@ -121,6 +122,7 @@ def _values(field: Field) -> list[str]:
 
 
 def _chosen(field: Field) -> list[Choice]:
+    """Return the choices that a field's present value selects. A value that is not among them is skipped."""
     by_value = {one.value: one for one in field.choices}
     return [by_value[value] for value in _values(field) if value in by_value]
 

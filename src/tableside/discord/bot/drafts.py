@@ -98,4 +98,5 @@ def save(table: DiscordReader, account: Account, draft: Draft) -> None:
 
 
 def _record_key(account: Account) -> str:
+    """Return the key of the record that holds all of an account's drafts."""
     return f"drafts {account.seat} {account.user}"

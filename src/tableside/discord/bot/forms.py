@@ -85,6 +85,7 @@ def _buttons(form: Preview, steps: list[list[Field]], at: int, custom_id: Custom
 
 
 def _custom_id(table_id: str, draft: Draft, verb: str, key: str) -> str:
+    """Return the custom id of a component on a draft's card, in the form that `Press.of` reads."""
     return f"{table_id}:form:{draft.id}:{verb}:{key}"
 
 
@@ -103,6 +104,7 @@ def _steps(form: Preview) -> list[list[Field]]:
 
 
 def _problem(message: str) -> str:
+    """Return a message as an escaped warning line in bold, or "" if it is empty."""
     return f"⚠️ **{DISCORD.escape(message)}**" if message else ""
 
 
@@ -235,7 +237,7 @@ def _press_on_field(form: Preview, draft: Draft, field: Field, verb: str, select
 
 
 def go_to_field(form: Preview, draft: Draft, name: str | None) -> None:
-    """Move a draft to the step that has a field, if any does."""
+    """Move a draft to the step that has the field `name`, and have its card show fields. If none has, do nothing."""
     for at, step in enumerate(_steps(form)):
         if any(field.name == name for field in step):
             draft.step, draft.shows_fields = at, True

@@ -46,7 +46,7 @@ def permission_warning(channel: discord.abc.GuildChannel) -> str:
 
 
 class Linking:
-    """Answers /link, /invite and the Join button. Each method raises `Refusal`."""
+    """Answers /link, /invite and the Join button. Each public method raises `Refusal` if the user is turned down."""
 
     def __init__(self, tables: Tables, directory: Directory) -> None:
         self._tables, self._directory = tables, directory
@@ -102,7 +102,7 @@ class Linking:
         self._tables.discord.link_seat(id, code, _user(interaction))
 
     def _hear_from_now(self, interaction: discord.Interaction, table: DiscordReader) -> None:
-        """Make sure that what a newcomer wrote to the bot earlier is never taken for a post."""
+        """If the user has no seat at the table yet, mark their earlier direct messages as heard, so none is posted."""
         if interaction.user.id not in table.accounts:
             posting.note_heard(table, Place(interaction.user.id, is_direct=True), interaction.id)
 
@@ -133,6 +133,7 @@ class Linking:
 
 
 def _user(interaction: discord.Interaction) -> DiscordUser:
+    """Return the Discord id and user name of whoever caused an interaction."""
     return DiscordUser(interaction.user.id, interaction.user.name)
 
 

@@ -131,7 +131,10 @@ class Listener:
             await asyncio.to_thread(posting.note_heard, tables[0], place, message.id)
 
     async def _post(self, message: discord.Message, tables: list[DiscordReader]) -> bool:
-        """Post a message if a linked player wrote it. If it is refused, tell them why and return False."""
+        """Post a linked player's message. If it is refused, tell them why and return False.
+
+        Otherwise return True, even for a message that is ignored because it is empty or is from someone with no seat.
+        """
         place, user = _place_of(message), message.author.id
         attached = [one for one in message.attachments if (one.content_type or "").startswith("image/")]
         own = [table for table in tables if user in table.accounts]
@@ -179,6 +182,7 @@ def _is_from_a_person(message: discord.Message) -> bool:
 
 
 def _place_of(message: discord.Message) -> Place:
+    """Return the channel or thread of a message in a server, or else its author's direct messages."""
     return Place(message.channel.id) if message.guild else Place(message.author.id, is_direct=True)
 
 
@@ -205,7 +209,10 @@ async def _download(attachment: discord.Attachment) -> bytes:
 
 
 async def _is_gone(channel: discord.abc.Messageable, id: int) -> bool:
-    """Whether Discord confirms that a message is deleted. A bot that may not read the history gets an empty one."""
+    """Fetch a message, and return whether Discord says that it does not exist.
+
+    It is False if the bot may not read it. Such a bot is given an empty history, which proves nothing.
+    """
     try:
         await channel.fetch_message(id)
     except (discord.NotFound, discord.Forbidden) as error:

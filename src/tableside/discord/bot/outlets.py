@@ -66,17 +66,21 @@ class _BotOutlet:
         self._client = client
 
     def _place(self, place: int) -> discord.PartialMessageable:
+        """Return a handle for sending to the channel or thread with this id, without calling Discord."""
         return self._client.get_partial_messageable(place)
 
     async def send(self, place: int, message: Outgoing, pictures: list[Picture]) -> int:
+        """Send a message and its pictures as the bot, and return its id. Raises `Stalled` or `Rejected`."""
         with translating_errors():
             return (await self._place(place).send(**_content(message), files=_files(pictures))).id
 
     async def edit(self, place: int, id: int, message: Outgoing, pictures: list[Picture]) -> None:
+        """Replace a message's text and pictures, unless it has been deleted. Raises `Stalled` or `Rejected`."""
         with translating_errors(), suppress(discord.NotFound):
             await self._place(place).get_partial_message(id).edit(**_content(message), attachments=_files(pictures))
 
     async def delete(self, place: int, id: int) -> None:
+        """Delete a message, unless it is gone already. Raises `Stalled` or `Rejected`."""
         with translating_errors(), suppress(discord.NotFound):
             await self._place(place).get_partial_message(id).delete()
 
@@ -102,11 +106,13 @@ class DirectOutlet(_BotOutlet):
         self._user, self._channel = user, 0
 
     async def open(self, table: DiscordReader) -> None:
+        """Open the channel for direct messages with the user, unless that was done before. `table` is not used."""
         if not self._channel:
             with translating_errors():
                 self._channel = (await self._client.create_dm(discord.Object(self._user))).id
 
     def place_for(self, thread: str) -> int:
+        """Return the id of the direct channel that `open` found, whatever the thread."""
         return self._channel
 
 
@@ -140,6 +146,7 @@ class ChannelOutlet(_BotOutlet):
                 await asyncio.to_thread(self._directory.note, table)
 
     async def _text_channel(self) -> discord.TextChannel:
+        """Return the table's own channel, from the client's cache or else from Discord."""
         id = self._places[FIRST_THREAD]
         channel = self._client.get_channel(id) or await self._client.fetch_channel(id)
         assert isinstance(channel, discord.TextChannel)
@@ -182,7 +189,10 @@ class ChannelOutlet(_BotOutlet):
             raise Stalled("A webhook or a thread was deleted in Discord, and is being made again.", 1) from error
 
     async def find(self, place: int, after: int, message: Outgoing) -> int | None:
-        """Look for a message. A place that has been deleted has none, and the send that follows deals with that."""
+        """Return the id of a copy of `message` that was sent after the message `after`, or None.
+
+        It is None for a place that has been deleted. The send that follows deals with that.
+        """
         try:
             return await super().find(place, after, message)
         except Stalled as stalled:
@@ -245,4 +255,5 @@ def _content(message: Outgoing) -> dict[str, Any]:
 
 
 def _files(pictures: list[Picture]) -> list[discord.File]:
+    """Return pictures as discord.py's attachments, each with its name and description."""
     return [discord.File(BytesIO(one.data), one.name, description=one.description or None) for one in pictures]

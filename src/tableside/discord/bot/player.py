@@ -31,12 +31,15 @@ class Reply(NamedTuple):
 
 
 def text_card(text: str, *buttons: Item) -> Item:
-    """Return a card with some escaped text, and perhaps some buttons."""
+    """Return a card with some text and any buttons. The text must be escaped already, and is cut if too long."""
     return ui.Container(ui.TextDisplay(wording.cut(text, MAX_TEXT)), *([ui.ActionRow(*buttons)] if buttons else []))
 
 
 class Player:
-    """One account at one table. `thread` is the thread that they are writing in, or None in a direct message."""
+    """One account at one table. `thread` is the thread that they are writing in, or None in a direct message.
+
+    A `request_id` is the id of the Discord interaction. It becomes the id of any draft or command that this starts.
+    """
 
     def __init__(self, tables: Tables, table: DiscordReader, account: Account, thread: str | None, site: str) -> None:
         self._tables, self._table, self._account, self._thread, self._site = tables, table, account, thread, site
@@ -64,7 +67,7 @@ class Player:
         sheets = sorted(self._in_own_scene().overview().sheets, key=lambda sheet: not sheet.mine)
         return {sheet.id: sheet.name for sheet in sheets if fold(typed) in fold(sheet.name)}
 
-    def do(self, request: str, wanted: str) -> Reply:
+    def do(self, request_id: str, wanted: str) -> Reply:
         """Open the action with this key, or the best match for these words. With neither, show the scene.
 
         Nothing is sent yet. Raises `Refusal` if no available action matches.
@@ -78,7 +81,7 @@ class Player:
             barred = next((one for one in view.actions if fold(one.name) == fold(wanted) and one.why_not), None)
             hint = nearest(wanted, (one.label for one in offers))
             raise Refusal((barred and barred.why_not) or f"Nothing that you can do now is called that. {hint}")
-        return self.open(request, found[0])
+        return self.open(request_id, found[0])
 
     def sheet(self, wanted: str) -> Reply:
         """Show the sheet with this id or part of a name, or the player's own if `wanted` is empty. Raises `Refusal`."""
@@ -108,6 +111,7 @@ class Player:
         return self.menu(found)
 
     def _menu_of(self, subject: str) -> menus.Menu:
+        """Build the menu for a subject: a page, a person or the list of pages, or else what `menus.menu_of` gives."""
         found = pages.menu_of(self._table.reader_for(self._account), subject)
         return found or menus.menu_of(self._in_own_scene(), subject)
 
@@ -115,30 +119,30 @@ class Player:
         """Show the menu for a subject that `menus.menu_of` or `pages.menu_of` takes, such as a character's id."""
         return Reply(menus.card(self._table.id, subject, self._menu_of(subject)))
 
-    def press(self, request: str, press: Press) -> Reply:
+    def press(self, request_id: str, press: Press) -> Reply:
         """Answer a press on any of the table's components but Join. Raises `Refusal` for one that no longer works."""
         match press.kind, press.parts:
             case "ask", [seat, key]:
-                return self.ask(request, seat, key)
+                return self.ask(request_id, seat, key)
             case "reroll", []:
-                return self.open(request, menus.REROLL)
+                return self.open(request_id, menus.REROLL)
             case "menu", [subject, _, page]:
-                return self.press_menu(request, subject, int(page), press.selected)
+                return self.press_menu(request_id, subject, int(page), press.selected)
             case "form", [draft, verb, key]:
-                return self.press_form(request, draft, verb, key, press.selected, press.typed)
+                return self.press_form(request_id, draft, verb, key, press.selected, press.typed)
         raise Refusal("That button no longer works. Type /do to see what you can do.")
 
-    def press_menu(self, request: str, subject: str, page: int, selected: Sequence[str]) -> Reply:
+    def press_menu(self, request_id: str, subject: str, page: int, selected: Sequence[str]) -> Reply:
         """Turn a menu's page, or open the form or link that was chosen. If that has gone, draw the menu afresh."""
         menu = self._menu_of(subject)
         if link := next((one for one in selected if one in menu.links), None):
             return self.menu(link)._replace(replaces=True)
         if chosen := next((one for one in menu.offers if menus.offer_key(one) in selected), None):
-            return self.open(request, chosen)
+            return self.open(request_id, chosen)
         offers_page = controls.page_asked_for(selected) or 0
         return Reply(menus.card(self._table.id, subject, menu, page, offers_page), replaces=True)
 
-    def ask(self, request: str, seat: str, key: str) -> Reply:
+    def ask(self, request_id: str, seat: str, key: str) -> Reply:
         """Open the question whose title has this key, or else any that waits on a seat. Only its player may.
 
         For a turn, or if nothing is asked, show the scene.
@@ -150,9 +154,9 @@ class Player:
         # Of those that are alike, the one in the thread where the button was pressed comes first.
         here = self._reader.thread_id
         question = min(questions, key=lambda one: (key_for(one.title) != key, one.thread != here), default=None)
-        return self.open(request, offer("", ANSWER, question=question.id)) if question else self.menu("")
+        return self.open(request_id, offer("", ANSWER, question=question.id)) if question else self.menu("")
 
-    def open(self, request: str, chosen: Offer) -> Reply:
+    def open(self, request_id: str, chosen: Offer) -> Reply:
         """Start a draft of a form, or say where to find it if it needs the page."""
         action = self._reader.action(chosen.action)
         if action and (action.id in menus.PAGE_ONLY or action.file_field):
@@ -160,11 +164,12 @@ class Player:
             advice = "Type /page if your browser does not have your seat yet."
             return Reply(text_card(f"“{DISCORD.escape(action.name)}” is done on the table’s page: {where}\n{advice}"))
         thread = self._reader.thread_for(chosen.action)
-        draft = drafts.load(self._table, self._account).get(request)
+        draft = drafts.load(self._table, self._account).get(request_id)
         args = ({"thread": thread} if thread else {}) | chosen.args
-        return Reply(self._draw(draft or Draft(id=request, action=chosen.action, chosen=args)))
+        return Reply(self._draw(draft or Draft(id=request_id, action=chosen.action, chosen=args)))
 
     def _preview(self, draft: Draft) -> Preview:
+        """Return the form of a draft's action as the table now is, filled in with what has been chosen so far."""
         return self._reader.preview(draft.action, draft.chosen, "draw")
 
     def _draw(self, draft: Draft, refusal: Refusal | None = None) -> Item:
@@ -179,7 +184,7 @@ class Player:
         return card
 
     def press_form(
-        self, request: str, id: str, verb: str, key: str, selected: Sequence[str], typed: Mapping[str, str]
+        self, request_id: str, id: str, verb: str, key: str, selected: Sequence[str], typed: Mapping[str, str]
     ) -> Reply:
         """Send, change or redraw the draft `id`, as a press on its card asks, or open a modal or another form.
 
@@ -193,7 +198,7 @@ class Player:
             return Reply(self._send(draft, key), replaces=True)
         form = self._preview(draft)
         if other := next((one for one in form.offers if verb == "open" and key_for(one) in selected), None):
-            return self.open(request, other)._replace(replaces=True)
+            return self.open(request_id, other)._replace(replaces=True)
         forms.press(form, draft, verb, key, selected, typed)
         if forms.needs_modal(verb, selected) and (modal := forms.modal(self._table.id, form, draft, key)):
             if selected:
@@ -212,19 +217,19 @@ class Player:
                 draft.chosen.pop(FOR_READERS, None)
             return self._draw(draft, refusal)
 
-    def roll(self, request: str, dice: str, is_secret: bool) -> Reply:
+    def roll(self, request_id: str, dice: str, is_secret: bool) -> Reply:
         """Roll dice at once, in the thread that the player is writing in, and show the result. Raises `Refusal`."""
         args = {"expression": dice, "secret": is_secret, "thread": self._reader.thread_id}
-        return Reply(self._submit(request, "roll", args))
+        return Reply(self._submit(request_id, "roll", args))
 
-    def _submit(self, request: str, action: str, args: Mapping[str, object]) -> Item:
+    def _submit(self, request_id: str, action: str, args: Mapping[str, object]) -> Item:
         """Send a command, read the table again, and return the card for its result. Raises `Refusal`."""
-        self._tables.submit(self._table.id, self._account.token, request, action, args)
+        self._tables.submit(self._table.id, self._account.token, request_id, action, args)
         self._table = self._tables.discord.read(self._table.id)
         if self._account.user not in self._table.accounts:
             return text_card("Done.")
         self._reader = self._read()
-        return self._result(self._table.entry_sent_by(self._account, request))
+        return self._result(self._table.entry_sent_by(self._account, request_id))
 
     def _result(self, entry: Entry | None) -> Item:
         """Return the card that says what came of a command, with a button for whatever comes next."""

@@ -115,6 +115,7 @@ class Access:
                 self.tunnel = Tunnel(service, self._app, self._tunnel_changed)
 
     async def _close_tunnel(self) -> None:
+        """Stop the tunnel and forget it, if there is one. The saved choices do not change."""
         if self.tunnel:
             await self.tunnel.close()
             self.tunnel = None

@@ -26,6 +26,7 @@ def open_when_ready(link: str, host: str, port: int) -> None:
 
 
 def _is_listening(host: str, port: int) -> bool:
+    """Whether a TCP connection to this host and port succeeds within a second."""
     try:
         with socket.create_connection((host, port), timeout=1):
             return True

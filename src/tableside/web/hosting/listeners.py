@@ -62,6 +62,7 @@ class _ExtraServer(uvicorn.Server):
 
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
+        """Install no signal handlers, so that the main server keeps its own."""
         yield
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:

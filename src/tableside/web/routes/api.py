@@ -40,9 +40,11 @@ class AudienceSchema(OpenAPISchemaPlugin):
 
     @staticmethod
     def is_plugin_supported_type(value: Any) -> bool:
+        """Whether `value` is the class `Audience` itself."""
         return value is Audience
 
     def to_openapi_schema(self, field_definition: FieldDefinition, schema_creator: Any) -> Schema:
+        """Return the schema of an audience, which is always a list of seat ids or null."""
         return Schema(
             type=[OpenAPIType.ARRAY, OpenAPIType.NULL],
             items=Schema(type=OpenAPIType.STRING),

@@ -136,7 +136,10 @@ def list_devices(request: AppRequest, id: FromPath[str]) -> Devices:
 
 
 def _count_try(request: AppRequest) -> None:
-    """Raise `TooFast` if too many codes have been tried. Right ones count too, so tries at one moment all count."""
+    """Count one try of a code against the client's address and the whole server. Raises `TooFast` past a limit.
+
+    Right codes count too, so that tries which are made at the same moment all count.
+    """
     # The address comes first, so that no one address can use up everyone's tries.
     request.context.codes_tried.take(request.address)
     request.context.all_codes_tried.take("")

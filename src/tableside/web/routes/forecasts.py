@@ -70,6 +70,7 @@ def _asked(
     least: Words = "",
     most: Words = "",
 ) -> Asked:
+    """Gather a forecast route's query parameters into an `Asked`."""
     return Asked(scene, waiting, thread, change, least, most)
 
 
@@ -143,6 +144,7 @@ def stop(request: AppRequest, id: FromPath[str], asked: NamedDependency[Asked], 
 
 
 def _report(reader: SeatReader, asked: Asked, job: Job) -> Response[str]:
+    """Render a job's latest estimate, and whether it is over, as a part of the forecast's page."""
     # Whether it is over is read first, so that the estimate that goes with it is the last.
     is_over, path = job.is_over, f"/t/{reader.table_id}/forecast"
     words = forecaster_of(reader.game)

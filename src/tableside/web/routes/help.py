@@ -27,6 +27,7 @@ def _help_page(
 
 
 def _matching_rules(reader: SeatReader, id: str, query: str) -> list[Match]:
+    """Search this seat's rules page at the table `id`, and return the best matches first."""
     return manual_search.search_rules(query, reader.game, reader.rules(), f"/t/{id}")
 
 

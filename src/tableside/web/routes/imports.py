@@ -55,6 +55,7 @@ async def _options(
     date_column: Short = "",
     text_column: Short = "",
 ) -> Options:
+    """Gather an import route's query parameters into `Options`."""
     return Options(
         title=title,
         date_order=date_order,
@@ -92,6 +93,7 @@ async def _in_turn(request: AppRequest, id: str, work: Callable[[], T]) -> T:
 
 
 async def _preview(request: AppRequest, id: str, token: str, name: str, options: Options) -> ImportPreview:
+    """Receive the request's body as an upload, and return what importing it would add. Raises `Refusal`."""
     async with _received(request, id, token) as file:
         return await _in_turn(request, id, partial(request.tables.importer.preview, id, token, file, name, options))
 

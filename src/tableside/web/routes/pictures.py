@@ -38,6 +38,7 @@ def image(
 
 
 def _image_response(file: bytes) -> Response[bytes]:
+    """Return a WebP file as a response that the browser may keep for a year, and no shared cache may."""
     return Response(file, media_type=MEDIA_TYPE, headers=PRIVATE_CACHE_HEADERS)
 
 
