@@ -245,6 +245,7 @@ class Table:
         return self
 
     def __exit__(self, *exception: object) -> None:
+        """Close the database, whether or not the block raised."""
         self.close()
 
     @classmethod

@@ -67,6 +67,7 @@ class _Edit:
     """The difference between two packs, to be applied to the text of the first."""
 
     def __init__(self, old: Pack, new: Pack, game: AnyGame) -> None:
+        """Match each of the old pack's entries with its new version, and list the added ones. No text is edited yet."""
         self.old, self.new = old, new
         self.lists = pack_kinds(game)
         aliases = {alias: self.lists[key] for alias, key in game.content_aliases.items()}

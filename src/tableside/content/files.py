@@ -24,6 +24,10 @@ class BadFile(Refusal):
     """A file is invalid. The message lists every fault, with its place in the file."""
 
     def __init__(self, name: str, faults: list[str]) -> None:
+        """Build the message, with a line for each of the first `MAX_FAULTS` faults, each after the file's `name`.
+
+        Those lines are kept in `faults`, and all the faults as they were given are kept in `causes`.
+        """
         self.name, self.causes = name, faults
         shown = faults[:MAX_FAULTS] + (
             ["there are more errors, which are not shown."] if len(faults) > MAX_FAULTS else []

@@ -187,7 +187,7 @@ def _entries(
 
 
 def warnings_of(pack: Pack, library: Library) -> list[str]:
-    """Return a warning, after the entry's name, wherever an entry goes beyond what the game would allow a player."""
+    """Return the warnings of all a pack's entries, each after its entry's name. They do not make the pack invalid."""
     return [f"{entry.name}: {warning}" for entry in pack.entries for warning in entry.warnings(library)]
 
 

@@ -5,6 +5,7 @@ class DiceError(ValueError):
     """An expression that cannot be rolled. `position` is where in it the fault lies, if it lies in one place."""
 
     def __init__(self, reason: str, expression: str = "", position: int | None = None) -> None:
+        """Store the reason, the whole expression as it was typed, and the index of the fault in it."""
         super().__init__(reason, expression, position)
         self.reason = reason
         self.expression = expression

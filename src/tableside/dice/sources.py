@@ -23,6 +23,7 @@ class _BufferedSystemRandom:
     """Faces from the system's generator, read a block at a time: each read makes a busy server's thread yield."""
 
     def __init__(self) -> None:
+        """Start with an empty buffer. A forked process empties its copy, so that it does not repeat our rolls."""
         self._numbers: list[int] = []
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=self._numbers.clear)

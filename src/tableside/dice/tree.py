@@ -32,6 +32,7 @@ class Match(Struct, frozen=True):
     number: int
 
     def __call__(self, value: int) -> bool:
+        """Whether a die's value is equal to, at most or at least `number`, as `sign` says."""
         if self.sign == "=":
             return value == self.number
         return value <= self.number if self.sign == "<=" else value >= self.number
@@ -72,6 +73,7 @@ class Clamp(Struct, frozen=True):
     number: int
 
     def __call__(self, value: int) -> int:
+        """Return the value raised to `number` if this is a floor, or else lowered to it, where it is beyond that."""
         return max(value, self.number) if self.floor else min(value, self.number)
 
 

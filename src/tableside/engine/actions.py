@@ -279,8 +279,8 @@ def why_unavailable(form: F, run: Callable[[F], object]) -> str | None:
 def describe(form: BaseForm, title: str, help: str, rule: str, odds: list[Chance]) -> Preview:
     """Build the preview of a form that `fill` has run.
 
-    `title` and `rule` are used only if the form has set none of its own. Choice fields with no options are left out,
-    and long ones are shortened for the page.
+    The form's own title, rule and button win over `title` and `rule`. With no label of its own, the button says "Roll"
+    if there are `odds`, or else `title`. Choice fields with no options are left out, and long ones are shortened.
     """
     rule = form.rule or rule
     return Preview(
@@ -305,6 +305,7 @@ def describe(form: BaseForm, title: str, help: str, rule: str, odds: list[Chance
 
 
 def _digest(sentences: Iterable[str]) -> str:
+    """Return a hash of some sentences in their order, as 12 hexadecimal digits."""
     return blake2b(repr(list(sentences)).encode(), digest_size=6).hexdigest()
 
 

@@ -34,23 +34,28 @@ class Audience:
         return self._ids is None or (other._ids is not None and other._ids <= self._ids)
 
     def __and__(self, other: "Audience") -> "Audience":
+        """Return the audience of those who are in both. If one is everyone, that is the other."""
         if self.is_public or other.is_public:
             return other if self.is_public else self
         return Audience(seat for seat in self.seats if seat in other.seats)
 
     def __or__(self, other: "Audience") -> "Audience":
+        """Return the audience of those who are in either. If one is everyone, so is the result."""
         return EVERYONE if self.is_public or other.is_public else Audience(sorted({*self.seats, *other.seats}))
 
     def __eq__(self, other: object) -> bool:
+        """Whether both are everyone, or both are private and name the same seats in any order."""
         return isinstance(other, Audience) and self._ids == other._ids
 
     def __hash__(self) -> int:
         return hash(self._ids)
 
     def __deepcopy__(self, memo: object) -> "Audience":
+        """Return this same object, since it is immutable."""
         return self
 
     def __repr__(self) -> str:
+        """Return "EVERYONE", or the seats' ids in the form "Audience(['s2'])"."""
         return "EVERYONE" if self.is_public else f"Audience({list(self.seats)})"
 
 

@@ -503,7 +503,10 @@ class BaseForm:
         return text
 
     def _as_stored(self, edited: str, original: str) -> str:
-        """Return what to store for an edit of `original`, which was shown by `_as_shown`. Here it is unchanged."""
+        """Return what to store for an edit of `original`. The base form returns `edited` unchanged.
+
+        `Form` overrides this to put back the placeholders of private text.
+        """
         return edited
 
     def _face_of(self, thing: object) -> Face | None:
@@ -511,7 +514,10 @@ class BaseForm:
         return None
 
     def _why_not_listed(self, typed: str) -> str | None:
-        """Return a helpful reason why something that was typed is not among the choices, or None."""
+        """Return a helpful reason why something that was typed is not among the choices, or None.
+
+        The base form has no reason to give, and returns None.
+        """
         return None
 
     def _stop_if_probed(self) -> None:

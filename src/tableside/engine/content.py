@@ -51,16 +51,25 @@ class Content(Struct, kw_only=True):
 
     @property
     def is_offered(self) -> bool:
-        """Whether players can pick it during play, so that it stays public even if only secret entries name it."""
+        """Whether players can pick it during play, so that it stays public even if only secret entries name it.
+
+        By default it returns False.
+        """
         return False
 
     @property
     def is_used_if_last(self) -> bool:
-        """Whether only the last of several entries like it is used, whatever their names."""
+        """Whether only the last of several entries like it is used, whatever their names.
+
+        By default, that is so for a kind that `is_single`.
+        """
         return self.is_single
 
     def former_names(self) -> Sequence[str]:
-        """Return its earlier names. They still refer to it, unless another entry has taken them."""
+        """Return its earlier names. They still refer to it, unless another entry has taken them.
+
+        By default there are none.
+        """
         return ()
 
     def is_called(self, name: str) -> bool:
@@ -68,39 +77,57 @@ class Content(Struct, kw_only=True):
         return fold(name) in map(fold, (self.name, *self.former_names()))
 
     def made_from(self, library: "Library") -> list["Content"]:
-        """If a formula gives its value, return the entries that the formula uses, directly or not."""
+        """If a formula gives its value, return the entries that the formula uses, directly or not.
+
+        By default there are none.
+        """
         return []
 
     def local_names(self, library: "Library") -> Sequence[str]:
-        """Return the @names that it defines for its own amounts, such as the names of a move's dice."""
+        """Return the @names that it defines for its own amounts, such as the names of a move's dice.
+
+        By default there are none.
+        """
         return ()
 
     def faults(self, library: "Library") -> Iterable[str]:
-        """Return a message for each fault in this entry that its types and key metadata cannot catch."""
+        """Return a message for each fault in this entry that its types and key metadata cannot catch.
+
+        By default there are none.
+        """
         return ()
 
     def warnings(self, library: "Library") -> Iterable[str]:
-        """Return a message for each way in which it exceeds what a player could build. It is accepted anyway."""
+        """Return a message for each thing that is allowed but may be a mistake, such as a spell over its budget.
+
+        The entry is accepted anyway. By default there are none.
+        """
         return ()
 
     def expanded(self) -> Self:
-        """Return the entry with any keys that are shorthand for bonuses written out as those bonuses."""
+        """Return the entry with any keys that are shorthand for bonuses written out as those bonuses.
+
+        By default the entry is returned unchanged.
+        """
         return self
 
     def linked(self, library: "Library") -> Self:
-        """Return the entry with copies of the traits, moves and counters that it names filled in."""
+        """Return the entry with copies of the traits, moves and counters that it names filled in.
+
+        By default the entry is returned unchanged.
+        """
         return self
 
     def summary(self) -> str:
-        """Return a one-line description, for lists and for the rules page."""
+        """Return a one-line description, for lists and for the rules page. By default it is empty."""
         return ""
 
     def rules_in_words(self, library: "Library") -> Iterable[str]:
-        """Return sentences that describe its rules, to follow its summary."""
+        """Return sentences that describe its rules, to follow its summary. By default there are none."""
         return ()
 
     def face(self) -> Face | None:
-        """Return the face to draw beside it in a list of choices, or None."""
+        """Return the face to draw beside it in a list of choices, or None. By default it returns None."""
         return None
 
 
@@ -139,5 +166,5 @@ def as_entry(kind: type[E], thing: Struct, **more: Any) -> E:
 
 
 def entries_around(structs: Iterable[Struct]) -> dict[int, Content]:
-    """Return the entry that each struct is part of, by the struct's `id`, for all the entries among some structs."""
+    """Map the Python `id` of each entry among some structs, and of every struct nested in it, to that entry."""
     return {id(inner): one for one in structs if isinstance(one, Content) for inner in within(one)}

@@ -127,7 +127,10 @@ class Edit:
 
 
 def _switch_in_words(setting: Setting, *, is_on: bool) -> Changed:
-    """Describe a tick box that has changed. One word that needs no help is a state, which gives "is now broken"."""
+    """Describe a tick box that has changed, as in "“Hard mode” is now on".
+
+    A title of one word with no help is worded as a state instead, as in "is now broken" or "is no longer broken".
+    """
     title = setting.title
     if " " in title or setting.help:
         return Changed(f"“{title}” is now {'on' if is_on else 'off'}")

@@ -10,7 +10,10 @@ T = TypeVar("T")
 
 
 def encode_audience(audience: object) -> list[str] | None:
-    """Return an audience as JSON holds it: a list of seat ids, or None for everyone."""
+    """Return an audience as JSON holds it: a list of seat ids, or None for everyone.
+
+    Raises `TypeError` for anything that is not an `Audience`.
+    """
     if not isinstance(audience, Audience):
         raise TypeError(f"{type(audience).__name__} cannot be written as JSON.")
     return list(audience.seats) if audience.is_private else None

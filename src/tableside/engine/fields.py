@@ -97,5 +97,8 @@ class Field(Struct, kw_only=True):
 
     @property
     def gives_a_choice(self) -> bool:
-        """Whether the sender could fill it in more than one way."""
+        """Whether the sender could fill it in more than one way.
+
+        A `pick` or a `fixed` field needs at least two allowed choices for that. Any other kind always counts.
+        """
         return self.kind not in ("pick", "fixed") or sum(not choice.why_not for choice in self.choices) > 1

@@ -127,50 +127,66 @@ class Forecaster(Generic[W]):
 
     @classmethod
     def why_never(cls, library: Library) -> str | None:
-        """Return why no fight can be forecast with this content, or None."""
+        """Return why no fight can be forecast with this content, or None. By default it returns None."""
         return None
 
     @classmethod
     def prepare(cls, world: W) -> None:
-        """Leave only the fighters in a copy of a table's world, and clear whatever would override the tactic."""
+        """Leave only the fighters in a copy of a table's world, and clear whatever would override the tactic.
+
+        A subclass must implement this.
+        """
         raise NotImplementedError
 
     @classmethod
     def sheet_numbers(cls, world: W, character: Any) -> Iterator[SheetNumber]:
-        """Yield the numbers on a character's sheet that a comparison can change."""
+        """Yield the numbers on a character's sheet that a comparison can change. By default there are none."""
         return iter(())
 
     def entries_in_use(self, world: W) -> Iterable[Content]:
-        """Return the library's entries whose rules the fighters have, so that a comparison can change their numbers."""
+        """Return the library's entries whose rules the fighters have, so that a comparison can change their numbers.
+
+        By default there are none.
+        """
         return ()
 
     def round(self, world: W) -> int:
-        """Return the number of the present round, or 0 if there is no fight."""
+        """Return the number of the present round, or 0 if there is no fight. A subclass must implement this."""
         raise NotImplementedError
 
     def next_fighter(self, world: W) -> Any | None:
-        """Return a character whose turn it is, or None if the fight is over."""
+        """Return a character whose turn it is, or None if the fight is over. A subclass must implement this."""
         raise NotImplementedError
 
     def opening(self, world: W) -> Order:
-        """Return the order that starts the fight."""
+        """Return the order that starts the fight. A subclass must implement this."""
         raise NotImplementedError
 
     def orders(self, world: W, fighter: Any) -> Iterator[Order]:
-        """Yield what a fighter would like to do on their turn, the best first. Refused orders are skipped."""
+        """Yield what a fighter would like to do on their turn, the best first. Refused orders are skipped.
+
+        A subclass must implement this.
+        """
         raise NotImplementedError
 
     def answers(self, world: W, action: Open, ask: Ask) -> Iterator[Args]:
-        """Yield answers to a question, the best first. If all are refused, its default answer is tried."""
+        """Yield answers to a question, the best first. If all are refused, its default answer is tried.
+
+        By default it yields none.
+        """
         return iter(())
 
     def options(self, world: W) -> Mapping[Choice, str]:
-        """Return the name of each thing that the fighters could choose to use, by the choice that would use it."""
+        """Return the name of each thing that the fighters could choose to use, by the choice that would use it.
+
+        By default there are none.
+        """
         return {}
 
     def quick_fights(self, context: SeatContext[W]) -> Callable[[Callable[[], float]], FightResult] | None:
         """Return a much faster way to play this fight by the same tactic, or None if it needs the game's actions.
 
-        The function plays the whole fight each time that it is called. It takes random numbers from 0 up to 1.
+        The function plays the whole fight each time that it is called. It takes random numbers from 0 up to 1. By
+        default it returns None.
         """
         return None

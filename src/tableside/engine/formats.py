@@ -71,6 +71,7 @@ class JsonFormat(Versions, Generic[T]):
     """A struct that is stored as a JSON object. Its version is under the key `version`, and is 1 if that is missing."""
 
     def __init__(self, what: str, kind: type[T], upgrades: Sequence[Upgrade] = ()) -> None:
+        """Set up the format of the struct type `kind`, and build its decoder. `what` names the data in errors."""
         super().__init__(what, upgrades)
         self.kind = kind
         self._decoder = json_decoder(kind)
@@ -125,5 +126,5 @@ class FormerKeys(msgspec.Struct, kw_only=True):
     """
 
     def upgrade(self, entry: Any) -> Any:
-        """Return the entry with the same rules under today's keys."""
+        """Return the entry with the same rules under today's keys. A subclass must implement this."""
         raise NotImplementedError

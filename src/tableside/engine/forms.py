@@ -43,6 +43,11 @@ class Form(SeatForm, Generic[W]):
     def __init__(
         self, context: SeatContext[W], args: Args, mode: Mode, play: Play[W] | None = None, waiting: Open | None = None
     ) -> None:
+        """Start an empty form for the context's seat.
+
+        A form that is sent needs the `play` that `done` will return. `waiting` is the open action whose question it
+        answers, if there is one.
+        """
         super().__init__(args, mode)
         self.context: SeatContext[W] = context
         self.world = context.world
@@ -165,7 +170,10 @@ class Form(SeatForm, Generic[W]):
         return self.world.plays(self.seat, character)
 
     def knows_numbers(self, character: Character) -> bool:
-        """Whether the sender may see a character's numbers. If not, no warning or refusal may depend on them."""
+        """Whether the sender may see a character's numbers, because they are the GM or the character is fully shown.
+
+        If not, no warning or refusal may depend on those numbers.
+        """
         return self.seat.gm or character.visibility == "shown"
 
     def why_held(self, character: Character) -> str | None:

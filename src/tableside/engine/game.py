@@ -111,7 +111,10 @@ class Game(Generic[W]):
         return Branding(self.name, self.blurb, self.hue, self.backdrop)
 
     def sheet(self, context: SeatContext[W], character: Any) -> Sheet:
-        """Return a character's sheet. The engine then removes whatever the seat may not see."""
+        """Return a character's sheet. The engine then removes whatever the seat may not see.
+
+        A subclass must implement this.
+        """
         raise NotImplementedError
 
     def sheet_summary(self, context: SeatContext[W], character: Any) -> Sheet:
@@ -122,36 +125,45 @@ class Game(Generic[W]):
         return self.sheet(context, character)
 
     def panels(self, context: SeatContext[W]) -> list[Panel]:
-        """Return the panels about the whole scene, such as the turn order."""
+        """Return the panels about the whole scene, such as the turn order. By default there are none."""
         return []
 
     def stats(self, context: SeatContext[W], character: Any) -> dict[str, int]:
-        """Return the numbers that `@name` can stand for in a character's free rolls."""
+        """Return the numbers that `@name` can stand for in a character's free rolls. By default there are none."""
         return {}
 
     def awaited_turns(self, context: SeatContext[W]) -> list[Turn]:
-        """Return the turns that the table is waiting for in this scene, one for each player who is up."""
+        """Return the turns that the table is waiting for in this scene, one for each player who is up.
+
+        By default there are none.
+        """
         return []
 
     def suggestions(self, context: SeatContext[W]) -> list[Offer]:
-        """Return buttons for what the seat most likely wants now, best first. Unavailable ones are then dropped."""
+        """Return buttons for what the seat most likely wants now, best first. Unavailable ones are then dropped.
+
+        By default there are none.
+        """
         return []
 
     def depends_on_posts(self, world: W) -> bool:
-        """Whether a rule depends on `Seat.last_post` just now. If not, a post need not refresh anyone's view."""
+        """Whether a rule depends on `Seat.last_post` just now. If not, a post need not refresh anyone's view.
+
+        By default it returns False.
+        """
         return False
 
     def after_step(self, play: Play[W]) -> None:
         """Apply the consequences of any change, such as a death, however it was made.
 
         It is called after a form is sent, after every step, and in each scene of a split party. So it must do nothing
-        if there is nothing new.
+        if there is nothing new. By default it does nothing.
         """
 
     def after_command(self, play: Play[W]) -> None:
         """Called in each scene once a command has run as far as it can. Use it to advance turns, for example.
 
-        It is called again in the same command if an open action then moves on.
+        It is called again in the same command if an open action then moves on. By default it does nothing.
         """
 
     @property

@@ -337,21 +337,27 @@ class _Watched(Library):
         return cast(R, self.lookups[ask, args])
 
     def _one_written(self, group: type[Content] | str, folded: str) -> Content | None:
+        """Return the real library's written entry with a normalized name, or None, and record the lookup."""
         return self._ask(Library._one_written, group, folded)
 
     def _all_written(self, group: type[Content] | str | None) -> list[Content]:
+        """Return the real library's written entries of a type or a topic, or all of them, and record the lookup."""
         return self._ask(Library._all_written, group)
 
     def _renamed(self) -> list[Content]:
+        """Return the real library's written entries that have former names, and record the lookup."""
         return self._ask(Library._renamed)
 
     def _kinds_prepared_as(self, prop: Prop) -> list[type[Content]]:
+        """Return the real library's types of entry that can be used as `prop`, and record the lookup."""
         return self._ask(Library._kinds_prepared_as, prop)
 
     def all(self, kind: type[E]) -> list[E]:
+        """Return a new list of the real library's entries of a type, ready for play, and record the lookup."""
         return list(self._ask(Library.all, kind))
 
     def once(self, work_out: Callable[[Library], R]) -> R:
+        """Return the real library's cached result of `work_out`, and record the lookup."""
         return cast(R, self._ask(Library.once, work_out))
 
     def with_entries(self, entries: Iterable[Content]) -> Library:
@@ -381,9 +387,11 @@ class _Props(Mapping[str, Content]):
         raise KeyError(name)
 
     def __iter__(self) -> Iterator[str]:
+        """Iterate over the normalized names of the entries, without repeats."""
         return iter(dict.fromkeys(fold(one.name) for kind in self._kinds for one in self._library.all(kind)))
 
     def __len__(self) -> int:
+        """Count the different names, by going through all the entries."""
         return sum(1 for _ in self)
 
     def __bool__(self) -> bool:

@@ -150,6 +150,7 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
     readers: Audience = EVERYONE
 
     def __post_init__(self) -> None:
+        """Put an entry that names no thread in the first thread."""
         # If this were the field's default, it would be left out of the JSON that programs get.
         self.thread = self.thread or FIRST_THREAD
 

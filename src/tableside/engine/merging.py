@@ -81,7 +81,10 @@ def _cast(state: AnyState) -> dict[str, _Placed]:
 
 
 def _count_things(state: AnyState) -> Counter[tuple[type, str]]:
-    """Count the things that have ids, to notice one that a merge has put in two places."""
+    """Count how often each thing with an id appears in the lists of the scenes and sheets, by its type and id.
+
+    That shows whether a merge has put one thing in two places.
+    """
 
     def things(value: object) -> Iterator[tuple[type, str]]:
         if isinstance(value, list):

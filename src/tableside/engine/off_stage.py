@@ -39,5 +39,8 @@ class OffStage:
     """Finds the NPCs who are off stage. This base class is for a game that has no table, and finds nobody."""
 
     def named(self, world: World[Any], name: str) -> list[Departure]:
-        """Return the off-stage NPCs who have this name and a sheet. Only the GM may learn of them."""
+        """Return the off-stage NPCs who have this name and a sheet. Only the GM may learn of them.
+
+        This base class always returns an empty list.
+        """
         return []

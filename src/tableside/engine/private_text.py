@@ -133,6 +133,10 @@ class PrivateWriting:
     """Watches one command, and puts placeholders in the state for what its actions write there in private."""
 
     def __init__(self, play: "Play[Any]") -> None:
+        """Start watching a command. If the world has any private text, note which things exist and who has each.
+
+        `finish` uses that to tell what has changed hands.
+        """
         # The play holds this object. A cycle would keep the whole state until the next garbage collection.
         self._play: Play[Any] = weakref.proxy(play)
         # Each struct that holds text, with a copy of its fields, by its `id()`. It is None while nothing is watched.

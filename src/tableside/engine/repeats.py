@@ -54,7 +54,8 @@ def same_for_equal(at: int = 0) -> Callable[[F], F]:
     """Cache a function whose result depends only on the struct that is argument number `at`, and on those after it.
 
     Those must be hashable, and none can be passed by keyword. Any before it, such as the world, are not looked at. The
-    result must not be changed, and must not hold a part of the struct that play can change.
+    result must not be changed, and must not hold a part of the struct that play can change. Nothing is cached outside a
+    forecast, except about a character while the world is `read_only`.
     """
 
     def decorate(work_out: F) -> F:

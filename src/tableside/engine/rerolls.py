@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 
 class RerollRule(Protocol):
-    """A game's rule for who can pay for a reroll, and what it costs."""
+    """A game's rule for who can pay for a reroll, and what it costs. It is a protocol, which games implement."""
 
     # The heading of its rule on the rules page.
     rule: str

@@ -458,7 +458,10 @@ class Outcome(Struct, kw_only=True, omit_defaults=True):
 def _spread_by_faces(
     dice: str, showings: tuple[Showing, ...], *, with_kept: bool = False
 ) -> Spread[tuple[int, tuple[Showing, ...], tuple[int, ...]]]:
-    """Return the joint distribution of some dice's total, the `showings` that they show, and any kept faces."""
+    """Return the joint distribution of some dice's total, the `showings` that they show, and their kept faces.
+
+    Unless `with_kept` is set, the kept faces are always an empty tuple. It may be estimated.
+    """
     return by_faces(
         dice, lambda hand: (hand.total, tuple(one for one in showings if one.is_in(hand)), hand.kept * with_kept)
     )
@@ -477,6 +480,7 @@ def _in_ranges(spread: Spread[int]) -> list[Chance]:
 
 
 def _with_name(name: str, group: Group) -> tuple[Group, str]:
+    """Return the pair of `group` and `name`, in that order."""
     return group, name
 
 

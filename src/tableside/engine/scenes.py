@@ -70,7 +70,9 @@ class _InScene:
         self._scenes, self._wanted, self._held = scenes, thread_id, scenes.thread_id
 
     def __enter__(self) -> None:
+        """Switch the world to the wanted scene."""
         self._scenes.switch_scene(self._wanted)
 
     def __exit__(self, *error: object) -> None:
+        """Switch back to the scene that was the present one before, even if the block raised."""
         self._scenes.switch_scene(self._held)

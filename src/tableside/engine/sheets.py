@@ -29,7 +29,7 @@ class Part(Struct, kw_only=True, tag_field="kind"):
     offers: list[Offer] = []
 
     def inner(self) -> Sequence["Part"]:
-        """Return the parts that are directly inside this one."""
+        """Return the parts that are directly inside this one. By default there are none."""
         return ()
 
     def walk(self) -> list["Part"]:
@@ -104,6 +104,7 @@ class Row(Part, tag="row"):
     counters: list[Track | Counter] = []
 
     def inner(self) -> Sequence[Part]:
+        """Return the row's `counters`. Its `track` is left out."""
         return self.counters
 
 
@@ -117,6 +118,7 @@ class Listing(Part, tag="list"):
     folded: bool = False
 
     def inner(self) -> Sequence[Part]:
+        """Return the listing's rows."""
         return self.rows
 
 
@@ -129,6 +131,7 @@ class Grid(Part, tag="grid"):
     note: str = ""
 
     def inner(self) -> Sequence[Part]:
+        """Return all the cells in one list, row by row."""
         return [cell for row in self.cells for cell in row]
 
 
@@ -141,6 +144,7 @@ class Place(Part, tag="place"):
     tags: list[str] = []
 
     def inner(self) -> Sequence[Part]:
+        """Return the rows of the place's occupants."""
         return self.occupants
 
 
@@ -162,6 +166,7 @@ class ZoneMap(Part, tag="map"):
     links: list[Link]
 
     def inner(self) -> Sequence[Part]:
+        """Return the map's places, followed by its links."""
         return [*self.places, *self.links]
 
 
@@ -183,6 +188,7 @@ class Panel(Part, tag="panel"):
     is_prompt: bool = False
 
     def inner(self) -> Sequence[Part]:
+        """Return the panel's `parts`."""
         return self.parts
 
 

@@ -50,46 +50,61 @@ class Step(Struct, Generic[W], tag_field="step"):
     is_pressing: ClassVar[bool] = False
 
     def ask(self, world: W) -> Ask | None:
-        """Return the question that this step waits on. If this returns None, the step is run instead."""
+        """Return the question that this step waits on. If this returns None, the step is run instead.
+
+        By default there is no question.
+        """
         return None
 
     def run(self, play: "Play[W]") -> "Steps":
         """Do the step's work, and return the steps that follow. Called when it has no question.
 
         A step that rolls must change nothing before the roll, since it is started again if the roll has to wait for
-        real dice.
+        real dice. By default it does nothing, and no steps follow.
         """
         return []
 
     def on_cancel(self, play: "Play[W]") -> None:
-        """Give back what was paid for this step, when its action is dropped before the step is taken."""
+        """Give back what was paid for this step, when its action is dropped before the step is taken.
+
+        By default it does nothing.
+        """
 
     def may_roll_unattended(self, world: W) -> bool:
-        """Whether the table may roll for someone who uses real dice, once their deadline has passed."""
+        """Whether the table may roll for someone who uses real dice, once their deadline has passed.
+
+        By default it returns True.
+        """
         return True
 
     def involves(self) -> Sequence[str]:
-        """Return the ids of the characters who must not change until this step is taken, even if the scene ends."""
+        """Return the ids of the characters who must not change until this step is taken, even if the scene ends.
+
+        By default there are none.
+        """
         return ()
 
     def relies_on(self) -> Sequence[str]:
         """Return the ids of any other characters whose traits or numbers this step will read.
 
-        The end of a scene waits for them too, but a pressing step does not stop them from acting.
+        The end of a scene waits for them too, but a pressing step does not stop them from acting. By default there are
+        none.
         """
         return ()
 
     def with_marks(self, rewrite: Callable[[str], str]) -> Self:
-        """Return this step with `rewrite` applied to each mark that it keeps of a used reaction. Most keep none.
+        """Return this step with `rewrite` applied to each mark that it keeps of a used reaction.
 
-        A mark contains the name of the reaction's trait, so it must follow when that is renamed.
+        A mark contains the name of the reaction's trait, so it must follow when that is renamed. By default a step
+        keeps no marks, and is returned unchanged.
         """
         return self
 
     def answer(self, form: "Form[W]") -> "Steps":
         """Declare the form of this step's question and act on it, as an action does. Return the steps that follow.
 
-        Return this same step first to keep the question open for more answers.
+        Return this same step first to keep the question open for more answers. A subclass that asks a question must
+        implement this.
         """
         raise NotImplementedError
 

@@ -134,7 +134,8 @@ def searchable(text: str) -> str:
 def nearest(typed: str, names: Iterable[str]) -> str:
     """Return a sentence to follow a message about a mistyped name, such as "Did you mean “Grit”?".
 
-    If no name is close, it lists the first 20, so pass only names that the reader may know.
+    If no name is close, it lists the first 20, so pass only names that the reader may know. With no names at all, it
+    says "There are none."
     """
     spellings = {fold(name): name for name in islice(names, _MOST_NAMES_COMPARED)}
     wanted = fold(typed[:200])[:200]

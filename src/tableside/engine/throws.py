@@ -45,7 +45,7 @@ class Throw(Struct, kw_only=True, omit_defaults=True):
 
 
 class DiceRoller:
-    """Rolls the dice of one command, and numbers the rolls from `last_number` on.
+    """Rolls the dice of one command, and numbers its rolls starting at `last_number` + 1.
 
     A `script` repeats the rolls of an earlier run. Any other faces come from `source`.
     """
@@ -115,7 +115,10 @@ class DiceRoller:
 
 
 def _with_dice_rolled(mod: Mod, source: dice.Source, faces: list[int]) -> Mod:
-    """Roll a modifier's dice, if it has any, and return it with their total included."""
+    """Roll a modifier's dice, if it has any, and return it with their total included.
+
+    Each face that is drawn is appended to `faces`.
+    """
     if not mod.dice:
         return mod
     rolled = _roll_once(mod.dice, source, faces)

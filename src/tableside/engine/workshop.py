@@ -29,7 +29,7 @@ class Pattern(NamedTuple):
 
 
 class Workshop(Protocol):
-    """The forms and previews for a game's kinds of entry."""
+    """The forms and previews for a game's kinds of entry. It is a protocol, so its methods have no bodies here."""
 
     def read_entry(self, form: SeatForm, kind: type[Content], base: Content | None, name: str) -> list[Written]:
         """Ask for an entry, starting from `base` and `name`. Return every struct that is written, the entry last."""

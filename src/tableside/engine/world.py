@@ -181,7 +181,10 @@ class World(Scenes, Generic[C], kw_only=True):
         library = Library()
 
     def is_game_term(self, field_name: str, text: str) -> bool:
-        """Whether rules read this value of one of the `text_fields`, so that it cannot be kept private."""
+        """Whether rules read this value of one of the `text_fields`, so that it cannot be kept private.
+
+        By default it returns False.
+        """
         return False
 
     def stat_label(self, stat: str) -> str:
@@ -261,6 +264,7 @@ class World(Scenes, Generic[C], kw_only=True):
 
     @cached_while_read_only
     def _of_every_scene(self) -> Sequence[C]:
+        """Return the characters of this scene and of all the others, the oldest first. It is cached for `everyone`."""
         return self._together(self._elsewhere)
 
     @cached_while_read_only
@@ -323,7 +327,7 @@ class World(Scenes, Generic[C], kw_only=True):
         return bool(seat.id) and sheet.visibility == "shown" and is_near
 
     def is_party(self, character: C) -> bool:
-        """Whether a character is on the heroes' side."""
+        """Whether a character is on the heroes' side. By default, only heroes are."""
         return character.hero
 
     def is_foe(self, character: C) -> bool:
@@ -344,7 +348,7 @@ class World(Scenes, Generic[C], kw_only=True):
         return Face(emblem, chosen.colour or colour_for(emblem if is_foe else character.name), is_foe, chosen.portrait)
 
     def why_out(self, character: C) -> str | None:
-        """Return why a character cannot act at all, such as being dead, or None."""
+        """Return why a character cannot act at all, such as being dead, or None. By default it returns None."""
         return None
 
     def has_fallen(self, character: C) -> bool:
@@ -352,15 +356,24 @@ class World(Scenes, Generic[C], kw_only=True):
         return self.why_out(character) is not None
 
     def lost_in(self, hero: C) -> int | None:
-        """Return the session in which a hero died or left the story, or None while they are in it."""
+        """Return the session in which a hero died or left the story, or None while they are in it.
+
+        By default it returns None.
+        """
         return None
 
     def is_behind(self, character: C) -> bool:
-        """Whether the end of a scene has not affected a character yet, because they are still in one of its actions."""
+        """Whether the end of a scene has not affected a character yet, because they are still in one of its actions.
+
+        By default it returns False.
+        """
         return False
 
     def values_that_reset(self, periods: Sequence[str]) -> dict[str, int]:
-        """Return the values in this scene that the end of some periods would reset, under keys of the game's own."""
+        """Return the values in this scene that the end of some periods would reset, under keys of the game's own.
+
+        By default there are none.
+        """
         return {}
 
     def as_it_was(self, earlier: dict[str, int], run: Callable[..., R], *args: object) -> R:
@@ -374,20 +387,26 @@ class World(Scenes, Generic[C], kw_only=True):
             self._earlier = outer
 
     def scene_name(self) -> str:
-        """Return the present scene's title, or an empty string if the story is between scenes."""
+        """Return the present scene's title, which is empty if it has none.
+
+        A game that has breaks between scenes overrides this to return an empty string during one.
+        """
         return self.scene.title
 
     def written_things(self) -> list[Any]:
-        """Return the lists of things that players can add to or write in from this scene, such as its characters."""
+        """Return the lists of things that players can add to or write in from this scene, such as its characters.
+
+        By default, they are all the `scene_fields` that are lists.
+        """
         return [value for name in self.scene_fields if isinstance(value := getattr(self, name), list)]
 
     def on_enter(self, characters: list[C]) -> None:
-        """Called when characters enter the scene or stop being hidden."""
+        """Called when characters enter the scene or stop being hidden. By default it does nothing."""
 
     def on_period_end(self, *what: str) -> None:
         """Called with "scene", "session" or the like when such a period ends here.
 
-        It is also called with "new scene" when one begins.
+        It is also called with "new scene" when one begins. By default it does nothing.
         """
 
     def new_id(self, prefix: str) -> str:
@@ -442,11 +461,13 @@ class _ReadOnly:
         self._world = world
 
     def __enter__(self) -> None:
+        """Give the world, and each character in every scene, an empty cache."""
         for character in self._world.everyone():
             character._memo = {}
         self._world._memo = {}
 
     def __exit__(self, *error: object) -> None:
+        """Discard the caches, and so stop caching. An exception is not suppressed."""
         self._world.allow_change()
 
 

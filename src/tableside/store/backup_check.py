@@ -48,8 +48,8 @@ def check_backup(backup: Database) -> None:
 def _fault_without_checksum(backup: Database, file: Path) -> str | None:
     """Describe the first sign of damage in a file that has no checksum, or return None.
 
-    That is a backup from an earlier release, an unfinished backup, or a copy of a database's own file. A file with no
-    schema at all passes.
+    Such a file is a backup from an earlier release, an unfinished backup, or a copy of a database's own file. One with
+    no schema at all passes.
     """
     try:
         if revision_of(backup) is None:

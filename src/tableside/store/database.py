@@ -42,6 +42,10 @@ class Database:
     """A pool of connections to a SQLite file, to `:memory:`, or to a `postgresql://` address."""
 
     def __init__(self, where: str | Path) -> None:
+        """Set up the pool, without connecting or migrating. Anything that is not an address is a SQLite file.
+
+        A missing file is created. Raises `Unavailable` if that fails, or if the address cannot be used.
+        """
         self.path: Path | None = None
         self._writer = threading.RLock()
         # A SQLite file has one writer at a time. Its connection is kept here between writes, to save asking the pool.

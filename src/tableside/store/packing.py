@@ -66,7 +66,10 @@ def _dictionary(base: bytes) -> zstandard.ZstdCompressionDict | None:
 
 
 def pack(text: str, checkpoint: Checkpoint = NO_CHECKPOINT) -> str:
-    """Return what to store for a text, which is its difference from the checkpoint."""
+    """Return what to store for a text, which is its difference from the checkpoint.
+
+    With no checkpoint, the text is just compressed.
+    """
     return msgspec.json.encode(_Packed(compress(text.encode(), _encoded(checkpoint.text)), checkpoint.key)).decode()
 
 

@@ -25,7 +25,7 @@ class PresenceRow(NamedTuple):
 
 
 def exchange(database: Database, news: Collection[PresenceRow], now: float) -> list[PresenceRow]:
-    """Store `news`, delete the expired rows, and return all the others, from every table and process.
+    """Store `news`, delete the expired rows, and return every row that is left, from every table and process.
 
     It writes only if there is something to store or delete.
     """

@@ -99,7 +99,7 @@ class EntryFilter(NamedTuple):
 
 
 class HiddenRows(NamedTuple):
-    """Rows that no query returns: the entries from `first` to `last`, and the images whose ids have a prefix."""
+    """Rows for a reader to leave out: the entries from `first` to `last`, and the images whose ids have a prefix."""
 
     first: int
     last: int
@@ -433,11 +433,13 @@ class Rows:
         return [body for (body,) in self._fetch(self._without_hidden_entries(query), last=self.last, **values)]
 
     def _without_hidden_entries(self, query: Select[Any]) -> Select[Any]:
+        """Return a query that also leaves out the entries whose numbers are in one of this reader's `hidden` ranges."""
         for one in self.hidden:
             query = query.where(~entries.c.seq.between(one.first, one.last))
         return query
 
     def _without_hidden_images(self, query: Select[Any]) -> Select[Any]:
+        """Return a query that also leaves out the images that any of this reader's `hidden` rows cover."""
         for one in self.hidden:
             query = query.where(~one.is_image())
         return query
