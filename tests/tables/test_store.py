@@ -2,6 +2,7 @@ import os
 import shutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import msgspec
@@ -147,3 +148,8 @@ def test_every_file_that_holds_a_table_is_for_its_owner_alone(tmp_path, later_re
     finally:
         os.umask(usual)
     assert modes == dict.fromkeys(["t.db", "t.db-wal", "t.db-shm", "backup.db", "restored.db", "t-before"], 0o600)
+
+
+def test_a_database_in_memory_is_not_named_as_postgresql():
+    with closing(Tables(":memory:")) as tables:
+        assert str(tables) == ":memory:"

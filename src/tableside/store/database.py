@@ -58,7 +58,9 @@ class Database:
             self._open_postgresql(str(where))
 
     def __str__(self) -> str:
-        """Return the file's path, or else the database's address without its password or options."""
+        """Return the file's path, ":memory:", or the PostgreSQL address with its password masked and no options."""
+        if self._is_memory:
+            return MEMORY
         return str(self.path or self.engine.url.set(drivername="postgresql", query={}))
 
     def _open_sqlite(self, file: str) -> None:
