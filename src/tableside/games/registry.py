@@ -21,6 +21,7 @@ _log = logging.getLogger("tableside")
 
 @cache
 def _entry_points() -> dict[str, EntryPoint]:
+    """Return the installed games' entry points, by id and in order of id. No game is loaded."""
     return {point.name: point for point in sorted(entry_points(group="tableside.games"), key=lambda point: point.name)}
 
 

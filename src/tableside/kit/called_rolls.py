@@ -21,22 +21,29 @@ class CalledRoll(Step[W], kw_only=True):
 
     @property
     def roller_id(self) -> str:
-        """The id of the character who is asked to roll."""
+        """The id of the character who is asked to roll. A subclass must implement this."""
         raise NotImplementedError
 
     def can_roll(self, world: W, roller: Any, /) -> bool:
-        """Whether the character is still able to make the roll."""
+        """Whether the character is still able to make the roll. A subclass must implement this."""
         raise NotImplementedError
 
     def question(self, world: W, roller: Any, /) -> Ask:
-        """Return the question for a character who can roll. `ask` fills in who is asked and what is at stake."""
+        """Return the question for a character who can roll. `ask` fills in who is asked and what is at stake.
+
+        A subclass must implement this.
+        """
         raise NotImplementedError
 
     def dropped_message(self, roller_name: str) -> str:
-        """Return the line for the story when the character can no longer make the roll."""
+        """Return the line for the story when the character can no longer make the roll.
+
+        A subclass must implement this.
+        """
         raise NotImplementedError
 
     def involves(self) -> Sequence[str]:
+        """Return a list of just the roller's id."""
         return [self.roller_id]
 
     def ask(self, world: W) -> Ask | None:

@@ -92,9 +92,11 @@ class FateReroll(RerollRule):
         self._payers = payers
 
     def payers(self, world: Any) -> Sequence[FateCharacter]:
+        """Return the characters who may pay for a reroll now, by calling the function that the game supplied."""
         return self._payers(world)
 
     def show_cost(self, form: Form[Any], payer: FateCharacter) -> None:
+        """Show on the form that a reroll costs one Fate point, beside the number that the payer has."""
         show_fate_cost(form, payer)
 
     def pay(self, payer: FateCharacter) -> None:
@@ -104,4 +106,5 @@ class FateReroll(RerollRule):
         payer.fate -= 1
 
     def announcement(self, payer: FateCharacter, label: str) -> str:
+        """Return the log line that says the payer spends a Fate point to reroll the roll called `label`."""
         return f"{payer.name} spends {fate_points(1)} to reroll “{label}”."

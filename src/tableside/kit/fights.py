@@ -75,7 +75,7 @@ class Fight(Generic[H]):
         return "party" if self.world.is_party(character) else "foes"
 
     def duel_side(self, character: H) -> object:
-        """Return a value that identifies the character's side in a duel, or None if the game has no duels."""
+        """Return a value that identifies the character's side in a duel. By default it is None, for no duels."""
         return None
 
     def leader(self, character: H) -> H:
@@ -83,11 +83,11 @@ class Fight(Generic[H]):
         return character
 
     def goes_by_sides(self) -> bool:
-        """Whether each side takes all its turns together, instead of in an order set by initiative."""
+        """Whether each side takes all its turns together, instead of going by initiative. By default it is False."""
         return False
 
     def begin_turn(self, play: Play[Any], character: H) -> None:
-        """Called when a character's turn begins."""
+        """Called when a character's turn begins. By default it does nothing."""
 
     def begin(self, play: Play[Any], order: list[H]) -> None:
         """Start a fight with this turn order, in place of any other, and announce the first round.
@@ -100,8 +100,8 @@ class Fight(Generic[H]):
     def end(self, play: Play[Any]) -> None:
         """End the fight, and announce that it is over.
 
-        Any held-back log lines are logged first. Each fighter is marked, so that `periods.catch_up` ends whatever
-        lasted a turn.
+        Any held-back log lines are logged first, unless they are only the round's heading. Each fighter is marked, so
+        that `periods.catch_up` ends whatever lasted a turn.
         """
         # Held-back lines are dropped if they are only the round's heading.
         if self.world.turns and len(self.world.turns.untold) > 1:
@@ -160,6 +160,7 @@ class Fight(Generic[H]):
 
     @_cached
     def _fighter_ids(self) -> Collection[str]:
+        """Return the set of ids in the turn order, or an empty collection if there is no fight."""
         return set(self.world.turns.order) if self.world.turns else ()
 
     @_cached

@@ -23,8 +23,9 @@ class KitGame(Game[W]):
     def stats(self, context: SeatContext[W], character: Any) -> dict[str, int]:
         """Return the numbers that `@name` can stand for in a character's free roll, keyed by that name without the @.
 
-        They are the character's stats, other numbers and counters, and the clocks. Secret counters and clocks, and
-        those that were named in private, are left out. A stat that the table has renamed is listed under both names.
+        They are the character's stats, other numbers and counters, and the clocks. Numbers that are dice are left out,
+        as are secret counters and clocks, and those that were named in private. A stat that the table has renamed is
+        listed under both names.
         """
         world: Any = context.world
         bound_counters = (one for one in [*world.bound_clocks(), *character.bound_counters()] if not one.counter.secret)

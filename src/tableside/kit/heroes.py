@@ -63,7 +63,10 @@ class OneHeroEach(CastRules[K]):
         return f"{world.why_out(heroes[0])} To keep playing, take or build a new {world.hero_name}."
 
     def how_to_recover(self, world: K, hero: Any) -> str:
-        """For a hero who cannot act but is not lost, return why, and when they can act again."""
+        """Return a sentence for the player of a hero who cannot act but is not lost.
+
+        By default it is the world's `why_out`, or else only says that they cannot act until they recover.
+        """
         return world.why_out(hero) or f"{hero.name} cannot act until they recover."
 
 

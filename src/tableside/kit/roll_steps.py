@@ -51,14 +51,18 @@ class RollStep(Step[W], kw_only=True):
         return self.outcome is not None
 
     def with_marks(self, rewrite: Callable[[str], str]) -> Self:
+        """Return a copy of this step with `rewrite` applied to each mark in `reacted`."""
         return structs.replace(self, reacted=list(map(rewrite, self.reacted)))
 
     def whole_roll(self, world: W) -> Roll:
-        """Return the roll to make, with its bands and any opponent's roll."""
+        """Return the roll to make, with its bands and any opponent's roll. A subclass must implement this."""
         raise NotImplementedError
 
     def on_outcome(self, play: Play[W], outcome: Outcome) -> None:
-        """Called with each outcome that has just been logged, so that a game can put its verdict in its own words."""
+        """Called with each outcome that has just been logged. By default it does nothing.
+
+        A game overrides this to put the verdict in its own words.
+        """
 
     def upshot(self, outcome: Outcome) -> Hashable:
         """Return all that makes a difference about an outcome: by default its band, or its total if it has none.
@@ -68,13 +72,17 @@ class RollStep(Step[W], kw_only=True):
         return outcome.band or outcome.total
 
     def could_put_out(self, world: W) -> bool:
-        """Whether the present outcome could put someone out of play, so that no deadline may let it stand."""
+        """Whether the present outcome could put someone out of play, so that no deadline may let it stand.
+
+        By default it is False.
+        """
         return False
 
     def call_off_if_moot(self, play: Play[W]) -> bool:
-        """Return True, after telling the table why, if the roll should go no further. May raise `Gone` instead.
+        """Return whether the roll should go no further. By default it returns False, and does nothing else.
 
-        This is checked before the dice, and again when the step runs after a pause.
+        This is checked before the dice, and again after a pause. An override logs why before it returns True, or raises
+        `Gone`.
         """
         return False
 
@@ -101,7 +109,10 @@ class RollStep(Step[W], kw_only=True):
         return Thrown(roll, self.outcome, self.opposing_outcome) if self.outcome and is_whole else None
 
     def _openings(self, world: Any) -> Iterator[tuple[AfterDice, Ask]]:
-        """Yield the question for each character who can react to the dice now: the roller, any opponent, the rest."""
+        """Yield (opening, question) for each character who can react to the dice now.
+
+        The roller comes first, then any opponent, and then the onlookers. Before the dice, it yields nothing.
+        """
         if not (thrown := self._thrown(world)):
             return
         for reactor in self._reactors(world, thrown.roll):
@@ -129,26 +140,35 @@ class RollStep(Step[W], kw_only=True):
                     yield _Reactor(onlooker, roller, side, is_onlooker=True)
 
     def ask_after_dice(self, world: W) -> Ask | None:
-        """Return the question that must be answered before the result is final, if there is one."""
+        """Return the game's question that must be answered before the result is final. By default it returns None."""
         return None
 
     def answer_after_dice(self, form: Form[W]) -> Steps:
-        """Read the answer to `ask_after_dice`. Return a copy of this step to go round again, or else `finish`."""
+        """Read the answer to `ask_after_dice`. Return a copy of this step to go round again, or else `finish`.
+
+        A subclass that overrides `ask_after_dice` must implement this.
+        """
         raise NotImplementedError
 
     def paused(self) -> Self:
-        """Return the copy of this step that waits for the answer to `ask_after_dice`."""
+        """Return a plain copy of this step, to wait for the answer to a question about the dice."""
         return structs.replace(self)
 
     def on_resume(self, play: Play[W]) -> None:
-        """Called when the step runs again after a pause, just before its result is applied."""
+        """Called after a pause, just before the step's result is applied. By default it does nothing."""
 
     def trigger_traits(self, play: Play[W]) -> None:
-        """Call `after_roll` for each side that rolled, so that their traits can respond to the final result."""
+        """Let the traits of each side that rolled respond to the final result.
+
+        A subclass must implement this, by calling `after_roll` for each side.
+        """
         raise NotImplementedError
 
     def apply_result(self, play: Play[W]) -> Steps:
-        """Apply the consequences of the final result, and return the steps that follow."""
+        """Apply the consequences of the final result, and return the steps that follow.
+
+        A subclass must implement this.
+        """
         raise NotImplementedError
 
     def finish(self, play: Play[W]) -> Steps:
@@ -208,10 +228,14 @@ class OutcomeStep(RollStep[W], kw_only=True):
             """The roll to make. It is a field in some subclasses, and a property in others."""
 
     def resolve(self, play: Play[W], outcome: Outcome) -> Steps:
-        """Apply the consequences of the final outcome, and return the steps that follow."""
+        """Apply the consequences of the final outcome, and return the steps that follow.
+
+        A subclass must implement this.
+        """
         raise NotImplementedError
 
     def whole_roll(self, world: W) -> Roll:
+        """Return the step's own `roll`, as it is."""
         return self.roll
 
     def trigger_traits(self, play: Play[W]) -> None:

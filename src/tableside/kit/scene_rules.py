@@ -54,5 +54,8 @@ class KitSceneRules(SceneRules[K]):
         play.world.withdrawn = [id for id in play.world.withdrawn if id not in ids]
 
     def on_return(self, play: Play[K], character: Any, missed: Sequence[str]) -> None:
-        """Have `periods.catch_up` end whatever lasted only for the scene or the session in which the NPC left."""
+        """Add the periods that ended while an NPC was off stage, such as "scene", to their `passed`.
+
+        `periods.catch_up` later ends whatever lasted only that long.
+        """
         character.passed += missed

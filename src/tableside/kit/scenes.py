@@ -37,7 +37,10 @@ def read_wrap_up(form: Form[Any]) -> tuple[str, list[Open]]:
 
 
 def read_who_stays(form: Form[Any], settled: Sequence[Open] = ()) -> LeftBehind:
-    """Ask which NPCs are left behind when the scene changes, and which of those are discarded."""
+    """Ask which NPCs are left behind when the scene changes, and which of those are discarded.
+
+    The open actions in `settled` will be over by then, so they keep nobody in the scene. Nobody is moved yet.
+    """
     likely = form.page_only_default(likely_left_behind(form.context)) or ()
     return read_left_behind(form, form.context, likely, settled=settled)
 

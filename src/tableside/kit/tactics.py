@@ -59,6 +59,7 @@ class TurnTactic(Forecaster[K]):
     sheet_fields: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, context: SeatContext[K]) -> None:
+        """Set up empty caches, and find the packs' counters that put a character out when they fill or empty."""
         super().__init__(context)
         # Each key holds a fighter's id and name, and a move's name.
         self._uses: dict[tuple[str, ...], _Uses] = {}
@@ -74,7 +75,10 @@ class TurnTactic(Forecaster[K]):
         }
 
     def health(self, world: K, character: Any) -> tuple[int, int]:
-        """Return how much more harm a character can take, and how much they could when unhurt."""
+        """Return how much more harm a character can take, and how much they could when unhurt.
+
+        A subclass must implement this.
+        """
         raise NotImplementedError
 
     def attacks(self, world: K, fighter: Any, targets: Sequence[Any], *, are_ranked: bool) -> list[Attack]:
@@ -85,12 +89,12 @@ class TurnTactic(Forecaster[K]):
         return []
 
     def otherwise(self, world: K, fighter: Any) -> Iterator[Order]:
-        """Yield what to do if no attack can be made. The last order ends the turn."""
+        """Yield what to do if no attack can be made. By default that is only the order to end the turn."""
         yield Order("end_turn", {"characters": [fighter.id]})
 
     @classmethod
     def prepare(cls, world: K) -> None:
-        """Remove from a copy of the world everyone but the shared sheets and the fighters who can act.
+        """Remove from the world everyone but the shared sheets and the fighters who can act. Pass it a copy.
 
         If there is no fight, everyone in the scene who can act is kept. Those who are kept are shown, and lose their
         players and their standing orders for reactions. The list of withdrawals and the tables' results are cleared.
@@ -128,12 +132,15 @@ class TurnTactic(Forecaster[K]):
                     yield entry
 
     def round(self, world: K) -> int:
+        """Return the number of the fight's present round, or 0 if there is no fight."""
         return world.turns.round if world.turns else 0
 
     def next_fighter(self, world: K) -> Any | None:
+        """Return the first of the characters whose turn it is, or None if nobody is up."""
         return next(iter(world.fight.up()), None)
 
     def opening(self, world: K) -> Order:
+        """Return the order for the action "start_fight", with no arguments."""
         return Order("start_fight", {})
 
     def targets(self, world: K, fighter: Any) -> list[Any]:
@@ -233,6 +240,7 @@ class TurnTactic(Forecaster[K]):
         return harm * (len(targets) if move.effects_on("targets") else 1)
 
     def _order(self, world: K, fighter: Any, move: OwnMove, targets: Sequence[Any]) -> Order:
+        """Return the order that makes a pack's move on `targets`, with the arguments from `_move_args`."""
         return Order("own_move", {"move": move.name, **self._move_args(world, fighter, move, targets)}, move.name)
 
     def _move_args(self, world: K, fighter: Any, move: OwnMove, targets: Sequence[Any]) -> dict[str, object]:
@@ -282,7 +290,10 @@ class TurnTactic(Forecaster[K]):
             yield {"reaction": tuple(wanted), **self.args_for(world, asked)}
 
     def options(self, world: K) -> Mapping[Choice, str]:
-        """Return the fighters' moves, optional bonuses and reactions."""
+        """Return a label for each of the fighters' moves, optional bonuses and reactions, by the choice that uses it.
+
+        Finishing moves and shared sheets are left out.
+        """
         found: dict[Choice, str] = {}
         for one in (one for one in world.characters if not one.shared):
             moves = (

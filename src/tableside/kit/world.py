@@ -59,7 +59,7 @@ class KitWorld(World[H], kw_only=True):
         return super().has_fallen(character) or not self.fight.is_able(character)
 
     def why_never_replaced(self) -> str | None:
-        """Return the reason why this table never replaces a lost hero, or None if it can."""
+        """Return the reason why this table never replaces a lost hero, or None if it can. By default it is None."""
         return None
 
     @cached_while_read_only
@@ -96,6 +96,10 @@ class KitWorld(World[H], kw_only=True):
 
     @cached_while_read_only
     def _has_helpers(self, is_party: bool) -> bool:
+        """Whether a shared sheet or anyone on one side, in this scene or a public one, has a bonus for allies.
+
+        `is_party` says which side. This is only a quick first check for `helpers_of`.
+        """
         near = self.visible_characters()
         return any(one.helps_allies() for one in near if one.shared or self.is_party(one) == is_party)
 
@@ -114,7 +118,7 @@ class KitWorld(World[H], kw_only=True):
         return any(hero.seat == seat and self.lost_in(hero) is None for hero in self.heroes_anywhere())
 
     def numbers_of(self, character: H) -> dict[str, int]:
-        """Return a character's current stats and other numbers, by name."""
+        """Return a character's current stats and other numbers, by name. By default these are their `own_numbers`."""
         return character.own_numbers()
 
     def stat_score(self, character: H, stat: str) -> int:
@@ -132,7 +136,7 @@ class KitWorld(World[H], kw_only=True):
     def is_deadly_harm(self, character: H, harm: int) -> bool:
         """Whether this much harm could put the character out of play, so that no deadline may let it happen.
 
-        A game whose traits decide that leaves this False, and overrides `effects_of_harm` instead.
+        By default it is False. A game whose traits decide that overrides `effects_of_harm` instead.
         """
         return False
 
@@ -144,7 +148,10 @@ class KitWorld(World[H], kw_only=True):
         return []
 
     def loose_copies(self) -> Iterable[Content]:
-        """Return this scene's copies of pack entries that are on nobody's sheet, such as gear on the ground."""
+        """Return this scene's copies of pack entries that are on nobody's sheet, such as gear on the ground.
+
+        By default there are none.
+        """
         return ()
 
     def look_up(self, character: H, target: H | None = None) -> Numbers:
@@ -219,10 +226,10 @@ class KitWorld(World[H], kw_only=True):
         return next((one for one in self.characters if one.named_copy(id)), None) if id else None
 
     def add_gear(self, character: H, gear: Any, quantity: int) -> int:
-        """Give a character some gear from the library, as far as they can carry it. Nothing is logged.
+        """Do nothing, and return 0. A game that has gear overrides this.
 
-        Return how much went on the ground instead. A game with gear overrides this. By default it gives nothing, and
-        returns 0.
+        An override gives the character as much of the gear as they can carry, logs nothing, and returns how much went
+        on the ground instead.
         """
         return 0
 

@@ -56,7 +56,10 @@ class Initiative(Step[CustomWorld], tag="custom.initiative"):
 
 
 def _read_initiative(form: Form[CustomWorld], written: str) -> str:
-    """Return the roll for initiative. If it uses `@stat`, ask which stat that is for this fight."""
+    """Return the dice for initiative, which the rules give as `written`. Nothing is rolled.
+
+    If they use `@stat`, this asks which stat that is for this fight, and puts its @name in that place.
+    """
     if not refers_to(written, STAT):
         return written
     stat = form.pick("stat", "Turn order goes by", form.library.all(OwnStat), none="This game has no stats yet.")

@@ -52,6 +52,7 @@ class CalledMove(CalledRoll[CustomWorld], tag="own.called"):
 
     @property
     def roller_id(self) -> str:
+        """The id of the character who is asked to make the move."""
         return self.character
 
     def can_roll(self, world: CustomWorld, character: CustomCharacter) -> bool:
@@ -80,6 +81,7 @@ class CalledMove(CalledRoll[CustomWorld], tag="own.called"):
         )
 
     def dropped_message(self, roller_name: str) -> str:
+        """Return a sentence that says the character can no longer make this move."""
         return f"{roller_name} can no longer make the move {self.move}."
 
     def answer(self, form: Form[CustomWorld]) -> Steps:

@@ -82,9 +82,11 @@ class OwnStat(Stat, kw_only=True):
         yield from targetless_faults("empty", library, self.empty)
 
     def former_names(self) -> Sequence[str]:
+        """Return the names in its `was` key."""
         return self.was
 
     def summary(self) -> str:
+        """Return its description, as it is written."""
         return self.text
 
     def rules_in_words(self, library: Library) -> Iterable[str]:
@@ -113,14 +115,17 @@ class OwnNumber(Number, kw_only=True):
     was: Was = []
 
     def linked(self, library: Library) -> Self:
-        """Return a copy that says whether the number is dice, by its own formula or by one that it uses."""
+        """Return a copy with `is_rolled` set if its formula has dice, directly or through another number.
+
+        Otherwise return the number itself.
+        """
         is_rolled = has_dice(self.formula or 0) or any(
             has_dice(one.formula or 0) for one in self._numbers_used(library)
         )
         return structs.replace(self, is_rolled=True) if is_rolled else self
 
     def _numbers_used(self, library: Library) -> list["OwnNumber"]:
-        """Return every number that its formula uses, directly or not, as it is written."""
+        """Return the entry of every number that its formula uses, directly or not. The entries are not linked yet."""
         written, found = library.once(_written_numbers) if self.formula else {}, [self]
         used: dict[str, OwnNumber] = {}
         for one in found:
@@ -163,9 +168,11 @@ class OwnNumber(Number, kw_only=True):
             yield "most: the sheet shows this limit, so it cannot use @target or a secret counter."
 
     def former_names(self) -> Sequence[str]:
+        """Return the names in its `was` key."""
         return self.was
 
     def summary(self) -> str:
+        """Return its description, as it is written."""
         return self.text
 
     def rules_in_words(self, library: Library) -> Iterable[str]:
@@ -215,9 +222,11 @@ class SheetField(Content, kw_only=True):
             yield "suggest: only a one-line field can have suggestions. Put them in `text` instead."
 
     def former_names(self) -> Sequence[str]:
+        """Return the names in its `was` key."""
         return self.was
 
     def summary(self) -> str:
+        """Return its hint for the player, as it is written."""
         return self.text
 
 
@@ -258,6 +267,7 @@ class Gear(RuleSource, kw_only=True):
                 yield f"numbers: {number.name} is not one of the sheet’s numbers. Use a bonus instead."
 
     def summary(self) -> str:
+        """Return its description, without its rules."""
         return self.text
 
     def numbers_in_words(self) -> list[str]:
@@ -323,6 +333,7 @@ class Playbook(CharacterTemplate, kw_only=True):
         return [*super().faults(library), *score_faults(self.stats, library)]
 
     def summary(self) -> str:
+        """Return its description, without its rules."""
         return self.text
 
     def rules_in_words(self, library: Library) -> Iterable[str]:
@@ -403,11 +414,15 @@ class Profile(CharacterTemplate, kw_only=True):
                 yield f"counts: {gear.name} is gear, so its amount must be 0 or more."
 
     def piles(self, library: Library) -> list[tuple[Gear, int]]:
-        """Return each piece of gear that `counts` names, with its amount. A counter with the same name comes first."""
+        """Return each piece of gear that `counts` names, with its amount.
+
+        A name that is also a counter's means the counter, and is left out.
+        """
         named = ((library.lookup(("counters", GEAR), name), value) for name, value in self.counts.items())
         return [(entry, value) for entry, value in named if isinstance(entry, Gear)]
 
     def summary(self) -> str:
+        """Return its description, without its scores or rules."""
         return self.text
 
     def rules_in_words(self, library: Library) -> Iterable[str]:

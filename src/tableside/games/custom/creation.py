@@ -431,7 +431,10 @@ def read_foe(form: SeatForm) -> Enemy:
 
 
 def _read_side(form: Form[CustomWorld], enemy: Enemy) -> Callable[[], CustomCharacter]:
-    """Ask whether the new characters are allies, and return a function that builds one of them."""
+    """Ask whether the new characters are allies, and return a function that builds one of them.
+
+    Call that function only after `form.done()`, because it takes new ids from the world.
+    """
     is_ally = form.flag("ally", "On the party’s side")
     return lambda: structs.replace(from_profile(form.world, form.library, enemy), ally=is_ally)
 

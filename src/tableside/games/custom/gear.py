@@ -15,7 +15,7 @@ GROUND, GONE = "ground", "gone"
 
 
 def drop_loot(world: CustomWorld, name: str, gear: Gear | None) -> None:
-    """Put a piece of gear on the ground. If there is no `gear` entry, the item has only a name."""
+    """Put a new item on the ground, without logging it. It is a copy of `gear`, or only has `name` if that is None."""
     world.ground.append(Item.of(gear or Gear(name=name), world.new_id("i")))
 
 
@@ -29,7 +29,11 @@ def _why_full(character: CustomCharacter) -> str | None:
 
 
 def _check_room(form: Form[CustomWorld], character: CustomCharacter, gear: Gear, quantity: int, field: str) -> None:
-    """Refuse a player, or warn the GM, if some gear would take one of a character's numbers past its limit."""
+    """Check whether `quantity` of some gear would take one of a character's numbers past its limit.
+
+    If so, the GM gets a warning, and a player gets a problem on the form. The problem is on "quantity" if some would
+    fit, and otherwise on `field`.
+    """
     for number, room in form.world.room_for(character, gear).items():
         if room < quantity:
             fits = f"has room for only {room}" if room else "has no room for that"
@@ -64,13 +68,19 @@ def give(form: Form[CustomWorld]) -> None:
 
 
 def _read_quantity(form: Form[CustomWorld], item: Item, *, is_one_likely: bool = False) -> int:
-    """Ask how much of a pile to move, unless it has only one piece."""
+    """Ask how much of a pile to move, and return that. For a single piece, return 1 without asking.
+
+    The default is the whole pile, or one piece if `is_one_likely`.
+    """
     start = 1 if is_one_likely else item.left
     return form.number("quantity", "How many", start, least=1, most=item.left) if item.left > 1 else 1
 
 
 def _take_from(world: CustomWorld, items: list[Item], item: Item, quantity: int) -> Item:
-    """Take an item out of a list and return it, or split off part of it as a new pile."""
+    """Take `quantity` pieces of an item out of the list `items`, and return them as an item.
+
+    If that is the whole pile, it is the item itself. Otherwise the pile shrinks, and the result has a new id.
+    """
     if quantity == item.left:
         items.remove(item)
         return item

@@ -36,7 +36,10 @@ from tableside.kit.homebrew.trait_types import Trait
 
 
 def _change_track(play: Play[CustomWorld], character: CustomCharacter, track: HarmTrack, harm: int) -> None:
-    """Move one harm track by `harm`, which is negative for healing, and record the loss if the track is a stat."""
+    """Move one harm track by `harm`, which is negative for healing. Log it, and queue any effects of reaching an end.
+
+    If the track is a stat, the loss is recorded in `worn`. If it is a counter that the sheet lacks, it is added first.
+    """
     name = track.bound.counter.name
     # A counter that they lack is put on their sheet.
     bound = track.bound if name in character.stats else find_or_add_counter(play, character, name) or track.bound
@@ -50,7 +53,8 @@ def apply(
 ) -> Steps:
     """Apply healing and then harm to a character, and return the steps that follow. `other` deals the harm.
 
-    If the character can react to harm, it waits in the step that is returned.
+    If the character or someone who could step in has a reaction to harm, only the healing is applied now. The harm
+    waits in the `TakeHarm` step that is returned.
     """
     if not (effects.harm and harm_must_wait(play.world, character)):
         return _heal_and_harm(play, character, effects, id_of(other))

@@ -72,7 +72,7 @@ class CustomMoves(MoveRules[CustomWorld]):
         return CustomMoves(Call(difficulty=roll.mark or 0, veiled=roll.veiled))
 
     def use_turn(self, play: Play[CustomWorld], mover: CustomCharacter) -> None:
-        """End the mover's turn, unless the GM called for this move."""
+        """End the mover's turn, unless the GM called for this move or the mover is following a group's leader."""
         if self.call is None:
             play.world.fight.end_turn(mover)
 

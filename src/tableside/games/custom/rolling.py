@@ -117,7 +117,7 @@ def read_opposition(form: Form[CustomWorld], move: OwnMove, call: Call | None) -
 
 
 def read_difficulty(form: Form[CustomWorld]) -> int:
-    """Ask for a difficulty, and suggest those that the game has names for."""
+    """Ask for a difficulty and return it. The form suggests those that the game has names for."""
     usual = usual_roll(form.library)
     named = usual.named_difficulties()
     return form.number("difficulty", "Difficulty", usual.usual_difficulty(), least=-99, most=999, suggest=named)

@@ -123,7 +123,7 @@ class Rules(UsualRoll, kw_only=True, omit_defaults=True):
 
     @property
     def what(self) -> str:
-        """The words that describe the game's usual roll in the preview of a pack entry."""
+        """The words "a roll", which describe the game's usual roll in the preview of a pack entry."""
         return "a roll"
 
     @property
@@ -145,8 +145,8 @@ class Rules(UsualRoll, kw_only=True, omit_defaults=True):
     def starting_score(self) -> int:
         """Return the score of a stat that has not been set: `start` if that is usable, or else a typical score.
 
-        `start` is not usable if it is outside `bounds`, or if it is below 1 where a stat is a die's size or is rolled
-        under. Dice count as their midpoint.
+        With `points`, it is always usable. Otherwise it must be within `bounds`, and at least 1 where a stat is a die's
+        size or is rolled under. Dice count as their midpoint.
         """
         start, (least, most) = typical(self.start), self.bounds()
         is_useless = start < 1 and (self.under or bool(_IS_A_SIZE.search(self.dice)))
@@ -241,6 +241,7 @@ class Rules(UsualRoll, kw_only=True, omit_defaults=True):
                 yield f"{counter.name} has no maximum, so characters can take any amount of harm."
 
     def summary(self) -> str:
+        """Return the game's one-line description."""
         return self.blurb
 
     def rules_in_words(self, library: Library) -> Iterator[str]:

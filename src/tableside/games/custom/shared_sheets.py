@@ -12,6 +12,7 @@ from tableside.games.custom.state import CustomCharacter, CustomWorld
 
 
 def _shared_playbooks(library: Library) -> list[Playbook]:
+    """Return the playbooks that are for a sheet which all the players share, such as a crew's."""
     return [one for one in library.all(Playbook) if one.shared]
 
 
@@ -25,7 +26,7 @@ def _sheet_like(world: CustomWorld, playbook: Playbook) -> CustomCharacter | Non
 
 
 def setup_offers(context: SeatContext[CustomWorld]) -> list[Offer]:
-    """Return a button that sets up a shared sheet, if the game has shared playbooks and the table has no such sheet."""
+    """Return a button that sets up a shared sheet, if the game has shared playbooks and players see no such sheet."""
     playbooks = context.library.once(_shared_playbooks)
     if not playbooks or any(one.shared and not one.is_hidden for one in context.world.visible_characters()):
         return []

@@ -69,7 +69,10 @@ def summary(context: SeatContext[CustomWorld], character: CustomCharacter) -> Sh
 
 
 def _score_elements(context: SeatContext[CustomWorld], character: CustomCharacter) -> list[Element]:
-    """Return the sheet's stats and numbers. Each stat has a button for the first move that rolls it."""
+    """Return a tile for each of the sheet's stats and numbers. A shared sheet has only those that it adds to.
+
+    If the character can act, a stat that some move rolls has a button for the first such move.
+    """
     world, library = context.world, context.library
     numbers, say, parts = world.numbers_of(character), rules_of(library).say, list[Element]()
     moves = (

@@ -301,7 +301,10 @@ class CustomWorld(KitWorld[CustomCharacter], kw_only=True):
         return [*found, Effects(give=rules_of(self.library).down)] if found else []
 
     def changed_stat(self, character: CustomCharacter, name: str, by: int) -> int:
-        """Return the score that a `change` would give a stat. It cannot lower one below the rules' `least`."""
+        """Return the score that a stat would have if it were changed by `by`. The sheet is not changed.
+
+        A change cannot lower it below the rules' `least`, or raise it above `MOST`.
+        """
         score, least = character.stats[name], rules_of(self.library).least
         return max(min(score, LEAST if least is None else least), min(MOST, score + by))
 

@@ -75,7 +75,7 @@ def read_target(form: Form[Adventure], actor: Adventurer) -> Adventurer:
 
 
 def read_dc(form: Form[Adventure]) -> int:
-    """Ask for a difficulty, and suggest Easy, Moderate and Hard."""
+    """Ask for a difficulty and return it. The default is 9, and the form suggests Easy, Moderate and Hard."""
     return form.number("dc", "Difficulty", 9, least=-20, most=99, suggest=DIFFICULTIES)
 
 

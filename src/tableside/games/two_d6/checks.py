@@ -50,6 +50,7 @@ class CalledCheck(CalledRoll[Adventure], tag="2d6.called_check"):
 
     @property
     def roller_id(self) -> str:
+        """The id of the character who is asked to make the check."""
         return self.character
 
     def can_roll(self, world: Adventure, character: Adventurer) -> bool:
@@ -67,6 +68,7 @@ class CalledCheck(CalledRoll[Adventure], tag="2d6.called_check"):
         )
 
     def dropped_message(self, roller_name: str) -> str:
+        """Return a sentence that says the character can no longer make the check."""
         return f"{roller_name} can no longer make the check."
 
     def answer(self, form: Form[Adventure]) -> Steps:

@@ -97,6 +97,7 @@ class ToHit(RerollableRoll, tag="2d6.to_hit"):
         return [world.character(self.blow.attacker), world.character(self.blow.target)]
 
     def relies_on(self) -> Sequence[str]:
+        """Return a list of just the target's id, since the attack reads their numbers."""
         return [self.blow.target]
 
     def setback(self, world: Adventure, outcome: Outcome) -> Setback | None:
@@ -125,6 +126,7 @@ class OfferSunder(Step[Adventure], tag="2d6.sunder"):
     is_pressing: ClassVar[bool] = True
 
     def involves(self) -> Sequence[str]:
+        """Return a list of just the id of the character who is hit."""
         return [self.blow.target]
 
     def ask(self, world: Adventure) -> Ask | None:

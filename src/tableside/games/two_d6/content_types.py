@@ -116,6 +116,7 @@ class Beast(Content, kw_only=True):
     hands: Annotated[int, Meta(ge=1, le=99), key("Capacity in Hands")]
 
     def summary(self) -> str:
+        """Say how much it can carry, such as "Carries 8 Hands"."""
         return f"Carries {counted(self.hands, 'Hand')}"
 
 
@@ -135,6 +136,7 @@ class Ability(RuleSource, kw_only=True):
         yield from damage_faults(self.fists) if self.fists else ()
 
     def summary(self) -> str:
+        """Return its description, without its rules."""
         return self.text
 
 

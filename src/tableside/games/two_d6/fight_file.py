@@ -31,7 +31,7 @@ class Fighter(forecasts.Fighter, kw_only=True):
     fate: Annotated[int, Meta(ge=0, le=99)] | None = None
 
     def faults(self, library: Library) -> Iterable[str]:
-        """Yield an error message for each problem that checking the field types does not catch."""
+        """Yield an error if `use` names no entry or comes with numbers other than `fate`, or if `damage` is invalid."""
         if self.use and not self._used(library):
             names = [entry.name for entry in library.entries if isinstance(entry, Profile)]
             yield f"use: {quoted(self.use)} is not in the content. {nearest(self.use, names)}"

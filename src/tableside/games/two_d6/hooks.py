@@ -173,6 +173,7 @@ class TwoD6Moves(MoveRules[Adventure]):
         return f"{character.name} could {setback.what}." if setback else None
 
     def is_hurt(self, world: Adventure, character: Adventurer) -> bool:
+        """Whether the character has any Wound."""
         return bool(character.wounds)
 
     def roll_step(self, move: OwnMove, step: MoveRoll) -> Step[Adventure]:

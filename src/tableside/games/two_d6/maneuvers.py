@@ -118,6 +118,7 @@ class SpecialManeuver(RerollableRoll, tag="2d6.special"):
     is_pressing: ClassVar[bool] = True
 
     def involves(self) -> Sequence[str]:
+        """Return the ids of the roller and of every target."""
         return [id for id in (self.roll.by, self.target, *self.targets) if id]
 
     def participants(self, world: Adventure) -> list[Adventurer]:

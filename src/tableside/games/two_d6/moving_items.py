@@ -108,7 +108,10 @@ def _item_to_replace(character: Adventurer, item: Item) -> Item | None:
 
 
 def _spot_for_replaced(world: Adventure, character: Adventurer, old: Item, new: Item, source: Spot) -> Spot:
-    """Return where an item that is swapped out goes: where the `new` one came from if it fits, or else the ground."""
+    """Return where the `old` item goes when `new` replaces it: to `source`, where `new` came from, if it fits there.
+
+    Otherwise it goes on the ground, as it also does if `source` is another character.
+    """
     others = [item for item in source.items if item is not new]
     carrier = next((one for one in world.carriers if one.id == source.id), None)
     if source.items is character.items:

@@ -34,7 +34,10 @@ class RerollableRoll(OutcomeStep[Adventure], kw_only=True):
     has_paused: bool = False
 
     def participants(self, world: Adventure) -> list[Adventurer]:
-        """Return the characters involved in the roll. Raises `Gone` if one that the roll needs has left."""
+        """Return the characters involved in the roll, which by default is only the roller.
+
+        Raises `Gone` if the roller has left.
+        """
         return [world.character(self.roll.by)]
 
     def involves(self) -> Sequence[str]:

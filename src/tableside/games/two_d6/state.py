@@ -83,7 +83,7 @@ class Adventure(KitWorld[Adventurer], kw_only=True):
         return [item for pile in self.piles() for item in pile]
 
     def is_deadly_harm(self, character: Adventurer, harm: int) -> bool:
-        """Whether this many Wounds could kill the character. Only passing out does not count."""
+        """Whether this many Wounds could kill the character. It is False if they could only make them pass out."""
         past = len(character.wounds) + harm - character.can_bear
         return harm > 0 and past > 0 and (character.unconscious or (self.house_rules.overkill and past > 1))
 
@@ -116,14 +116,14 @@ class Combat(Fight[Adventurer]):
     def acts_with(self, character: Adventurer) -> str:
         """Return the name of the group whose turn the character shares.
 
-        The enemies all act together. Each member of the party acts alone, unless the house rule "Free order" is on.
+        The enemies all act together. Each member of the party acts alone, unless the house rule `free_order` is on.
         """
         if not character.is_party:
             return "enemies"
         return "party" if self.world.house_rules.free_order else character.id
 
     def goes_by_sides(self) -> bool:
-        """Return True, because all of one side acts before the other does."""
+        """Always return True, because all of one side acts before the other does."""
         return True
 
     def begin_turn(self, play: Play[Any], character: Adventurer) -> None:

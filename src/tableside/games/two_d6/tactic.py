@@ -38,6 +38,7 @@ class TwoD6Tactic(TurnTactic[Adventure]):
     idle_rules = ("starting_talents", "fate_per_trade", "free_order", "ask_fate", "length")
 
     def __init__(self, context: SeatContext[Adventure]) -> None:
+        """Set up the kit's tactic, and an empty cache of each attack's average Wounds."""
         super().__init__(context)
         self._wounds: dict[bytes, float] = {}
 

@@ -178,6 +178,7 @@ class NameWound(RerollableRoll, tag="2d6.name_wound"):
         return [world.character(self.target)]
 
     def involves(self) -> Sequence[str]:
+        """Return a list of just the id of the character who is wounded."""
         return [self.target]
 
     def setback(self, world: Adventure, outcome: Outcome) -> Setback | None:

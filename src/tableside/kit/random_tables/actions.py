@@ -163,7 +163,7 @@ def foes_in_words(result: TableResult) -> str:
 
 
 def _read_result(form: Form[Any], results: list[TableResult], none: str) -> TableResult:
-    """Ask for one of some results. The latest is chosen at first."""
+    """Ask for one of `results`, with the first as the default. If there are none, refuse with the message `none`."""
     return form.pick("result", "Result", results, called=lambda one: f"{one.table}: {one.text[:200]}", none=none)
 
 

@@ -54,7 +54,7 @@ def cards_left(world: AnyKitWorld, deck: RandomTable, seat: Seat) -> int:
 
 
 def _ids_of(deck: RandomTable, only: Sequence[str]) -> set[str]:
-    """Return the ids of the cards that have some names."""
+    """Return the ids of the deck's cards whose names are in `only`, ignoring case. An empty `only` gives none."""
     names = set(map(fold, only))
     return {card for card, row in cards_of(deck).items() if fold(row.card_name) in names}
 
@@ -85,7 +85,7 @@ def draw(play: Play[Any], deck: RandomTable, audience: Audience, only: Sequence[
 
 
 def shuffle_deck(play: Play[Any], deck: RandomTable, only: Sequence[str] = ()) -> None:
-    """Put every drawn card back in a deck, or `only` those with some names.
+    """Put every drawn card back in a deck. If `only` names some cards, put back just those.
 
     It is logged even if no card was out. For a secret deck, only the GM reads that line.
     """

@@ -32,6 +32,7 @@ _ENDS_A_PHRASE = {*";:.!?()", "and", "or", "with", "the", "by", "on", "in", "fro
 
 
 def _words(text: str) -> list[str]:
+    """Split a text into normalized words. Each punctuation mark that can end a phrase is a word too."""
     return _WORD.findall(searchable(text))
 
 
@@ -45,6 +46,7 @@ class FoeNames:
     """Some foes' names, ready to be looked for in the singular or the plural."""
 
     def __init__(self, names: Iterable[str]) -> None:
+        """Index each name by its normalized words, in the singular and in each likely plural."""
         spelt = {spelling: name for name in names if (spelling := tuple(_words(bare(name))))}
         self._names: dict[tuple[str, ...], str] = {}
         for words, name in spelt.items():
@@ -74,7 +76,7 @@ class FoeNames:
             at += length or 1
 
     def is_counted_before(self, after: str) -> bool:
-        """Whether a number just before a text would count a foe that it names, as in "3 grey wolves"."""
+        """Whether a number placed just before the text `after` would count its first foe, as in "3 grey wolves"."""
         return next((count for _, count in self.mentions(f"0 {after}")), None) == 0
 
     def is_counted_after(self, before: str, after: str) -> bool:

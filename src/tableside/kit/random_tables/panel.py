@@ -20,11 +20,12 @@ def _adding_foes(result: TableResult) -> list[Offer]:
 
 
 def table_suggestions(context: SeatContext[Any]) -> list[Offer]:
-    """Return the GM's button for adding the NPCs of this scene's latest result, if it has any."""
+    """Return a button for adding the NPCs of this scene's latest result, if it has any and the seat is the GM."""
     return [one for result in results_here(context)[:1] if context.seat.gm for one in _adding_foes(result)]
 
 
 def _result_row(result: TableResult) -> Row:
+    """Return a result's row, with buttons to add any NPCs that it has left, and to reveal it if it is still secret."""
     telling = [offer("Reveal", "reveal_roll", result=result.id)] if result.is_untold else []
     return Row(
         result.table, result.text, ["secret"] if result.is_untold else [], offers=[*_adding_foes(result), *telling]

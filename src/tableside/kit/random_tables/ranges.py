@@ -67,7 +67,7 @@ def read_range(text: str) -> Range | None:
 
 
 def written(low: int, high: int) -> str:
-    """Write a range as a pack does, such as "2-4", or "5" if it has only one total."""
+    """Write a range as a pack does: "2-4", or "5" if it has only one total, or "-2 to 1" if it starts below 0."""
     return str(low) if low == high else f"{low} to {high}" if low < 0 else f"{low}-{high}"
 
 

@@ -73,6 +73,7 @@ class RollOnTable(Step[Any], tag="own.random_table"):
     is_pressing: ClassVar[bool] = True
 
     def involves(self) -> Sequence[str]:
+        """Return a list of the id of the character whom the rows' `you` means, or an empty list if there is none."""
         return [self.character] if self.character else []
 
     def run(self, play: Play[Any]) -> Steps:
@@ -108,11 +109,13 @@ class Rolling:
         self._effects: list[RowEffects] = []
 
     def on_table(self, table: RandomTable, *, is_hidden: bool, is_first: bool = False) -> Words | None:
-        """Roll on a table and return the text of its row, followed by that of any rows that it says to roll again.
+        """Roll or draw a row, and return its rolled text. Return None for an empty deck, or after `MOST_ROLLS` rolls.
 
-        Return None if it is an empty deck, or `MOST_ROLLS` rolls have been made. The dice are logged, for the GM alone
-        if `is_hidden`, but the text is not. While a table that is not a deck is rolled again, its rows that roll again
-        are ignored.
+        If the row says to roll again, the further rows' texts are joined together. The row's own text comes before them
+        only if this `is_first`, which means that the table is not nested in another's row. Unless it is a deck, a
+        further row that also rolls again is skipped.
+
+        The dice are logged, for the GM alone if `is_hidden`, but the text is not.
         """
         if (row := self._pick(table, is_hidden, is_first)) is None:
             return None
@@ -128,7 +131,10 @@ class Rolling:
         return Words(*(_joined(texts, is_first) for texts in zip(*shown, strict=True))) if shown else parts[0]
 
     def read_row(self, table: RandomTable, row: TableRow, *, is_hidden: bool) -> Words:
-        """Roll the dice and the tables in a row's text, note its foes and effects, and return the text."""
+        """Roll the dice and the tables in a row's text, and return that text after the row's name, if it has one.
+
+        The row's foes and effects are collected for later, and are not applied.
+        """
         if row.you or row.party:
             self._effects.append(RowEffects(UNNAMED if table.secret else table.name, row.you, row.party))
         texts = self.words_of(row.text, is_hidden=is_hidden)
@@ -163,7 +169,7 @@ class Rolling:
         return Words(str(total), str(total))
 
     def _nested(self, name: str, is_hidden: bool) -> Words:
-        """Roll on a table that a row names, and return its text. An empty deck gives "nothing".
+        """Roll on a table that a row names, and return its text. An empty deck, or too many rolls, gives "nothing".
 
         Players read "something hidden" for a secret table, unless the step `shows_secrets`. They read the same for a
         missing or faulty table, where the GM reads its name.
@@ -250,7 +256,11 @@ class Rolling:
             play.say(f"One roll on a table can lead to at most {MOST_ROLLS} rolls, so it stops there.", gm_only=True)
 
     def finish(self, table: RandomTable, words: Words, *, is_untold: bool) -> Steps:
-        """Keep the result for the GM's panel, and return the steps of its effects unless they are held."""
+        """Keep the result for the GM's panel, and return the steps of its effects.
+
+        If the step `is_held`, the effects are kept with the result instead, and no steps are returned. `is_untold`
+        marks the result as one that the GM can still reveal.
+        """
         play, step = self._play, self._step
         result = TableResult(
             id=f"{play.context.seq}-{play.steps_left}",
@@ -277,9 +287,11 @@ class ApplyRow(Step[Any], tag="own.table_row"):
     effects: RowEffects
 
     def involves(self) -> Sequence[str]:
+        """Return a list of the id of the character whom `you` means, or an empty list if there is none."""
         return [self.character] if self.character else []
 
     def run(self, play: Play[Any]) -> Steps:
+        """Apply the row's effects to the character and to the party, and return the steps that follow."""
         # That module imports this one, since an effect can roll on a table.
         from tableside.kit.homebrew.effects import apply_consequence
 

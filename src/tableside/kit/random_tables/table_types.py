@@ -148,9 +148,11 @@ class RandomTable(Content, kw_only=True, dict=True):
 
     @property
     def is_used_if_last(self) -> bool:
+        """Whether it is a table of Wounds, since only the last of those is used."""
         return self.for_wounds
 
     def former_names(self) -> Sequence[str]:
+        """Return the names in its `was` key."""
         return self.was
 
     def linked(self, library: Library) -> Self:
@@ -175,7 +177,7 @@ class RandomTable(Content, kw_only=True, dict=True):
 
     @cached_property
     def weights(self) -> list[int]:
-        """The smallest whole numbers that are in proportion to the rows' chances. Raises `DiceError`."""
+        """The smallest whole numbers in proportion to the rows' chances. Raises `DiceError` if its dice are faulty."""
         possible = chances_of(self.rolled_dice)
         chances = [sum((possible[total] for total in totals), Fraction(0)) for totals in self.totals]
         scale = lcm(*(chance.denominator for chance in chances))
@@ -273,6 +275,7 @@ class RandomTable(Content, kw_only=True, dict=True):
                 return
 
     def rules_in_words(self, library: Library) -> Iterable[str]:
+        """Yield the sentences that say how it is rolled, and then a line for each row, even if it is secret."""
         return table_in_words(self, library)
 
 

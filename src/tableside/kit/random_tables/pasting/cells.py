@@ -105,7 +105,10 @@ def _with_one_range(records: Records) -> Records:
 
 
 def _without_columns(records: Records) -> Records:
-    """Split records that hold several rows side by side. Each column's ranges must go on from the one before."""
+    """Split records that hold several rows side by side, and return the rows of each column in turn.
+
+    They are split only if the next column's ranges go on from the first's. Otherwise they are returned as they are.
+    """
     rows = [one for one in records if _range_in(one[0])]
     last = read_range(_range_in(rows[-1][0])) if rows else None
     for at in range(2, min(len(rows[0]) - 1, _MOST_COLUMNS) if len(rows) > 1 else 0):
@@ -119,7 +122,8 @@ def _without_columns(records: Records) -> Records:
 def record_rows(records: Records, delimiter: str) -> tuple[list[str], list[FoundRow], list[str]] | None:
     """Return the heading lines, the rows and any notes for the GM, or None if too few records start with a range.
 
-    A record with no range continues the row before it. Raises `Refusal` for a row whose range cannot be read.
+    A record with no range continues the row before it, but a last one that looks like a footnote is left out with a
+    note. Raises `Refusal` for a row whose range cannot be read.
     """
     starts = [at for at, one in enumerate(records) if len(one) > 1 and (_range_in(one[0]) or _DATE.fullmatch(one[0]))]
     if not starts or len(starts) * 2 < sum(bool(one[0]) and any(one[1:]) for one in records[starts[0] :]):

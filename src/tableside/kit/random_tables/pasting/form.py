@@ -105,6 +105,7 @@ def _not_for_wounds(table: RandomTable) -> RandomTable:
 
 
 def _penalty_in_words(row: TableRow) -> str:
+    """Return a Wound's penalty in brackets, such as "(-1 Agility)", or "" if the row has none."""
     return f"({row.penalty} {row.attribute})" if row.penalty else ""
 
 
@@ -247,7 +248,7 @@ def as_text(table: RandomTable) -> str:
 
 
 def table_preview(library: Library, table: RandomTable) -> EntryPreview:
-    """Return the first rows of a usable table as they were read, each with its chance."""
+    """Return a preview of a usable table: how it is rolled, and its first 100 rows, each with its chance."""
     words, all_ways = library.once(for_the_gm), sum(table.weights)
     labelled = list(zip(range_labels(table), table.rows, table.weights, strict=True))[:_MOST_PREVIEWED]
     rows = [Row(on or "Card", row_in_words(row, words), [f"{ways / all_ways:.1%}"]) for on, row, ways in labelled]

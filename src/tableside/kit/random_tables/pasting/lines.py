@@ -140,8 +140,8 @@ def _joined(text: str, more: str) -> str:
 def numbered_rows(lines: Sequence[PastedLine]) -> tuple[list[str], list[FoundRow], list[str]]:
     """Return the heading lines, the rows and any notes for the GM. The lines must pass `are_numbered`.
 
-    Wrapped lines are joined, and rows that were printed side by side are split. Text after a blank line that follows
-    the last row is left out, with a note.
+    Wrapped lines are joined, and rows that were printed side by side are split. Page numbers, and text after a blank
+    line that follows the last row, are left out with a note.
     """
     first = next(at for at, one in enumerate(lines) if one.range)
     heading, width = [one.text for one in lines[:first]], max(len(one.text) for one in lines)
@@ -165,7 +165,10 @@ def numbered_rows(lines: Sequence[PastedLine]) -> tuple[list[str], list[FoundRow
 
 
 def _without_columns(rows: list[FoundRow]) -> list[FoundRow]:
-    """Split rows that a page has printed side by side, as in "1 Ash 4 Elm", "2 Oak 5 Fir" and "3 Yew 6 Box"."""
+    """Split rows that a page has printed side by side, as in "1 Ash 4 Elm", "2 Oak 5 Fir" and "3 Yew 6 Box".
+
+    If they do not follow that pattern, they are returned as they are.
+    """
     ranges = [read_range(one.on) for one in rows]
     if len(rows) < 3 or not ranges[-1] or ranges[-1].high is None:
         return rows

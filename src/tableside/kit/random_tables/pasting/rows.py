@@ -40,7 +40,7 @@ _ROLL_AGAIN = re.compile(
 
 
 class RowReader:
-    """Reads pasted rows for a table whose content is `library`."""
+    """Turns pasted rows into pack keys. It finds the names of foes, stats and other tables in `library`."""
 
     def __init__(self, library: Library, *, for_wounds: bool) -> None:
         self._library = library
@@ -72,7 +72,11 @@ class RowReader:
         return {name: value for name, value in keys.items() if value}
 
     def _with_penalty(self, text: str) -> dict[str, Any]:
-        """Return the keys of a Wound, with any penalty such as "−1 Agility" or "Agility -1" taken out of its text."""
+        """Return the keys of a Wound: its text, and its attribute and penalty if the text has one such as "−1 Agility".
+
+        Only the first penalty that stands alone in brackets or ends a sentence counts. It is taken out of the text,
+        unless it is the whole text.
+        """
         # A penalty with other words after it, as in "−1 Agility when you climb", is for the GM to apply.
         penalty = f"{self._penalty}(?:,? {_UNTIL_MENDED})?"
         if not (
@@ -84,7 +88,10 @@ class RowReader:
         return {"text": rest or text, "attribute": self._library.name_now(("stats",), stat), "penalty": -int(number)}
 
     def _in_brackets(self, found: re.Match[str]) -> str:
-        """Return what to keep for text in double brackets: dice, another table's name, or the words of a link."""
+        """Return the replacement for some matched text in double brackets.
+
+        Dice stay as they are, another table's name is put in braces, and anything else becomes plain words.
+        """
         if has_dice(found[1]) and re.match(r"[\s(0-9]*d", found[1], re.IGNORECASE) and "@" not in found[1]:
             return found[0]
         if table := table_named(self._library, found[1]):
@@ -92,7 +99,10 @@ class RowReader:
         return found[1].rpartition("|")[2]
 
     def _bare_dice(self, found: re.Match[str]) -> str:
-        """Put dice in double brackets if they are a number of things, as in "1d4 wolves" or "Wolves (1d4)"."""
+        """Return matched dice in double brackets if they count things, as in "1d4 wolves" or "Wolves (1d4)".
+
+        Any other match is returned unchanged.
+        """
         if not found[1]:
             return found[0]
         dice = re.sub("[xX×]", "*", found[1]).replace("−", "-").replace(",", "")
@@ -102,7 +112,10 @@ class RowReader:
         return f"[[{dice}]]" if (counts_things or counts_foes) and not any(amount_faults("", dice)) else found[0]
 
     def _span_as_dice(self, found: re.Match[str]) -> str:
-        """Turn a span that counts foes into the dice that books mean by it: 2–12 is 2d6, and 2–5 is 1d4+1."""
+        """Return a matched span that counts foes as dice in double brackets: 2–12 is 2d6, and 2–5 is 1d4+1.
+
+        Any other span is returned unchanged.
+        """
         low, high = int(found[1]), int(found[2])
         before, after = found.string[: found.start()][-100:], found.string[found.end() :][:100]
         if low >= high or not (self._foes.is_counted_before(after) or self._foes.is_counted_after(before, after)):

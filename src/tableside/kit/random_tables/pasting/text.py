@@ -79,7 +79,10 @@ def _count_totals(dice: str) -> int:
 
 
 def _dice_in(heading: Sequence[str], rows: Sequence[FoundRow]) -> str:
-    """Return the dice that a heading gives, or "". If it names several, those that fit the rows win."""
+    """Return the dice that a heading gives, or "". Dice that fit the rows are preferred.
+
+    If none fit, dice count only if they are in a short line of the heading.
+    """
     lately = [plain_digits(line[:500]) for line in reversed(heading[-10:])]
     named = [(found[0].replace(" ", "").lower(), line) for line in lately for found in _DICE.finditer(line)][:10]
     ranges = [one.on for one in rows if one.on]
@@ -92,7 +95,7 @@ def _dice_in(heading: Sequence[str], rows: Sequence[FoundRow]) -> str:
 
 
 def _title_in(heading: Sequence[str]) -> str:
-    """Return the first line of a heading without its dice, or "" if it only names columns."""
+    """Return the first line of a heading without its dice, or "" if it only names columns or is too long for a name."""
     title = _DICE.sub("", heading[0][:500]).replace("`dice: `", "") if heading else ""
     title = re.sub(r"\(\W*(?:roll)?\W*\)", "", title, flags=re.IGNORECASE).strip("#*_:–—- ")
     return "" if _COLUMN_NAME.fullmatch(title) or len(title) > limits.NAME else _once(" ".join(title.split()))
