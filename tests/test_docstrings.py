@@ -70,6 +70,18 @@ def test_no_docstring_only_repeats_its_name():
     assert repeats == []
 
 
+def test_a_method_that_is_left_to_subclasses_says_so():
+    methods = [
+        (f"{module}.{outer.name}.{node.name}", ast.get_docstring(node) or "")
+        for module, tree in modules().items()
+        for outer in tree.body
+        for node in (outer.body if isinstance(outer, ast.ClassDef) else ())
+        if isinstance(node, DEFINITIONS) and ast.unparse(node.body[-1]) == "raise NotImplementedError"
+    ]
+    assert methods
+    assert [name for name, text in methods if not re.search(r"implement|override", text)] == []
+
+
 @pytest.mark.parametrize(
     ("name", "docstring", "is_filler"),
     [

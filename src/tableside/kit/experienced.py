@@ -7,6 +7,8 @@ in the story.
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
+from msgspec import structs
+
 from tableside.engine.content import Content
 from tableside.engine.editing import Edit, settings_of
 from tableside.engine.forms import Form
@@ -63,7 +65,7 @@ def read_made_up(form: Form[Any], field: str, label: str, make: Callable[..., C]
         thing = make(name=name)
         Edit(form, thing, prefix=prefix, skip=("name",)).apply()
         if all(setting.name != "text" for setting in settings_of(type(thing))):
-            thing = make(name=name, text=form.sentence(f"{prefix}text", "Description", required=False))
+            thing = structs.replace(thing, text=form.sentence(f"{prefix}text", "Description", required=False))
         for fault in thing.faults(form.library):
             form.problem(field, f"{name}: {fault}")
         things.append(thing)

@@ -50,6 +50,7 @@ class TableWorkers:
         return await self._run(self._commands.of(table_id), work)
 
     async def _run(self, share: asyncio.Semaphore, work: Callable[[], T]) -> T:
+        """Wait for the semaphore `share`, and hold it while `work` runs on a worker thread."""
         async with share:
             return await asyncio.wrap_future(self._executor.submit(_without_stop_iteration, work))
 
