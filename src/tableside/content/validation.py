@@ -108,7 +108,9 @@ class Validator:
             case inspect.DictType() if isinstance(value, dict):
                 keys = list({fold(key): tidy_line(key) for key in value if is_storable(key)}.values())
                 values = self.known_keys(value, keys, place)
-                return {key: self._convert(one, kind.value_type, _within(place, key)) for key, one in values.items()}
+                return {
+                    key: self._convert(one, kind.value_type, _place_of_key(place, key)) for key, one in values.items()
+                }
             case inspect.StructType() if isinstance(value, dict):
                 return self._struct(value, kind, place)
         raise TypeError(f"A file cannot hold {kind}.")
@@ -159,7 +161,7 @@ class Validator:
         values = {}
         for field in kind.fields:
             if field.name in given:
-                values[field.name] = self._convert(given[field.name], field.type, _within(place, field.name))
+                values[field.name] = self._convert(given[field.name], field.type, _place_of_key(place, field.name))
             elif field.required:
                 self.fault(place, f"“{field.name}” is missing.")
         if len(self.faults) > before:
@@ -219,6 +221,6 @@ def _range_in_words(least: int, most: int) -> str:
     return f"exactly {most:,}" if least == most else f"from {least} to {most:,}" if least else f"at most {most:,}"
 
 
-def _within(place: str, key: str) -> str:
+def _place_of_key(place: str, key: str) -> str:
     """Return how a fault names a key inside `place`, such as "gear 3, cost"."""
     return f"{place}, {key}" if place else key

@@ -127,7 +127,7 @@ def _nesting_keys(kind: type[Struct]) -> list[str]:
     return [one.name for one in _referring_keys(kind) if _holds_structs(one.type)]
 
 
-def _each(value: Any) -> list[Any]:
+def _items_of(value: Any) -> list[Any]:
     """Return a list's items, a dict's keys, or else a list of just the value. An empty or false value gives nothing."""
     return list(value) if isinstance(value, list | dict) else [value] if value else []
 
@@ -140,7 +140,7 @@ def names_in(thing: Struct) -> Iterator[tuple[Key, Topics, str]]:
     for one in _referring_keys(type(thing)):
         value = getattr(thing, one.name)
         if one.of:
-            yield from ((one, one.of, name) for name in _each(value))
+            yield from ((one, one.of, name) for name in _items_of(value))
         if topic := one.extra.get("in_braces"):
             yield from ((one, (topic,), name) for name in IN_BRACES.findall(value))
         if one.extra.get("amount"):
@@ -152,7 +152,7 @@ def within(thing: Struct) -> Iterator[Struct]:
     """Yield a struct, and every struct that is nested in it, except under derived keys."""
     yield thing
     for name in _nesting_keys(type(thing)):
-        for inner in _each(getattr(thing, name)):
+        for inner in _items_of(getattr(thing, name)):
             yield from within(inner)
 
 

@@ -170,7 +170,7 @@ class ChannelOutlet(_BotOutlet):
         """Return the id of a thread's Discord thread, or the channel's id if it has none."""
         return self._places.get(thread) or self._places[FIRST_THREAD]
 
-    def _in(self, place: int) -> dict[str, Any]:
+    def _arguments_for(self, place: int) -> dict[str, Any]:
         """Return the webhook's arguments for sending to a place. The channel itself needs none."""
         return {} if place == self._places[FIRST_THREAD] else {"thread": discord.Object(place)}
 
@@ -182,7 +182,7 @@ class ChannelOutlet(_BotOutlet):
         except discord.NotFound as error:
             if error.code == UNKNOWN_WEBHOOK:
                 self._is_webhook_gone = True
-            elif error.code == UNKNOWN_CHANNEL and self._in(place):
+            elif error.code == UNKNOWN_CHANNEL and self._arguments_for(place):
                 self._places = {thread: id for thread, id in self._places.items() if id != place}
             else:
                 raise
@@ -208,7 +208,7 @@ class ChannelOutlet(_BotOutlet):
             if not message.speaker:
                 return (await self._place(place).send(**content)).id
             sent = await self._webhook.send(
-                **content, files=files, username=message.speaker, wait=True, **self._in(place)
+                **content, files=files, username=message.speaker, wait=True, **self._arguments_for(place)
             )
             return int(sent.id)
 
@@ -229,7 +229,9 @@ class ChannelOutlet(_BotOutlet):
         if not message.speaker:
             return await super().edit(place, id, message, pictures)
         with translating_errors(), suppress(discord.NotFound):
-            await self._webhook.edit_message(id, **_content(message), attachments=_files(pictures), **self._in(place))
+            await self._webhook.edit_message(
+                id, **_content(message), attachments=_files(pictures), **self._arguments_for(place)
+            )
             return None
         return await self.delete(place, id)
 

@@ -104,7 +104,7 @@ class FellowshipScenes(KitSceneRules[Campaign]):
         return scenes.is_leader(character) or super().outlasts_scene(world, character)
 
     def on_send_off(self, play: Play[Campaign], leaving: Sequence[Outsider], *, scene_goes_on: bool) -> None:
-        """Do the kit's work for NPCs who go off stage, and keep the heroes' Bonds with them.
+        """Forget that NPCs who go off stage had withdrawn from a fight, and keep the heroes' Bonds with them.
 
         If an Overlord who is not hidden leaves in mid-scene, they are no longer present.
         """
@@ -115,7 +115,7 @@ class FellowshipScenes(KitSceneRules[Campaign]):
                 play.world.overlord_present = False
 
     def on_return(self, play: Play[Campaign], character: Outsider, missed: Sequence[str]) -> None:
-        """Do the kit's work for an NPC who comes back on stage after the `missed` periods.
+        """Record the periods that a returning NPC has `missed`, for `periods.catch_up` to apply later.
 
         A Companion becomes an ordinary NPC if no living hero has a Bond with them any more.
         """

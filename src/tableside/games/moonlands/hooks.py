@@ -97,7 +97,7 @@ class MoonlandsScenes(KitSceneRules[Story]):
         return character.magi is None
 
     def on_send_off(self, play: Play[Story], leaving: Sequence[MoonlandsCharacter], *, scene_goes_on: bool) -> None:
-        """Do the kit's work for NPCs who go off stage, and undream the creatures that they have summoned.
+        """Forget that NPCs who go off stage had withdrawn from a fight, and undream their summoned creatures.
 
         The NPCs leave the map, and lose their conflict state and any postponed endings. They keep their stress and
         their consequences.
@@ -110,7 +110,7 @@ class MoonlandsScenes(KitSceneRules[Story]):
             character.leave_conflict()
 
     def on_return(self, play: Play[Story], character: MoonlandsCharacter, missed: Sequence[str]) -> None:
-        """Do the kit's work for an NPC who comes back on stage after the `missed` periods.
+        """Record the periods that a returning NPC has `missed`, for `periods.catch_up` to apply later.
 
         If a scene has ended meanwhile, their temporary Aspects are dropped. They are then also back in play if they had
         conceded, or are a magi who was taken out.

@@ -1,7 +1,7 @@
 """Tagging Aspects.
 
 Tagging an Aspect that fits the moment adds 2 to a Challenge. The first tag of each Aspect in a Story is free, and later
-ones cost a Fate point.
+ones cost a Fate point. A house rule gives each side a free tag of its own.
 """
 
 from collections import Counter, defaultdict

@@ -64,7 +64,7 @@ class TwoD6Scenes(KitSceneRules[Adventure]):
             world.carriers = []
 
     def on_send_off(self, play: Play[Adventure], leaving: Sequence[Adventurer], *, scene_goes_on: bool) -> None:
-        """Do the kit's work for NPCs who go off stage, and clear their fight conditions, Legacy and last target.
+        """Clear the fight conditions, Legacy and last target of NPCs who go off stage, and forget any withdrawal.
 
         Only their own side of a grapple is cleared. `after_step` frees the other wrestler.
         """

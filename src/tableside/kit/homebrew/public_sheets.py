@@ -14,7 +14,7 @@ _LISTS_OF_RULES = ("bonuses", "events", "results", "moves", "learned_moves")
 def without_secret_counters(sheet: dict[str, Any]) -> dict[str, Any]:
     """Return a copy of a sheet without its secret counters, their values and maximums, or the rules that name them."""
     secret = set(map(name_key, _secret_counters(sheet)))
-    public: dict[str, Any] = _without(sheet, secret)
+    public: dict[str, Any] = _without_counters(sheet, secret)
     if _mentions(public.get("renamings", {}).get("counters"), secret):
         # With only some of the renamings recorded, an import would apply the others a second time.
         del public["renamings"]["counters"]
@@ -30,18 +30,18 @@ def _secret_counters(data: Any) -> Iterator[str]:
             yield from _secret_counters(inner)
 
 
-def _without(data: Any, secret: set[str], key: str = "") -> Any:
+def _without_counters(data: Any, secret: set[str], key: str = "") -> Any:
     """Return a copy of the JSON data under `key`, without what refers to the counters with these normalized names."""
     if isinstance(data, dict):
         kept = {name: one for name, one in data.items() if not (key in _BY_COUNTER and name_key(name) in secret)}
-        return {name: _without(one, secret, name) for name, one in kept.items()}
+        return {name: _without_counters(one, secret, name) for name, one in kept.items()}
     if not isinstance(data, list):
         return data
     if key in _LISTS_OF_RULES:
         data = [one for one in data if not _mentions(one, secret)]
     elif key in ("counters", "emptied"):
         data = [_public_counter(one, secret) for one in data if not _is_one_of(one, secret)]
-    return [_without(one, secret) for one in data]
+    return [_without_counters(one, secret) for one in data]
 
 
 def _is_one_of(counter: Any, names: set[str]) -> bool:

@@ -143,8 +143,8 @@ class AfterDice(Opening):
         """Whether the result as it stands could put someone out of play, so that a deadline must not keep it."""
         return self.could_put_out()
 
-    def _with(self, add: int) -> Outcome:
-        """Return the roll's outcome if this side had a further bonus."""
+    def _outcome_with_bonus(self, add: int) -> Outcome:
+        """Return the roll's outcome if this side had a further bonus. When rolling under, that lowers the total."""
         return self.thrown.with_mod(self.is_opponent, Mod(_in_favour(self.thrown.roll, add), "")).outcome
 
     def _again(self, add: int | str) -> Roll:
@@ -199,7 +199,7 @@ class AfterDice(Opening):
     def _could_differ(self, add: int | str) -> bool:
         """Whether adding a number, or any total of some dice, to this side would change the `upshot` either way."""
         return any(
-            self.upshot(self._with(one)) != self._now
+            self.upshot(self._outcome_with_bonus(one)) != self._now
             for one in ([add] if isinstance(add, int) else totals_of(add).chances)
         )
 

@@ -112,7 +112,7 @@ def _differences(then: dict[str, str], now: dict[str, str]) -> list[str]:
     changes += [f"Lost {_thing(label)}" for label in then if label not in now]
     for label, value in now.items():
         if then.get(label, value) != value:
-            change = f"{label}: {_without(then[label], value)} → {_without(value, then[label])}"
+            change = f"{label}: {_parts_not_in(then[label], value)} → {_parts_not_in(value, then[label])}"
             changes.append(change if len(change) <= MAX_CHANGE_LENGTH else f"{label} changed")
     return changes
 
@@ -136,7 +136,7 @@ def _renamed(label: str, value: str, renamed: Renamed, now: dict[str, str]) -> t
     return label if label in now else with_names_replaced(label), value if is_same_value else with_names_replaced(value)
 
 
-def _without(fact: str, other: str) -> str:
+def _parts_not_in(fact: str, other: str) -> str:
     """Return the parts of `fact` that `other` lacks, or "none", so that a change does not repeat a long description.
 
     Semicolons and line breaks separate the parts.
