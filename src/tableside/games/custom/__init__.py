@@ -70,7 +70,10 @@ class Custom(KitGame[CustomWorld]):
         harm.update_down_traits(play)
 
     def after_command(self, play: Play[CustomWorld]) -> None:
-        """Fit the sheets to the current rules, do the kit's upkeep, update who is down, and pass on a finished turn."""
+        """Fit the sheets to the current rules, and call `periods.catch_up` for traits, counters and clocks.
+
+        Then update who is down, and pass on a finished turn.
+        """
         layout.fit_sheets(play)
         # This comes before the turns advance, because a trait that ends here may be all that keeps a character out.
         periods.catch_up(play)

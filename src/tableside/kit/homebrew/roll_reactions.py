@@ -231,5 +231,5 @@ class AfterDice(Opening):
             form.will("The roll changes, which may or may not be enough")
         else:
             adds = [change.add] if isinstance(change.add, int) else sorted(totals_of(change.add).chances)
-            results = dict.fromkeys(self._band_of(one) or str(one.total) for one in map(self._with, adds))
+            results = dict.fromkeys(self._band_of(one) or str(one.total) for one in map(self._outcome_with_bonus, adds))
             form.will(f"The result becomes {' or '.join(results)}")
