@@ -18,7 +18,7 @@ Upgrade = Callable[[dict[str, Any]], None]
 
 
 def only_new_fields(plain: dict[str, Any]) -> None:
-    """Do nothing. This is the upgrade to a version whose new fields all have defaults."""
+    """Do nothing. This is the upgrade to a version that only adds steps, or fields that have defaults."""
 
 
 class Versions:

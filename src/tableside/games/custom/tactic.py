@@ -24,7 +24,7 @@ class CustomTactic(TurnTactic[CustomWorld]):
     )
 
     def __init__(self, context: SeatContext[CustomWorld]) -> None:
-        """Set up the kit's tactic, and count a change to one of the rules' harm counters as harm too."""
+        """Set up the tactic. A change in the harmful direction to one of the rules' harm counters counts as harm."""
         super().__init__(context)
         self._other_counters = dict(self.harm_counters)
         for one in self.library.named(OwnCounter, rules_of(self.library).harm_track_names(self.library)):

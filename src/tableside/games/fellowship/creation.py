@@ -36,7 +36,7 @@ def why_not_playbook(world: Campaign, seat: str | None, name: str) -> str | None
     """Return the reason that the seat's new hero cannot use the playbook called `name`, or None if they can.
 
     They cannot if a living hero has it, or if they replace a dead hero who had it. `seat` is None for a hero with no
-    player.
+    player. A hero whose death is still a private scene's secret counts as living.
     """
     if taken := [hero for hero in world.fellowship() if fold(hero.playbook) == fold(name)]:
         return f"{taken[0].name} is already the {bare(name)}. Each hero needs a different playbook."

@@ -85,7 +85,7 @@ def why_no_move(form: Form[Campaign], hero: Hero) -> str | None:
 def read_hero(form: Form[Campaign]) -> Hero:
     """Ask which of the sender's heroes in this scene makes the Move. Refuses if none can.
 
-    See `why_no_move` for who cannot.
+    See `why_no_move` for who cannot. Call `record_move` once the form is done.
     """
     return form.actor(form.world.living(), why_not=lambda hero: why_no_move(form, hero), none="You have no hero.")
 

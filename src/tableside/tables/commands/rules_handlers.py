@@ -55,7 +55,7 @@ class RulesHandler(Handler):
         return entry.post is not None or not (self.action.upkeep or self.action.minor or changed_nothing)
 
     def choose_scene(self, table: TableDraft, context: SeatContext[Any], args: Args) -> None:
-        """Do nothing. A subclass overrides this to switch the world to the scene that the command is for."""
+        """Do nothing. `ActionHandler` overrides this to switch scenes. For an answer, the runner switches later."""
 
     @abstractmethod
     def run(self, play: Play[Any], args: Args) -> None:
