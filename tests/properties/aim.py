@@ -78,7 +78,9 @@ def check(game, world, action, args, shown, fled, asked):
             ), what
         elif getattr(actor, "grappling", None) != one.id and what != "concede to":
             assert actor, f"{what} starts aimed at {one.name}, with nobody acting to say whose foe that is."
-            assert not is_own_side(world, actor, one), f"{what} starts aimed at {one.name}, a friend: {values}"
+            assert not is_own_side(world, actor, one), (
+                f"{what} starts aimed at {one.name}, a friend: {values}. If it does no harm, add it to KINDLY."
+            )
             assert not is_out_of_reach(world, actor, one, fled), f"{what} starts aimed at {one.name}, who is out."
             yield what
 

@@ -73,7 +73,7 @@ class ActionSpec:
         return self.who == "anyone" or seat.gm == (self.who == "gm")
 
     def check_seat(self, seat: Seat) -> None:
-        """Raise `NotYours` unless a seat may take this action."""
+        """Raise `NotYours` unless the action's `who` allows a seat. It does not tell a spectator from a player."""
         if not self.is_for(seat):
             who = "the GM" if self.who == "gm" else "a player"
             raise NotYours(f"Only {who} can do this: {self.name}.", rule=self.rule or self.name)
