@@ -41,7 +41,8 @@ class _Line(msgspec.Struct, gc=False):
 def read_forum(upload: Upload, path: str, found: Found) -> None:
     """Add each of a forum's topics to `found` as a thread.
 
-    Raises `Unreadable` for another kind of file, and `Refusal` for one that is damaged.
+    Raises `Unreadable` for a file that is of another kind, is too large or is not Unicode. Raises `Refusal` for one
+    that is damaged or has too many posts.
     """
     attachments = Attachments(upload, path, found.left_out)
     titles: dict[tuple[Any, ...], str] = {}

@@ -160,8 +160,9 @@ class Campaign(KitWorld[AnyCharacter], kw_only=True):
     def add_gear(self, character: AnyCharacter, gear: Gear, quantity: int) -> int:
         """Give a hero `quantity` Uses of some Gear, or that many items if it has no Uses. Nothing is logged.
 
-        Uses go to an item that they already have, if any. Lost items without Uses come back before new ones are made,
-        and new ones count as found on the way. An NPC gets nothing. This always returns 0, since nothing is dropped.
+        Uses go to an item that they already have, if any, and stop at `MOST_USES`. Lost items without Uses come back
+        before new ones are made, and new ones count as found on the way. An NPC gets nothing. This always returns 0,
+        since nothing goes on the ground.
         """
         if not isinstance(character, Hero):
             return 0

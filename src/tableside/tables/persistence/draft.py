@@ -289,9 +289,10 @@ class TableDraft:
             self.stored_state, self._state = stored, self.game.load_new(stored)
 
     def new_entry(self, seat: Seat, action: str) -> Entry:
-        """Return an empty entry with the next number, in the first public scene. Pass it to `append` to log it.
+        """Return an empty entry with the next number, in the oldest public scene that is still open.
 
-        The number is not reserved, so two calls with no `append` between them give the same one.
+        Pass it to `append` to log it. The number is not reserved, so two calls with no `append` between them give the
+        same one.
         """
         seq = self.seq + 1
         thread = threads.first_public(self.meta)
