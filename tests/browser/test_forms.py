@@ -105,6 +105,7 @@ def test_an_open_form_follows_who_comes_and_goes_and_keeps_the_choice_the_words_
     expect(target.get_by_label("Wolf")).to_be_checked()
     t.gm.do("remove", characters=["Wolf"])
     form.shows("Target: your choice is no longer available")
+    expect(form.locator.locator("footer")).to_contain_text("must be made again")
     expect(target.locator(":checked")).to_have_count(0)
     expect(words).to_be_focused()
     expect(words).to_have_value("For the hills!")

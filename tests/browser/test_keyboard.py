@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.browser import PHONE
 from tests.support.table import GameTable
 
 pytestmark = pytest.mark.long
@@ -44,3 +45,9 @@ def test_playing_as_is_one_tab_from_the_actions_and_the_post_box(person, server)
     page = person().sit(t.gm).page
     page.get_by_label("Playing as").press("Tab")
     expect(page.locator("#dock :focus")).to_have_count(1)
+
+
+def test_the_slash_key_goes_to_the_search_box_in_a_narrow_window(person, server):
+    page = person(PHONE).sit(GameTable(server.tables, "moonlands").gm).page
+    page.keyboard.press("/")
+    expect(page.locator("#palette input")).to_be_focused()

@@ -115,6 +115,12 @@ def test_a_trial_says_what_a_lasting_spell_does_on_its_later_turns():
     assert last.endswith("“Mend, lasting” for 2 turns. Their sheet says: When your turn begins, recover 2 Energy.")
 
 
+def test_a_trial_does_not_say_that_a_spell_goes_on_for_a_target_whom_it_takes_out():
+    t = Workbench("moonlands", spells=[{"name": "Pyre", "points": 9, "effect": "harm", "strength": 7, "turns": 3}])
+    last = tried(t, list="spells", entry="Pyre").lines[-1].text
+    assert last.startswith("If Ring thief were still in play, they would have “Pyre, lasting” for 2 turns.")
+
+
 @pytest.mark.parametrize(
     ("key", "entry", "left"),
     [("moves", "Curse", "Ogre still has “Burning” for 3 turns"), ("traits", "Burning", "“Burning” for 2 turns")],

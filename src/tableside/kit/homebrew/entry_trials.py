@@ -119,9 +119,12 @@ class Sandbox:
             for trait in character.traits:
                 if (trait.until and not trait.is_forward) or any("turn" in one.on for one in trait.events):
                     row = trait_row(self.context.library, trait)
-                    held = " ".join([f"{character.name} still has “{trait.name}”", *row.tags])
+                    held = " ".join([f"“{trait.name}”", *row.tags]).replace(" your ", " their ")
                     rules = row.text and f" Their sheet says: {row.text}"
-                    yield Line(text=f"This goes on. {held.replace(' your ', ' their ')}.{rules}")
+                    if self.context.world.why_out(character):
+                        yield Line(text=f"If {character.name} were still in play, they would have {held}.{rules}")
+                    else:
+                        yield Line(text=f"This goes on. {character.name} still has {held}.{rules}")
 
 
 def _rules_to_try(library: Library, entry: Content) -> RuleSource | None:

@@ -8,9 +8,10 @@ export const isWide = () => matchMedia("(min-width: 64rem)").matches;
 export const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").replaceAll("’", "'").toLowerCase();
 
 let fading;
+// It is kept here, because it leaves the page when a dialog that holds it is filled afresh.
+const place = byId("toast");
 
 export function toast(message) {
-  const place = byId("toast");
   // An open dialog covers all else, and hides it from screen readers.
   (document.activeElement.closest("dialog[open]") ?? document.body).append(place);
   place.textContent = message;

@@ -1,6 +1,6 @@
 // Opening an action's form over the page, and showing what the server has to tell.
 import { argsOf as argsOfButton, byId, onPress, toast, whileBusy } from "./common.js";
-import { borrowWords, formKey, handBackWords, isAsSent, rescueEdit, unsavedEdits } from "./drafts.js";
+import { borrowWords, formKey, handBackWords, rescueEdit, settleSending, unsavedEdits } from "./drafts.js";
 import { argsOf, arrange, fetchForm, followTable, newState } from "./forms.js";
 import { recall, remember } from "./memory.js";
 import { parse } from "./morph.js";
@@ -83,11 +83,9 @@ dialog.addEventListener("sent", ({ detail: receipt }) => {
 dialog.addEventListener("close", () => {
   if (dialog.open) return;
   dialog.querySelector("form")?.remove();
+  // The button that opened the form may have gone meanwhile.
+  if (document.activeElement === document.body) byId("dock")?.focus({ preventScroll: true });
   if (byId("composer") && handBackWords(opened.state)) toast("Your text was moved to the post box.");
-});
-
-document.addEventListener("gotthrough", ({ detail: { id } }) => {
-  if (dialog.open && opened.state.id === id && isAsSent(opened.state)) dialog.close();
 });
 
 const lacks = (form, names) => names.some((name) => !form.querySelector(`[data-field="${CSS.escape(name)}"]`));
@@ -118,10 +116,10 @@ for (const name of ["refused", "refreshed"]) document.addEventListener(name, res
 addEventListener("pageshow", rescueEdits);
 new MutationObserver(() => dialog.open && lacks(dialog, opened.state.typed) && rescueEdits()).observe(dialog, { childList: true, subtree: true });
 
-// A form with words in it is open again after a reload.
+// A form with words in it is open again after a reload, unless it turns out to have been sent.
 addEventListener("pagehide", () => dialog.open && recall(opened.state.key) && remember(LEFT_OPEN, { action: opened.action, args: opened.args, at: location.pathname, thread }));
 const leftOpen = recall(LEFT_OPEN);
 if (leftOpen?.at === location.pathname && (leftOpen.thread ?? thread) === thread) {
   remember(LEFT_OPEN, null);
-  if (recall(formKey(leftOpen.action, leftOpen.args))) open(leftOpen.action, leftOpen.args).catch(() => {});
+  settleSending().then(() => recall(formKey(leftOpen.action, leftOpen.args)) && open(leftOpen.action, leftOpen.args)).catch(() => {});
 }

@@ -67,9 +67,6 @@ export function spendPost(id, { text = "", images = [] }) {
   return isThere || !draft.text;
 }
 
-// Whether a form still holds just the words that it was sent with.
-export const isAsSent = ({ typed, chosen, sent }) => Boolean(sent) && typed.every((name) => !(name in sent) || chosen[name] === sent[name]);
-
 // Ask the table about each command whose answer was lost. One that got through is dropped from the drafts, so that it is
 // not sent again. Gives whether any did.
 export async function settleSending() {
@@ -77,8 +74,8 @@ export async function settleSending() {
   for (const id of keysFrom(sendingKey("")).map((key) => key.slice(sendingKey("").length))) {
     const isDone = underWay.has(id) ? null : await wasCarriedOut(id).catch(() => null);
     const sending = recall(sendingKey(id));
-    if (isDone === null || !sending || underWay.has(id)) continue;
-    if (!isDone && Date.now() - sending.at < PATIENCE) {
+    if (!sending || underWay.has(id)) continue;
+    if (isDone === null || (!isDone && Date.now() - sending.at < PATIENCE)) {
       clearTimeout(askingAgain);
       askingAgain = setTimeout(settleSending, PATIENCE);
       continue;
@@ -86,9 +83,9 @@ export async function settleSending() {
     noteSending(id, null);
     if (!isDone) continue;
     const form = sending.key && recall(sending.key);
-    if (form?.id === id && isAsSent(form)) remember(sending.key, null);
+    if (form?.id === id && !form.isAltered) remember(sending.key, null);
     const isSpent = !(sending.text || sending.images?.length) || spendPost(sending.thread, sending);
-    document.dispatchEvent(new CustomEvent("gotthrough", { detail: { id, isSpent } }));
+    document.dispatchEvent(new CustomEvent("gotthrough", { detail: { id, isSpent, isForm: Boolean(sending.key) } }));
     didAny = true;
   }
   return didAny;
@@ -100,15 +97,15 @@ addEventListener("pageshow", settleSending);
 
 // A form's draft. `chosen` is what the person, or the button that they pressed, has decided: the rest follows the
 // server's defaults. `typed` names the fields that hold their own words. `borrowed` is what its words were taken from in
-// the post box, and `sent` is the command that is on its way.
+// the post box, `sent` is the command that is on its way, and `isAltered` says that the form has been changed since then.
 export function formDraft(key, args) {
   return { chosen: { ...args }, typed: [], id: newId(), ...recall(key), key };
 }
 
 // Once something has been typed, all of a form is kept until it is sent. Words that are only borrowed stay in the post box.
-export function keep({ key, chosen, typed, id, sent, borrowed, isSecret, toldIn }) {
+export function keep({ key, chosen, typed, id, sent, isAltered, borrowed, isSecret, toldIn }) {
   const own = typed.includes("words") ? { chosen, borrowed } : { chosen: { ...chosen, words: undefined } };
-  if (typed.length) remember(key, { ...own, typed, id, sent, isSecret, toldIn });
+  if (typed.length) remember(key, { ...own, typed, id, sent, isAltered, isSecret, toldIn });
   if (!sent || !recall(sendingKey(id))) noteSending(id, sent ? { key, text: borrowed, ...(borrowed && { thread: toldIn }) } : null);
 }
 
@@ -118,7 +115,7 @@ export function spend(draft) {
   noteSending(draft.id, null);
   if (draft.borrowed && draft.borrowed === postDraft(draft.toldIn).text) spendPost(draft.toldIn, { text: draft.borrowed });
   // A question may stay open for more answers.
-  Object.assign(draft, { chosen: { question: draft.chosen.question }, typed: [], id: newId(), sent: undefined, borrowed: undefined });
+  Object.assign(draft, { chosen: { question: draft.chosen.question }, typed: [], id: newId(), sent: undefined, isAltered: false, borrowed: undefined });
 }
 
 // Whether the post box holds plain words in character, for just the readers that a form's words would have.
@@ -175,7 +172,7 @@ export async function rescueWords(openIds) {
     if (isSent === null || !draft) continue;
     const id = draft.toldIn ?? thread;
     const { text } = postDraft(id);
-    const words = isSent ? [] : draft.typed.map((name) => draft.chosen[name]).filter((one) => one?.trim() && !text.includes(one));
+    const words = isSent && !draft.isAltered ? [] : draft.typed.map((name) => draft.chosen[name]).filter((one) => one?.trim() && !text.includes(one));
     if (words.length) addWords((movedTo = id), words, draft.isSecret ? [GM] : [], draft.chosen.for_readers);
     remember(key, null);
   }

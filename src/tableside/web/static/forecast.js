@@ -34,6 +34,9 @@ async function show(place, request) {
     const { status, message } = /** @type {import("./server.js").Refusal} */ (refusal);
     if (!jobIn(place)) place.textContent = message;
     if (status !== 429 && status !== 0) return place.replaceChildren(message);
+    // The page's own notice is behind the dialog.
+    const notice = place.querySelector("[data-key=status]");
+    if (notice && status === 0) notice.textContent = "The connection is lost. Trying again…";
     wait = WHEN_BUSY;
   }
   setTimeout(() => {

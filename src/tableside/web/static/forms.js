@@ -1,14 +1,16 @@
 // Any action's form. The server draws it again after each change, so that its choices, cost and odds follow.
-import { byId, grow, onPress, whileBusy } from "./common.js";
+import { byId, grow, onPress, toast, whileBusy } from "./common.js";
 import "./completion.js";
 import { formDraft, keep, spend } from "./drafts.js";
 import { recall } from "./memory.js";
 import { parse, update } from "./morph.js";
 import { picturesSent } from "./pictures.js";
-import { command, get, newId, post, postOrGiveUp, tablePath } from "./server.js";
+import { command, GOT_THROUGH, get, newId, post, postOrGiveUp, tablePath } from "./server.js";
 import { isOnLastStep, showStep, stepBy, stepTo } from "./steps.js";
 
 const states = new WeakMap();
+const RETRY_MS = 3000;
+const SAVED_AFTER_ALL = "Your earlier version was saved after all. Your changes since then are not saved yet.";
 
 // A form's state is its draft, and how far its drawing has come.
 export const newState = (key, args) => ({ ...formDraft(key, args), version: 0, drawing: null, timer: null });
@@ -67,17 +69,31 @@ function focusAdded(form, added) {
   if (added.length || form.querySelector(".more :focus-visible")) form.querySelector(":focus")?.scrollIntoView({ block: "nearest" });
 }
 
+// Put a message in the place of a cost and odds that no longer hold. The next drawing takes it away.
+function replaceStakes(form, message) {
+  const stakes = form.querySelector("footer .stakes");
+  if (stakes.textContent !== message) stakes.replaceChildren(Object.assign(document.createElement("div"), { className: "cost", textContent: message }));
+}
+
+function offerToSendAgain(form) {
+  const place = form.querySelector("[data-delivery]");
+  if (place.textContent && states.get(form).sent) place.textContent = "You are connected again. Send it again.";
+}
+
 export function redraw(form) {
   const state = states.get(form);
   const version = ++state.version;
   clearTimeout(state.timer);
   state.timer = null;
-  state.drawing = draw(form.dataset.do, { ...state.chosen, "just changed": state.justChanged }).then(
+  // Typing in "Your words" makes a drawing out of date, and does not ask for another.
+  const isLastAsked = () => state.drawing === drawing && !state.timer;
+  const drawing = draw(form.dataset.do, { ...state.chosen, "just changed": state.justChanged }).then(
     (fresh) => {
-      if (version !== state.version) return;
+      if (version !== state.version) return isLastAsked() ? redraw(form) : undefined;
       const had = new Set(fieldsOf(form));
       update(form, fresh, true);
       keepStartingPoint(form);
+      offerToSendAgain(form);
       arrange(form);
       // A choice can call for another, which might be below the fold.
       const added = state.justChanged ? fieldsOf(form).filter((field) => !had.has(field)) : [];
@@ -90,10 +106,15 @@ export function redraw(form) {
       // Only if this is news, or two tabs would answer each other for ever.
       if (recall(state.key) && recall(state.key).isSecret !== state.isSecret) keep(state);
     },
-    // Whatever is wrong will be said when the form is sent.
-    () => {},
+    (refusal) => {
+      // Anything but a lost connection will be said when the form is sent.
+      if (refusal.isFinal !== false || refusal.status === 500 || !isLastAsked()) return;
+      replaceStakes(form, "The connection is lost. This form will catch up with your changes when it is back.");
+      setTimeout(() => form.isConnected && isLastAsked() && redraw(form), RETRY_MS);
+    },
   );
-  return state.drawing;
+  state.drawing = drawing;
+  return drawing;
 }
 
 // The table has changed. Show the choices that there are now, and keep all that has been entered.
@@ -119,7 +140,7 @@ export async function followTable(form) {
   const lost = fields.filter((field) => !twin(field));
   // The server's form ends at a choice that has gone, but the later fields must not vanish under someone's hands.
   if (lost.some(isInUse) || (lost.length && fresh.querySelector(".field .problem:not(:empty)"))) {
-    for (const part of [...fields, form.querySelector("[data-loose]")].filter(twin)) update(part, twin(part), true);
+    for (const part of [...fields, ...form.querySelectorAll("[data-loose], footer .stakes")].filter(twin)) update(part, twin(part), true);
     // So that the next change to the table is followed, even if it puts everything back.
     delete form.dataset.offered;
   } else {
@@ -128,6 +149,8 @@ export async function followTable(form) {
     update(form, fresh, true);
     arrange(form);
   }
+  // A choice that has gone may be scrolled out of sight.
+  if (form.querySelector("[data-kind^=pick] .problem:not(:empty)")) replaceStakes(form, "One of your choices above must be made again.");
   if (focused !== document.activeElement) (focused.isConnected ? focused : (byId(focused.id) ?? form.querySelector(".send .primary:not([hidden])"))).focus({ preventScroll: true });
 }
 
@@ -153,6 +176,7 @@ function changed(control) {
   const { field: name, kind } = field.dataset;
   const fields = fieldsOf(form);
   chosen[name] = valueOf(field);
+  if (state.sent) state.isAltered = true;
   state.justChanged ??= name;
   // Whoever asks for a further part of the form is taken to it.
   state.isAdding = field.matches(".more, .names");
@@ -203,11 +227,9 @@ export function argsOf(form) {
 function showRefusal(form, refusal) {
   for (const old of form.querySelectorAll(".problem")) old.textContent = "";
   const field = fieldsOf(form).find((one) => !one.hidden && one.dataset.field === refusal.field);
-  const place = field?.querySelector(".problem") ?? form.querySelector("[data-loose]");
-  place.textContent = refusal.message;
-  if (refusal.isFinal === false) {
-    document.addEventListener("reconnected", () => place.textContent === refusal.message && (place.textContent = "You are connected again. Send it again."), { once: true });
-  }
+  const isAboutDelivery = (refusal.isFinal === false && states.get(form).sent) || refusal.field === "request_id";
+  const place = field?.querySelector(".problem") ?? form.querySelector(isAboutDelivery ? "[data-delivery]" : "[data-loose]");
+  place.textContent = refusal.field === "request_id" && form.querySelector("[data-afresh]") ? SAVED_AFTER_ALL : refusal.message;
   if (field?.closest(".page")) stepTo(form, field.closest(".page").dataset.page);
   for (const fold of form.querySelectorAll("details")) fold.open ||= fold.contains(field ?? null);
   field?.querySelector("[name]:not([type=hidden])")?.focus();
@@ -226,6 +248,7 @@ async function send(form, button, read = argsOf) {
   const state = states.get(form);
   if (state.isSending) return;
   state.isSending = true;
+  form.querySelector("[data-delivery]").textContent = "";
   const sending = async () => {
     if (!(await picturesSent(form))) return;
     // Typing changes no cost, so one that the last drawing brings is someone else's doing, and has not been seen.
@@ -239,7 +262,7 @@ async function send(form, button, read = argsOf) {
   };
   await whileBusy(button, sending, async (refusal) => {
     if (refusal.field === "request_id") state.id = newId();
-    if (refusal.isFinal) state.sent = undefined;
+    if (refusal.isFinal) Object.assign(state, { sent: undefined, isAltered: false });
     // The form is shown as it now is. To send it again is to agree to that.
     if (refusal.field === "for_readers") delete state.chosen.for_readers;
     if (["as_previewed", "for_readers"].includes(refusal.field)) await redraw(form);
@@ -249,6 +272,27 @@ async function send(form, button, read = argsOf) {
   });
   state.isSending = false;
 }
+
+const openForms = () => [...document.querySelectorAll("form.act")].filter((form) => states.has(form));
+
+document.addEventListener("reconnected", () => openForms().forEach(offerToSendAgain));
+
+// A command whose answer was lost has been carried out.
+document.addEventListener("gotthrough", ({ detail: { id, isForm } }) => {
+  const form = openForms().find((one) => states.get(one).id === id);
+  const state = states.get(form);
+  if (!form) {
+    if (isForm) toast("Your earlier attempt was sent after all.");
+  } else if (state.isAltered) {
+    Object.assign(state, { id: newId(), sent: undefined, isAltered: false });
+    keep(state);
+    showRefusal(form, { field: "request_id", message: GOT_THROUGH });
+  } else if (state.sent && state.askedAgain !== id) {
+    // The same request only fetches the receipt, and the page then goes on as it does after any command.
+    state.askedAgain = id;
+    send(form, form.querySelector("[type=submit]") ?? form, () => state.sent);
+  }
+});
 
 async function next(form) {
   await settled(form);

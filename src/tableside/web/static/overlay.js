@@ -67,7 +67,7 @@ async function showAfresh() {
     overlay.querySelector("h2").textContent = "";
     overlay.removeAttribute("aria-label");
     // A message about a rescued edit says more, and may have been inside the overlay.
-    toast(byId("toast").textContent || GONE);
+    toast(byId("toast")?.textContent || GONE);
   }
 }
 

@@ -51,12 +51,13 @@ export function filter() {
 }
 
 // It opens before its results have come, so that no letter is lost. On a phone the keyboard would cover them.
-export function openPalette() {
+// On a phone, focus in the box would cover the list with a keyboard, unless a real one is in use.
+export function openPalette(byKey = false) {
   box.value = "";
   rules.replaceChildren();
   if (byId("found-barred")) byId("found-barred").open = false;
   palette.showModal();
-  (isWide() ? box : palette.querySelector("[data-close]")).focus();
+  (byKey || isWide() ? box : palette.querySelector("[data-close]")).focus();
 }
 
 // The server searches the rules, once the typing has paused.

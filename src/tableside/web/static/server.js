@@ -38,7 +38,7 @@ async function call(path, options = {}) {
     isJson = response.headers.get("content-type")?.includes("json");
     body = isJson ? await response.json() : await response.text();
   } catch {
-    throw new Refusal(0, { detail: "The table cannot be reached. What you typed is saved. Try again in a moment." });
+    throw new Refusal(0, { detail: "The table cannot be reached. What you typed is kept. Try again in a moment." });
   }
   if (response.ok) return body;
   throw new Refusal(response.status, isJson ? body : { detail: "The server is not answering. Try again in a moment." });

@@ -143,8 +143,8 @@ const connection = new Connection({
 });
 const catchUp = () => connection.catchUp();
 
-async function findAnything() {
-  openPalette();
+async function findAnything(byKey = false) {
+  openPalette(byKey);
   await catchUp();
   if (!byId("actions").children.length) byId("actions").textContent = "The table cannot be reached. Try again in a moment.";
 }
@@ -172,7 +172,10 @@ onPress("data-sheet", (button) =>
 const JUST_SWITCHED = `switched ${tablePath}`;
 byId("seats").addEventListener("change", ({ target }) =>
   whileBusy(target, async () => {
-    const { go } = await post(`${tablePath}/switch`, { seat: target.value });
+    const { go } = await post(`${tablePath}/switch`, { seat: target.value }).catch((refusal) => {
+      target.value = document.body.dataset.seat;
+      throw refusal;
+    });
     remember(JUST_SWITCHED, true);
     leave(go);
   }),
@@ -185,7 +188,7 @@ document.addEventListener("keydown", (event) => {
   const isBusy = event.target.closest("input, textarea, dialog") && !event.target.closest("dialog:not([open])");
   if (event.key !== "/" || event.ctrlKey || event.metaKey || isBusy) return;
   event.preventDefault();
-  findAnything();
+  findAnything(true);
 });
 
 document.addEventListener("commanded", async ({ detail: { action, receipt, hasLeft } }) => {

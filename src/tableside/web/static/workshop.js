@@ -2,7 +2,7 @@
 
 import { toast } from "./common.js";
 import "./dialogs.js";
-import { formKey } from "./drafts.js";
+import { formKey, settleSending } from "./drafts.js";
 import { arrange, fetchForm, newState } from "./forms.js";
 import "./ios_downloads.js";
 import { recall, remember } from "./memory.js";
@@ -51,7 +51,7 @@ function markList() {
 
 async function refreshList() {
   const turn = ++latestList;
-  const html = await get(`${location.pathname}?${listQuery}`).catch(() => null);
+  const html = await get(`${location.pathname}?${listQuery}`).catch((refusal) => toast(refusal.message));
   if (!html || turn !== latestList) return;
   morph(entries, parse(html).querySelector("#entries"));
   markList();
@@ -125,7 +125,7 @@ editor.addEventListener("sent", () => {
   toast("Saved.");
 });
 
-document.addEventListener("commanded", refreshList);
+for (const name of ["commanded", "gotthrough"]) document.addEventListener(name, refreshList);
 addEventListener("popstate", showForm);
 
 finder.form?.addEventListener("submit", (event) => event.preventDefault());
@@ -138,4 +138,5 @@ finder.addEventListener("input", () => {
 
 const first = links().find((link) => link.hasAttribute("data-first"));
 if (first && !location.search) history.replaceState(null, "", first.search);
-showForm();
+// A draft that turns out to have been saved must not be opened again.
+settleSending().then(showForm);
