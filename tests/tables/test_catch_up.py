@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from tableside.tables.story.sheet_changes import SheetChanges
+from tableside.tables.story.sheet_changes import SUBTITLE, SheetChanges
 from tests.support.crowd import party
 from tests.support.services import collect
 from tests.support.table import GameTable, in_memory
@@ -254,6 +254,7 @@ def test_a_bookmark_from_an_earlier_release_still_gives_the_sheets_changes(t):
     (hero,) = (one.id for one in t.ada.view().sheets if one.mine)
     key = f"sheet {t.ada.id} {hero}"
     mark = json.loads(t.tables._storage.read(t.id).document(key))
+    del mark["facts"][SUBTITLE]
     mark["facts"] = {f"Ada, {label}": value for label, value in mark["facts"].items()}
     t.tables._storage.write_documents(t.id, {key: None, f"read {t.ada.id}": json.dumps(mark)})
     seq = t.gm.send("award", {"to": ["Ada"]}).seq
@@ -263,3 +264,9 @@ def test_a_bookmark_from_an_earlier_release_still_gives_the_sheets_changes(t):
 
 def test_an_example_table_opens_at_its_end_with_no_changes_to_a_sheet():
     assert GameTable(in_memory(), "fellowship", example=True).players[0].reader().since_last_look() == (None, [])
+
+
+def test_a_new_level_is_among_a_sheets_changes():
+    t = table("fellowship")
+    t.gm.do("give_level", characters=["Ada"])
+    assert sheet_changes(t.ada) == [("Ada", ["Level 1 Ada’s way → Level 2 Ada’s way"])]

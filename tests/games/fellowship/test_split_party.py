@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support.services import collect
+
 GATE = "The gate"
 
 
@@ -136,3 +138,17 @@ def test_a_hero_who_died_in_private_takes_no_vote_or_reward_from_the_living_one(
     t.ann.answer("Vote", reward_1="heal")
     assert "Cor votes" in t.ben.answer("Vote", reward_1="heal")
     assert t.ben.asked() == ["Cor heals a stat of any hero or Companion"]
+
+
+@pytest.mark.parametrize("private", [False, True])
+@pytest.mark.parametrize("runs_out", [False, True])
+def test_a_hero_who_has_left_the_scene_still_rolls_against_their_own_threat(t, private, runs_out):
+    t.gm.do("pace", kind="hours", length=1), t.gm.do("threat", targets=["Bo"], threat="A boulder")
+    t.gm.do("open_thread", title=GATE, cast=["Bo"], private=private)
+    if runs_out:
+        t.tables.dice.left.extend([6, 6])
+        collect(t.tables, 3600)
+    else:
+        t.ben.answer("threat", [6, 6])
+    assert t.waiting() == []
+    assert "steps in" not in t.gm.story("t1")

@@ -168,9 +168,9 @@ class Threat(Step[Campaign], tag="fellowship.threat"):
     def answer(self, form: Form[Campaign]) -> Steps:
         """Roll Overcome for the target or for a hero who steps in. The target may instead let the harm land."""
         target = form.world.hero(self.danger.target)
-        hero = form.actor(
-            form.world.active(), default=target, why_not=lambda one: None if one is target else form.why_held(one)
-        )
+        # The target may have moved to another scene since the threat was posed.
+        heroes = [target, *(one for one in form.world.active() if one is not target)]
+        hero = form.actor(heroes, default=target, why_not=lambda one: None if one is target else form.why_held(one))
         if (
             hero is target
             and form.choose("answer", "What do you do?", {"overcome": "Overcome it", "take": "Let it happen"}) == "take"

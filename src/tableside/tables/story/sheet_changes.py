@@ -19,6 +19,8 @@ from tableside.tables.story.unread import BOOKMARK, Bookmark, bookmarks
 
 # A change to a sheet that takes more characters than this is only named.
 MAX_CHANGE_LENGTH = 200
+# The label under which a bookmark keeps the line below the character's name, which may give their level.
+SUBTITLE = "(subtitle)"
 
 Played = set[tuple[str, str]]
 """Pairs of ids: a seat, and a character that it owns or plays."""
@@ -52,7 +54,7 @@ def _own_characters(table: TableDraft, seat: Seat, thread: str | None) -> list[C
 def _facts(table: TableDraft, seat: Seat, character: Character) -> dict[str, str]:
     """Return the facts on a character's sheet, by label. There are none if the character is hidden from the seat."""
     sheet = views.sheet_of(table.context(seat), character.id)
-    return dict(sheet_facts(sheet)) if sheet else {}
+    return {SUBTITLE: sheet.subtitle.replace(" · ", "; "), **dict(sheet_facts(sheet))} if sheet else {}
 
 
 def _as_seen_now(table: TableDraft, seat: Seat, characters: Iterable[Character]) -> dict[str, str]:
@@ -108,12 +110,17 @@ def _from_earlier_release(table: TableDraft, seat: Seat, character: Character) -
 
 def _differences(then: dict[str, str], now: dict[str, str]) -> list[str]:
     """Describe what one sheet has gained, then what it has lost, and then each value that has changed."""
-    changes = [f"Gained {_thing(label)}" for label in now if label not in then]
+    # An older bookmark has no subtitle.
+    changes = [f"Gained {_thing(label)}" for label in now if label not in then and label != SUBTITLE]
     changes += [f"Lost {_thing(label)}" for label in then if label not in now]
     for label, value in now.items():
         if then.get(label, value) != value:
-            change = f"{label}: {_parts_not_in(then[label], value)} → {_parts_not_in(value, then[label])}"
-            changes.append(change if len(change) <= MAX_CHANGE_LENGTH else f"{label} changed")
+            change = f"{_parts_not_in(then[label], value)} → {_parts_not_in(value, then[label])}"
+            if label == SUBTITLE:
+                changes.append(change)
+            else:
+                change = f"{label}: {change}"
+                changes.append(change if len(change) <= MAX_CHANGE_LENGTH else f"{label} changed")
     return changes
 
 
