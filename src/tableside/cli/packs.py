@@ -17,7 +17,7 @@ from tableside.render.checks import check_adventure
 
 
 def check(options: Namespace) -> None:
-    """Check a pack file, and print its entries and warnings. Raises `BadFile` with all its faults.
+    """Check a pack file, and print its entries and warnings. Raises `BadFile` if it has faults.
 
     With `--json`, it prints the entries with all their keys instead, and no warnings.
     """

@@ -117,7 +117,7 @@ def catch_up(play: Play[Any]) -> None:
     """Do the homebrew upkeep for this scene. A game calls this from `after_command`.
 
     It updates sheets, clocks and receipts. It then applies each ended fight, scene, session or rest to every character
-    who has no unfinished action from before it.
+    who has no unfinished action from before it, and cannot step in on one. For a hero who has been lost, it is dropped.
     """
     for bound in play.world.bound_clocks():
         if bound.counter.is_restarted:

@@ -60,6 +60,7 @@ def entry_groups(table: TableDraft, query: str = "", only: str = "", part: int =
     """Return a group for each kind of entry, or only for the kind whose key is `only`.
 
     Each group holds the page numbered `part` of the entries whose names match `query`, with the table's own first.
+    A kind that has only one entry, such as a game's rules, ignores `query`.
     """
     packs, library, words = TablePacks(table), table.library, searchable(query).split()
     built_in = [("", layer) for layer in built_in_library(table.game).layers]

@@ -136,7 +136,10 @@ def _on_stage(context: SeatContext[Any], character: Character) -> Known:
 
 
 def _as_remembered(seat: Seat, person: Person, heard: list[Voice]) -> Known | None:
-    """Return a person as a seat last knew them, or None if it has not met them. `heard` are the voices it has heard."""
+    """Return a person as a player last saw them, or else as they last spoke among the voices in `heard`, or else None.
+
+    Whether they are on stage now is not considered. The GM always gets the person as they are.
+    """
     profile = person.now
     sightings = [one for one in profile.sightings if one.audience.includes(seat)]
     if seat.gm:
