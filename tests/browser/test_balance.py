@@ -14,6 +14,7 @@ def test_a_gm_charts_a_house_rule_stops_the_chart_and_reads_one_fight(person, se
     page.get_by_label("What to change").select_option(label="Energize (now 4)")
     gm.tap("Compare")
     expect(page.locator(".compared").first.locator("th")).to_have_text(["2", "3", "4 (now)", "5", "6"])
+    page.route("**/forecast/stop?*", lambda route: route.abort(), times=1)
     gm.tap("Stop")
     gm.sees("Stopped after", ".forecast")
     gm.check_page()

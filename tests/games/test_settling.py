@@ -15,6 +15,7 @@ ROUTES = {
     "open_prepared beside": {"scene": "The ford", "beside": True},
     "open_thread": {"title": "Elsewhere"},
 }
+SPLITS = ("open_thread", "open_prepared beside")
 
 
 @pytest.mark.parametrize("game", ["2d6", "fellowship", "moonlands", "bands"])
@@ -27,8 +28,9 @@ def test_every_route_settles_only_when_asked_and_one_undo_takes_it_back(game):
     assert waiting
     for route, args in ROUTES.items():
         action = route.split()[0]
-        assert all(choice.note for choice in t.gm.field(action, "settle", **args).choices), route
-        for more, left in (({}, waiting), ({"settle": True}, 0)):
+        cast = {"cast": [one.id for one in t.world.in_play()]} if route in SPLITS else {}
+        assert all(choice.note for choice in t.gm.field(action, "settle", **args, **cast).choices), route
+        for more, left in (({}, waiting), ({"settle": True, **cast}, 0)):
             t.gm.send(action, args | more)
             assert len(t.opened().state.open) == left, route
             t.gm.send("undo", {})
@@ -124,3 +126,18 @@ def test_settling_a_secret_question_leaves_no_trace():
         return [(entry.action, entry.title, told(entry)) for entry in t.players[0].log(seq)]
 
     assert seen(True) == seen(False)
+
+
+@pytest.mark.parametrize("route", SPLITS)
+def test_a_split_offers_to_settle_only_the_questions_of_those_who_go(t, route):
+    def offered(*cast):
+        fields = t.gm.preview(action, **ROUTES[route], cast=list(cast)).fields
+        return [choice.label for one in fields if one.name == "settle" for choice in one.choices]
+
+    action = route.split()[0]
+    t.gm.do("prepare_scene", title="The ford")
+    assert offered() == []
+    assert offered("Wren") == []
+    assert offered("Brannoch") == [t.ann.question().title]
+    t.gm.send(action, ROUTES[route] | {"cast": ["Brannoch"]})
+    assert t.opened().state.open

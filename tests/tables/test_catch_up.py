@@ -10,6 +10,7 @@ from tests.support.crowd import party
 from tests.support.services import collect
 from tests.support.table import GameTable, in_memory
 from tests.support.uploads import import_files
+from tests.support.workbench import Workbench
 
 
 def table(game="2d6"):
@@ -270,3 +271,25 @@ def test_a_new_level_is_among_a_sheets_changes():
     t = table("fellowship")
     t.gm.do("give_level", characters=["Ada"])
     assert sheet_changes(t.ada) == [("Ada", ["Level 1 Ada’s way → Level 2 Ada’s way"])]
+
+
+def test_a_sheets_changes_give_a_new_counters_value_and_ignore_whether_a_move_is_available():
+    luck, rage = {"name": "Luck", "start": 3, "everyone": True}, {"name": "Rage", "start": 2, "most": 4}
+    t = Workbench(
+        "custom",
+        counters=[luck, rage],
+        moves=[{"name": "Level Up", "cost": {"Luck": 3}}],
+        traits=[{"name": "Angry", "text": "Shouts.", "counters": ["Rage"]}],
+    )
+    t.ann.reader().mark_read()
+    t.gm.do("adjust", character="Ada", counter="Luck", by=-1)
+    t.grant("Angry")
+    assert sheet_changes(t.ann) == [("Ada", ["Gained Rage: 2 of 4", "Gained Angry (Traits)", "Luck: 3 → 2"])]
+
+
+def test_a_bonus_on_the_next_roll_is_not_a_change_to_the_trait_that_gave_it():
+    flourish = {"name": "Flourish", "heroes": True, "events": [{"on": "scene", "you": {"next": 1}}]}
+    t = Workbench("custom", traits=[flourish])
+    t.ann.reader().mark_read()
+    t.gm.do("scene", title="Later")
+    assert sheet_changes(t.ann) == [("Ada", ["Condition: none → +1 next roll"])]

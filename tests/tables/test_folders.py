@@ -188,3 +188,28 @@ def test_sharing_warns_of_links_to_pages_that_stay_secret(t):
     t.gm.do("show_folder", folder="World")
     assert named("welcome_page", page="Port") == ["“The plan”"]
     assert named("welcome_page", page="Mill") == []
+
+
+@pytest.mark.parametrize(("action", "args"), [("show_page", {"page": "Map"}), ("show_folder", {"folder": "Clues"})])
+@pytest.mark.parametrize("readers", [{}, {"to": ["Ann"]}, {"to": []}], ids=["public", "Ann", "secret"])
+def test_the_form_for_a_pages_readers_opens_as_they_are(t, action, args, readers):
+    t.gm.do("write_page", title="Map", folder="Clues")
+    t.gm.do("show_page", page="Map", **readers)
+    before = paths(t.ann), paths(t.ben)
+    t.gm.send(action, {one.name: one.value for one in t.gm.reader().preview(action, args, "draw").fields})
+    assert (paths(t.ann), paths(t.ben)) == before
+
+
+def test_a_folder_whose_pages_have_different_readers_says_so_and_ticks_those_who_read_them_all(t):
+    t.gm.do("write_page", title="Map", folder="Clues"), t.gm.do("write_page", title="Key", folder="Clues")
+    t.gm.do("show_page", page="Key", to=["Ann"])
+    shown = t.gm.reader().preview("show_folder", {"folder": "Clues"}, "draw")
+    assert next(one.value for one in shown.fields if one.name == "to") == [t.ann.id]
+    assert "have different readers" in shown.notes[0]
+
+
+@pytest.mark.parametrize("visibility", ["shown", "veiled", "hidden"])
+def test_the_form_that_shows_or_hides_an_npc_opens_as_they_are(t, visibility):
+    t.gm.do("add_enemy", enemy="Ogre", visibility=visibility)
+    shown = t.gm.reader().preview("show", {"character": "Ogre"}, "draw")
+    assert next(one.value for one in shown.fields if one.name == "visibility") == visibility

@@ -47,6 +47,13 @@ def test_a_forecast_gives_an_early_estimate_lets_play_go_on_and_can_be_stopped(g
     assert found["rounds"] == simulation.forecast(fight, 7, 3).rounds
 
 
+def test_a_forecast_that_the_server_has_forgotten_says_that_it_has_started_again(gm):
+    job = job_in(gm.page("/forecast/progress?scene=The glowing cave&job=forgotten"))
+    assert "has started again" in gm.page(f"/forecast/progress?scene=The glowing cave&job={job}").text
+    gm.page(f"/forecast/stop?scene=The glowing cave&job={job}", "POST")
+    assert "has started again" not in gm.page("/forecast/progress?scene=The glowing cave").text
+
+
 @pytest.mark.long
 def test_a_job_is_only_its_own_tables_and_stops_when_its_page_has_gone(gm, client, server, monkeypatch):
     job = job_in(gm.page("/forecast/progress?scene=The glowing cave"))

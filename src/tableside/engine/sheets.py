@@ -7,6 +7,9 @@ from msgspec import Struct
 from tableside.engine.faces import Face
 from tableside.engine.fields import Value
 
+# The tag of a row whose button cannot be used just now.
+UNAVAILABLE = "unavailable"
+
 
 class Offer(Struct):
     """A button that opens an action's form with some arguments filled in."""

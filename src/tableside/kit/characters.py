@@ -214,7 +214,8 @@ def show(form: AnyForm) -> None:
     # runs for each who is revealed or hidden.
     others = [one for one in form.world.characters if not one.hero]
     characters = form.aims("character", "Who", others, others, none="There are no NPCs in this scene.")
-    visibility = form.choose("visibility", "What the players see", VISIBILITIES)
+    now = form.page_only_default(characters[0].visibility) if characters else None
+    visibility = form.choose("visibility", "What the players see", VISIBILITIES, now)
     form.gm_only = visibility == "hidden" and all(one.is_hidden for one in characters)
     form.speaker = characters[0] if len(characters) == 1 else None
     play = form.save()

@@ -13,7 +13,7 @@ def _add_offers(context: SeatContext[Any], character: Character, sheet: Sheet) -
     """Add the buttons for the shared actions, such as "Correct" and "Remove", to a character's sheet."""
     id = character.id
     if character.is_hidden:
-        sheet.offers.append(offer("Show", "show", character=id))
+        sheet.offers.append(offer("Show", "show", character=id, visibility="shown"))
     if character.hero and character.seat is None:
         sheet.offers.insert(0, offer("Play this character", "claim", hero=id))
     more = [

@@ -62,6 +62,8 @@ class Job:
         # Why it could not be worked out, if it could not.
         self.refusal = ""
         self.has_begun = self.is_stopped = self.is_late = False
+        # Whether a page was following it before this process knew of it, as it is when the server has restarted.
+        self.is_restarted = False
         # When its page last asked about it. This is None if a request is waiting for its end.
         self.asked_at: float | None = None
         self._workers, self._end = Workers(), Future[None]()

@@ -116,6 +116,9 @@ def test_a_pasted_table_finds_its_name_its_foes_and_its_second_rolls():
         ("No doubt wolves are near", ["Wolf"]),
         ("No shelter, grey wolves", ["Wolf"]),
         ("No wolves, but an ogre", ["Ogre"]),
+        ("Wolf tracks, but no wolves", []),
+        ("No wolves, only wolf tracks and an ogre", ["Ogre"]),
+        ("3 wolves, but no grey wolves", ["Wolf"]),
         ("No fewer than 3 wolves", ["Wolf"]),
         ("No warning before wolves attack", ["Wolf"]),
         ("You do not notice a wolf or an ogre", ["Wolf", "Ogre"]),
@@ -123,6 +126,11 @@ def test_a_pasted_table_finds_its_name_its_foes_and_its_second_rolls():
 )
 def test_a_row_does_not_list_foes_who_are_not_there(text, foes):
     assert [name for name, _ in FoeNames(["Wolf", "Ogre"]).mentions(text)] == foes
+
+
+def test_foes_who_are_counted_by_dice_are_listed_although_others_are_not_there(bench):
+    table = pasted(bench, "1d4 ogres, but no hill ogres\nOgres (2–5), but no hill ogres\nOgre tracks, but no ogres")
+    assert [list(row.foes) for row in table.rows] == [["Ogre"], ["Ogre"], []]
 
 
 def test_a_title_above_each_column_names_the_table_once(bench):

@@ -134,3 +134,15 @@ def test_a_trial_says_how_long_a_trait_goes_on(key, entry, left):
 def test_the_preview_labels_a_counter_that_has_no_name_yet():
     shown = drawn(Workbench("custom"), list="traits", name="Keen", counters=["+counters.1."])
     assert shown.entry_preview.parts[0].label == "Not yet named"
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_the_preview_of_every_kind_of_entry_has_its_text(game):
+    t, previews = Workbench(game), {}
+    for kind in t.gm.field("write_entry", "list").choices:
+        shown = drawn(t, list=kind.value, name="Sample", text="Smells of rain.")
+        # The text of a game's rules is its whole rules page.
+        if kind.value != "rules" and any(one.name == "text" for one in shown.fields):
+            previews[kind.value] = str(shown.entry_preview.parts)
+    assert len(previews) > 4
+    assert [kind for kind, preview in previews.items() if "Smells of rain" not in preview] == []

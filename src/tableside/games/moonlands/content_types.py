@@ -12,7 +12,7 @@ from tableside.engine.content import Content, Feature, Name, Prop
 from tableside.engine.keys import key
 from tableside.engine.library import Library
 from tableside.engine.rolls import RESULT, Band
-from tableside.engine.text import counted, fold, nearest, true_keys
+from tableside.engine.text import counted, fold, nearest, sentence, true_keys
 from tableside.games.moonlands.ladder import word
 from tableside.kit.homebrew.effect_types import FATE, NOTHING, Description, Effects, Period, targetless_faults
 from tableside.kit.homebrew.effect_wording import effects_in_words
@@ -123,6 +123,11 @@ class _Skilled(CharacterTemplate, kw_only=True):
     skills: Skills = {}
 
 
+def _after_text(text: str, facts: str) -> str:
+    """Return an entry's text as a sentence, if it has any, followed by some facts."""
+    return f"{sentence(text)} {facts}" if text else facts
+
+
 def _over_budget(what: str, spent: int, has: str, points: int) -> list[str]:
     """Return a list with one warning if `spent` is more than `points`, or else an empty list.
 
@@ -172,14 +177,15 @@ class Creature(_Skilled, kw_only=True):
         return _over_budget("Its skills and powers cost", self.points_spent, "its Ring has", self.energy)
 
     def summary(self) -> str:
-        """Describe the creature's region, Energy, skills and powers in one line, and say if it does not Block."""
+        """Describe the creature's text, region, Energy, skills and powers in one line, and say if it does not Block."""
         skills, powers = ranks_in_words(self.skills), ranks_in_words(self.powers)
         parts = [
             f"From {self.region}, with {self.energy} Energy",
             skills and f"Skills: {skills}",
             powers and f"Powers: {powers}",
         ]
-        return ". ".join(filter(None, [*parts, "" if self.blocks else "Does not Block"]))
+        described = ". ".join(filter(None, [*parts, "" if self.blocks else "Does not Block"]))
+        return _after_text(self.text, described)
 
 
 class SpellEffect(Struct, kw_only=True):
@@ -398,12 +404,11 @@ class Foe(_Skilled, kw_only=True):
     def summary(self) -> str:
         """Describe the foe in one line: its text, Energy, skills and powers."""
         parts = [
-            self.text.rstrip("."),
             f"Energy {self.energy}",
             ranks_in_words(self.skills),
             ranks_in_words(self.powers),
         ]
-        return ". ".join(filter(None, parts))
+        return _after_text(self.text, ". ".join(filter(None, parts)))
 
 
 class ReadyMagi(_Skilled, kw_only=True):
@@ -424,9 +429,10 @@ class ReadyMagi(_Skilled, kw_only=True):
         return filter(None, [None if self.is_foe else pyramid_fault(self.skills)])
 
     def summary(self) -> str:
-        """Describe the magi in one line: their first Aspect, their region, and their Rings, spells and relics."""
+        """Describe the magi in one line: their text, first Aspect, region, Rings, spells and relics."""
         concept = self.aspects[0] if self.aspects else "A magi"
-        return f"{concept}, of {self.region}. {', '.join([*self.rings, *self.spells, *self.relics])}".strip()
+        powers = ", ".join([*self.rings, *self.spells, *self.relics])
+        return _after_text(self.text, f"{concept}, of {self.region}. {powers}".strip())
 
 
 class Rival(ReadyMagi, kw_only=True):

@@ -6,7 +6,7 @@ from tableside.engine.fields import Value
 from tableside.engine.library import Library
 from tableside.engine.private_text import audience_of
 from tableside.engine.seat_context import SeatContext
-from tableside.engine.sheets import Counter, Element, Listing, Offer, Panel, Row, Sheet, Track, offer
+from tableside.engine.sheets import UNAVAILABLE, Counter, Element, Listing, Offer, Panel, Row, Sheet, Track, offer
 from tableside.engine.text import sentence
 from tableside.kit.game import move_rules
 from tableside.kit.homebrew.character_numbers import Numbers
@@ -104,7 +104,7 @@ def homebrew_parts(context: SeatContext[Any], character: KitCharacter) -> list[E
     for move in moves_of(library, character, only_own=not character.hero):
         moves.append(row := move_row(words, move))
         if why_not_now(world, character, move, look_up):
-            row.tags = ["unavailable"]
+            row.tags = [UNAVAILABLE]
         elif can_act:
             row.offers = [offer(move.name, "own_move", move=move.name, character=id)]
         if move in character.learned_moves:

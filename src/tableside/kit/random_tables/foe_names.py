@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from tableside.engine import limits
 from tableside.engine.text import bare, searchable
@@ -56,11 +56,13 @@ class FoeNames:
         self._names |= spelt
         self._lengths = sorted({len(words) for words in spelt}, reverse=True)
 
-    def mentions(self, text: str) -> Iterator[tuple[str, int | None]]:
-        """Yield each foe that a text names, with the number that stands before the name or just after it, or None.
+    def mentions(self, text: str) -> list[tuple[str, int | None]]:
+        """Return each foe that a text names, with the number that stands before the name or just after it, or None.
 
-        Foes who are said not to be there, as in "No grey wolves or bandits", are left out.
+        Foes who are said not to be there, as in "No grey wolves or bandits", are left out. So is any other mention of
+        them that has no number, as in "Wolf tracks, but no wolves".
         """
+        found, absent = [], set()
         words, at, start, is_denied = _words(text), 0, 0, False
         while at < len(words):
             length = next((one for one in self._lengths if tuple(words[at : at + one]) in self._names), 0)
@@ -70,10 +72,14 @@ class FoeNames:
                 count = int(after[1]) if after else _count_in(before)
                 leading = " ".join(words[max(start, at - _LONGEST_DENIAL) : at])
                 is_denied = _denies(leading) or (is_denied and bool(_FURTHER_DENIAL.fullmatch(leading)))
-                if not is_denied:
-                    yield self._names[tuple(words[at : at + length])], count
+                name = self._names[tuple(words[at : at + length])]
+                if is_denied:
+                    absent.add(name)
+                else:
+                    found.append((name, count))
                 start = at + length
             at += length or 1
+        return [(name, count) for name, count in found if count is not None or name not in absent]
 
     def is_counted_before(self, after: str) -> bool:
         """Whether a number placed just before the text `after` would count its first foe, as in "3 grey wolves"."""
@@ -108,7 +114,7 @@ def count_foes(foes: Sequence[str], text: str) -> Counter[str]:
     does not name it, it is a number that starts the text. Otherwise it is the number of times that the foe is listed.
     No count is more than `limits.CHARACTERS`.
     """
-    found, mentions = Counter[str](), list(FoeNames(foes).mentions(text))
+    found, mentions = Counter[str](), FoeNames(foes).mentions(text)
     for name, count in mentions:
         if count is not None:
             found[name] += count

@@ -159,15 +159,14 @@ def _open_here(form: TableForm, scene: PreparedScene) -> Command:
 def _open_beside(form: TableForm, scene: PreparedScene) -> Command:
     """Finish the form, open a prepared scene in a new thread, and return the `Command`.
 
-    The form asks for the thread's title, whether it is private, which open questions to settle, and which characters
-    move there. It is refused if too many threads are open. The caller posts the scene's text.
+    The form asks for the thread's title, whether it is private, which characters move there, and which of their
+    questions to settle. It is refused if too many threads are open. The caller posts the scene's text.
     """
     thread_actions.check_thread_limit(form)
     form.ignore_args("thread")
     title, args = thread_actions.read_title(form, default=scene.title), _scene_args(form, scene)
     is_private = form.flag("private", "Private", help="Only you and the players who go there can see it.")
-    settled = read_settled(form, form.context, form.table.state.open)
-    cast = thread_actions.read_cast(form, "Who goes there", settled=settled)
+    cast, settled = thread_actions.read_cast(form, "Who goes there", can_settle=True)
     baggage, people = thread_actions.read_baggage(form, cast), _find_people(form, scene, "")
     command = form.done()
     thread = Thread(id=f"t{command.entry.seq}", kind="scene", title=title, readers=GM_ONLY if is_private else EVERYONE)

@@ -298,8 +298,12 @@ def read_readers(form: TableForm, chosen: Sequence[WikiPage]) -> tuple[Audience,
     """
     players, readers = form.meta.seated()[1:], EVERYONE
     before = {page.readers for page in chosen}
-    if not form.flag("everyone", "Everyone, including spectators", form.args.get("to") is None and form.mode != "draw"):
-        shown_to = [one for one in players if all(one.id in audience.seats for audience in before)]
+    if len(before) > 1:
+        form.note("These pages have different readers now. They will all get the ones that you choose here.")
+    # The page starts with the present readers. A program that names none shows the pages to everyone.
+    is_public = form.args.get("to") is None and (form.mode != "draw" or before == {EVERYONE})
+    if not form.flag("everyone", "Everyone, including spectators", is_public):
+        shown_to = [one for one in players if all(audience.includes(one) for audience in before)]
         readers = Audience(one.id for one in form.picks("to", "Or only these players", players, default=shown_to))
     elif form.args.get("to") and form.mode == "send":
         form.problem("to", "Choose either everyone or some players.")

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from tableside.engine import views
 from tableside.engine.seats import Seat
+from tableside.engine.sheets import UNAVAILABLE
 from tableside.engine.world import Character
 from tableside.render.sheets import sheet_facts
 from tableside.tables.history.types import Renamed
@@ -54,7 +55,13 @@ def _own_characters(table: TableDraft, seat: Seat, thread: str | None) -> list[C
 def _facts(table: TableDraft, seat: Seat, character: Character) -> dict[str, str]:
     """Return the facts on a character's sheet, by label. There are none if the character is hidden from the seat."""
     sheet = views.sheet_of(table.context(seat), character.id)
-    return {SUBTITLE: sheet.subtitle.replace(" · ", "; "), **dict(sheet_facts(sheet))} if sheet else {}
+    if not sheet:
+        return {}
+    facts = {SUBTITLE: sheet.subtitle.replace(" · ", "; ")}
+    for label, value in sheet_facts(sheet):
+        # A bonus on the next roll is listed after the trait that gave it, under the same name.
+        facts.setdefault(label, value)
+    return facts
 
 
 def _as_seen_now(table: TableDraft, seat: Seat, characters: Iterable[Character]) -> dict[str, str]:
@@ -111,11 +118,14 @@ def _from_earlier_release(table: TableDraft, seat: Seat, character: Character) -
 def _differences(then: dict[str, str], now: dict[str, str]) -> list[str]:
     """Describe what one sheet has gained, then what it has lost, and then each value that has changed."""
     # An older bookmark has no subtitle.
-    changes = [f"Gained {_thing(label)}" for label in now if label not in then and label != SUBTITLE]
+    changes = [
+        f"Gained {_thing(label)}{_amounts(now[label])}" for label in now if label not in then and label != SUBTITLE
+    ]
     changes += [f"Lost {_thing(label)}" for label in then if label not in now]
     for label, value in now.items():
-        if then.get(label, value) != value:
-            change = f"{_parts_not_in(then[label], value)} → {_parts_not_in(value, then[label])}"
+        before = then.get(label, value)
+        if (old := _parts_not_in(before, value)) != (new := _parts_not_in(value, before)):
+            change = f"{old} → {new}"
             if label == SUBTITLE:
                 changes.append(change)
             else:
@@ -128,6 +138,12 @@ def _thing(label: str) -> str:
     """Turn the label of a list's row, such as "Attached: Lantern", into "Lantern (Attached)"."""
     listing, _, row = label.partition(": ")
     return f"{row} ({listing})" if row else label
+
+
+def _amounts(fact: str) -> str:
+    """Return the parts of a fact that end in a number, as in ": 2 of 4", or an empty string if there are none."""
+    amounts = "; ".join(part for part in _parts(fact) if part[-1:].isdigit())
+    return f": {amounts}" if 0 < len(amounts) <= MAX_CHANGE_LENGTH else ""
 
 
 def _renamed(label: str, value: str, renamed: Renamed, now: dict[str, str]) -> tuple[str, str]:
@@ -144,9 +160,11 @@ def _renamed(label: str, value: str, renamed: Renamed, now: dict[str, str]) -> t
 
 
 def _parts_not_in(fact: str, other: str) -> str:
-    """Return the parts of `fact` that `other` lacks, or "none", so that a change does not repeat a long description.
+    """Return the parts of `fact` that `other` lacks, or "none", so that a long description is not repeated."""
+    others = _parts(other)
+    return "; ".join(part for part in _parts(fact) if part not in others) or "none"
 
-    Semicolons and line breaks separate the parts.
-    """
-    parts, others = (re.split("; |\n", one) for one in (fact, other))
-    return "; ".join(part for part in parts if part not in others) or "none"
+
+def _parts(fact: str) -> list[str]:
+    """Split a fact at its semicolons and line breaks. Whether a move can be used is left out, since it is not news."""
+    return [part for part in re.split("; |\n", fact) if part != UNAVAILABLE]

@@ -60,16 +60,18 @@ def check_thread_limit(form: TableForm) -> None:
         form.refuse(f"At most {threads.MAX_OPEN} threads can be open at once. Close or merge some.", rule="Limits")
 
 
-def read_cast(form: TableForm, label: str, *, least: int = 0, settled: Sequence[Open] = ()) -> list[Character]:
-    """Ask which characters leave their scenes, and return them with their followers.
+def read_cast(
+    form: TableForm, label: str, *, least: int = 0, can_settle: bool = False
+) -> tuple[list[Character], list[Open]]:
+    """Ask which characters leave their scenes. Return them with their followers, and the actions to settle first.
 
-    Warn of what they leave behind, such as open questions and awaited replies. It is a problem if one of them must
-    stay, or if fewer than `least` are chosen. The actions in `settled` will be over by then, and so keep nobody.
+    Only with `can_settle` does it ask which of their open actions to settle. It warns of what they leave behind, such
+    as open questions and awaited replies. It is a problem if one must stay, or if fewer than `least` are chosen.
     """
     context = form.table.context(form.seat)
     world, titles = context.world, {thread.id: form.title_of(thread) for thread in open_scenes(form)}
 
-    def why_not(character: Character) -> str | None:
+    def why_not(character: Character, settled: Sequence[Open]) -> str | None:
         with world.in_scene(world.scene_of(character)):
             return splitting.why_must_stay(context, character, settled)
 
@@ -78,7 +80,9 @@ def read_cast(form: TableForm, label: str, *, least: int = 0, settled: Sequence[
         return " · ".join([*where, *(["hidden"] if character.is_hidden else [])])
 
     heroes_first = sorted(world.everyone(), key=lambda one: (not one.hero, one.is_hidden))
-    chosen = form.picks("cast", label, heroes_first, least=least, note=note, why_not=why_not)
+    at_best = [one for one in context.state.open if can_settle and one.belongs_to_a_scene]
+    chosen = form.picks("cast", label, heroes_first, least=least, note=note, why_not=lambda one: why_not(one, at_best))
+    settled = read_settled(form, form.context, _open_for(form, chosen)) if can_settle else []
     leaving = []
     for scene, some in by_scene(world, chosen).items():
         with world.in_scene(scene):
@@ -93,9 +97,20 @@ def read_cast(form: TableForm, label: str, *, least: int = 0, settled: Sequence[
                 form.warn(f"A post in “{titles[scene]}” {waits} for a reply from {form.meta.name_of(seat)}.")
     if followers := [one for one in leaving if one not in chosen]:
         form.note(f"Also going: {listed(one.name for one in followers)}.")
-    for reason in filter(None, map(why_not, followers)):
+    for reason in filter(None, (why_not(one, settled) for one in leaving)):
         form.problem("cast", reason)
-    return leaving
+    return leaving, settled
+
+
+def _open_for(form: TableForm, chosen: Sequence[Character]) -> list[Open]:
+    """Return the open actions that concern some characters or their followers, or hold them in an earlier scene."""
+    context, found = form.table.context(form.seat), []
+    for scene, some in by_scene(world := context.world, chosen).items():
+        with world.in_scene(scene):
+            going = form.table.game.scene_rules.with_followers(world, some)
+            theirs, is_behind = splitting.open_for(context, going), any(map(world.is_behind, going))
+            found += [one for one in context.open_here() if one in theirs or (is_behind and one.outlived)]
+    return found
 
 
 def read_baggage(form: TableForm, cast: Sequence[Character]) -> list[Any]:
@@ -134,8 +149,7 @@ def open_thread(form: TableForm) -> None:
     title, kind = read_title(form), form.choose("kind", "Kind of thread", _KINDS)
     is_private = form.flag("private", "Private", help="Only you and the players that you choose can see it.")
     if kind == "scene":
-        settled = read_settled(form, form.context, form.table.state.open)
-        cast = read_cast(form, "Who goes there", settled=settled)
+        cast, settled = read_cast(form, "Who goes there", can_settle=True)
         baggage = read_baggage(form, cast)
         warn_of_showing(form, cast, Audience(threads.players_of(cast)) if is_private else EVERYONE)
     else:
@@ -169,7 +183,7 @@ def move_cast(form: TableForm) -> None:
     world, scenes = form.table.state.world, open_scenes(form)
     if len(scenes) < 2:
         form.refuse("There is only one scene. Split the party to start another.")
-    cast = read_cast(form, "Who", least=1)
+    cast, _ = read_cast(form, "Who", least=1)
     baggage = read_baggage(form, cast)
     left = {world.scene_of(one) for one in cast}
     to = form.pick_thread(scenes, next((one.id for one in scenes if one.id not in left), ""), label="To")

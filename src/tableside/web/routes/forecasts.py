@@ -128,6 +128,7 @@ def progress(request: AppRequest, id: FromPath[str], asked: NamedDependency[Aske
         except Refusal as refusal:
             return html(fragment("forecast_parts.html", "problem", refusal.message))
         found = start_job(request, id, JobOrder(fight=fight, variable=variable, values=values), takes_over=True)
+        found.is_restarted = bool(job)
     found.asked_at = time.monotonic()
     return _report(reader, asked, found)
 

@@ -18,8 +18,9 @@ const isShown = (place) => place.isConnected && place.closest("dialog")?.open !=
  * Show the answer to a request, and ask again for as long as the forecast is running.
  * @param {HTMLElement} place
  * @param {Promise<string>} request
+ * @param {boolean} isStop Whether the request is to stop, in which case it is sent again if it gets no answer.
  */
-async function show(place, request) {
+async function show(place, request, isStop = false) {
   latest.set(place, request);
   const hadFocus = () => place.contains(document.activeElement);
   let wait = EVERY;
@@ -41,9 +42,15 @@ async function show(place, request) {
   }
   setTimeout(() => {
     if (latest.get(place) !== request) return;
-    if (isShown(place)) show(place, get(address(place, "progress", jobIn(place))));
-    else post(address(place, "stop", jobIn(place))).catch(() => {});
+    if (!isShown(place)) post(address(place, "stop", jobIn(place))).catch(() => {});
+    else if (isStop) stop(place);
+    else show(place, get(address(place, "progress", jobIn(place))));
   }, wait);
+}
+
+/** @param {HTMLElement} place */
+function stop(place) {
+  show(place, post(address(place, "stop", jobIn(place))), true);
 }
 
 /**
@@ -57,7 +64,7 @@ export function run(place) {
 document.addEventListener("click", ({ target }) => {
   const place = target instanceof Element ? target.closest(".forecast") : null;
   if (!(place instanceof HTMLElement && target instanceof Element)) return;
-  if (target.closest("[data-stop-forecast]")) show(place, post(address(place, "stop", jobIn(place))));
+  if (target.closest("[data-stop-forecast]")) stop(place);
   if (target.closest("[data-restart-forecast]")) show(place, get(address(place, "progress", "")));
 });
 

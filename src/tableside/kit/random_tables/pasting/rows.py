@@ -65,7 +65,7 @@ class RowReader:
             text = pattern.sub(plain, text)
         text = _BARE_DICE.sub(self._bare_dice, INLINE_DICE.sub(self._in_brackets, " ".join(text.split())))
         text = _SPAN.sub(self._span_as_dice, text)
-        named = [name for name, _ in self._foes.mentions(IN_BRACES.sub("", text))]
+        named = [name for name, _ in self._foes.mentions(INLINE_DICE.sub("1", IN_BRACES.sub("", text)))]
         keys = {"on": row.on, "text": text, "foes": list(dict.fromkeys(named))[:30], "again": row.again or _again(text)}
         if self._for_wounds:
             keys = {"on": row.on, **self._with_penalty(text)}
