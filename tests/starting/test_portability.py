@@ -32,7 +32,13 @@ def test_a_fault_of_the_listening_socket_is_not_tried_for_ever():
 
 @pytest.mark.parametrize(
     ("error", "is_logged"),
-    [(ConnectionResetError(), False), (windows_error(64), False), (KeyError(), True), (None, True)],
+    [
+        (ConnectionResetError(), False),
+        (windows_error(64), False),
+        (windows_error(10057), False),
+        (KeyError(), True),
+        (None, True),
+    ],
 )
 def test_only_hang_ups_are_left_out_of_the_log(error, is_logged):
     loop = Mock()

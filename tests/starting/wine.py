@@ -25,6 +25,7 @@ import pytest
 from tests.support.pictures import opened, picture
 from tests.support.servers import Caller, eventually, free_port
 from tests.support.uploads import channel, zipped
+from tests.web.test_forecasts import wait_for
 
 ROOT = Path(__file__).parents[2]
 CACHE = ROOT / ".wine_cache"
@@ -194,7 +195,7 @@ def test_notes_and_old_posts_are_imported(host):
 
 
 def test_a_forecast(host):
-    assert "The heroes win" in example(host).page("/forecast", "POST").text
+    assert "The heroes win" in wait_for(example(host), "", "The heroes win").text
 
 
 def test_the_server_outlives_browsers_that_hang_up_as_they_connect(host):

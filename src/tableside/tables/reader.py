@@ -309,7 +309,10 @@ class SeatReader:
         return unread.last_look(self._table, self.seat, thread, has_news=bool(changes)), changes
 
     def catch_up(self, after: int | None = None) -> CatchUp:
-        """Return a summary of what has happened after an entry, or else since this seat stopped reading."""
+        """Return a summary of what has happened after an entry, or else since this seat stopped reading.
+
+        The changes to its sheets, and the posts that wait for its reply, do not depend on `after`.
+        """
         return Absence(self._table, self.seat, after).summary()
 
     def catch_up_if_long(self) -> CatchUp | None:

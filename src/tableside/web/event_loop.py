@@ -15,8 +15,8 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-# ERROR_UNEXP_NET_ERR and ERROR_NETNAME_DELETED.
-_WINDOWS_HANG_UPS = (59, 64)
+# ERROR_UNEXP_NET_ERR, ERROR_NETNAME_DELETED and WSAENOTCONN.
+_WINDOWS_HANG_UPS = (59, 64, 10057)
 
 
 def for_uvicorn(workers: int) -> str:

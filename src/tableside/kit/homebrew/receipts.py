@@ -77,7 +77,10 @@ def _close(play: Play[Any], character: KitCharacter, receipt: Receipt) -> None:
 
 
 def _refund(play: Play[Any], character: KitCharacter, receipt: Receipt) -> None:
-    """Refund the costs, uses and one-roll traits on the receipt of a roll that was never made."""
+    """Refund the costs, uses and one-roll traits on the receipt of a roll that was never made.
+
+    In a fight, a trait that was to last for the turn is not refunded.
+    """
     kept = list(receipt.names)
     for use in receipt.uses:
         if use in character.spent:

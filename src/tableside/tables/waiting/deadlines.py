@@ -40,7 +40,8 @@ def update_waits(table: TableDraft) -> None:
     before, undone = list(meta.waits.values()), _take_undone_waits(table)
     brought_back = {one.key for one in pending if any(map(one.continues, undone))}
     meta.waits = {one.key: _carried_over(table, one, before + undone) for one in pending}
-    _keep_for_undo(table, [wait for wait in before if not any(one.continues(wait) for one in pending)])
+    subjects = {subject for one in pending for subject in one.subjects}
+    _keep_for_undo(table, [wait for wait in before if subjects.isdisjoint(wait.subjects)])
     for one in pending:
         wait = meta.waits[one.key]
         seats = [GM] if wait.passed_to_gm else one.seats
@@ -60,7 +61,7 @@ def _carried_over(table: TableDraft, one: Pending, earlier: list[Wait]) -> Wait:
 
     It counts as having notified everyone whom any of the `earlier` waits that it continues had notified.
     """
-    same = [wait for wait in earlier if one.continues(wait)]
+    same = list(filter(one.continues, earlier))
     wait = stored_wait(table, one) or next(iter(same), None) or Wait(since=table.now, began=table.seq)
     # Turns merge when a stand-in is up too. Keep everyone who was notified, so that a player who takes their character
     # back gets no extra time.

@@ -40,7 +40,7 @@ class Pending(Struct, kw_only=True):
 
     def continues(self, wait: Wait) -> bool:
         """Whether this shares a subject with an earlier wait, and so takes over its deadline."""
-        return any(subject in wait.subjects for subject in self.subjects)
+        return not set(self.subjects).isdisjoint(wait.subjects)
 
 
 def all_pending(table: TableDraft) -> list[Pending]:
