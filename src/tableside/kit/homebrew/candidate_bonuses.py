@@ -36,6 +36,8 @@ class RollContext(NamedTuple):
     idle: Sequence[RuleSource] = ()
     # True for a number on the sheet, such as Armor, which already includes the passive bonuses.
     is_on_sheet: bool = False
+    # False to leave out the bonuses that have a tick box, which saves time if none is ticked or will be shown.
+    with_boxes: bool = True
 
 
 class CandidateBonus(Struct):
@@ -132,8 +134,8 @@ def _bonuses_of(
     sources, idle, found = character.rule_sources(), set(map(id, roll_context.idle)), []
     look_up, secrets = world.look_up(character, roll_context.target), Secrets(world, character, roll_context.target)
     for source_at, at, key in places:
-        if id(source := sources[source_at]) not in idle:
-            bonus = source.bonuses[at]
+        bonus = (source := sources[source_at]).bonuses[at]
+        if id(source) not in idle and (roll_context.with_boxes or not bonus.when):
             terms = UsageTerms(character, source.name, key, bonus.needs, cost_now(bonus.cost, look_up), bonus.uses)
             known, hidden = terms.split(secrets)
             if not (hidden.are_empty or bonus.when):

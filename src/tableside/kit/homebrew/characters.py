@@ -345,6 +345,8 @@ class KitCharacter(Character, kw_only=True):
                 if counter.name not in found and not counter.many:
                     found[counter.name] = counter, None if getattr(rule_source, "counts", None) is None else at
         written = [*found.values(), *((one, None) for one in self.counters if one.name not in found and not one.many)]
+        if not (self.sizes or any(counter.differs_by_sheet or counter.was for counter, _ in written)):
+            return written
         bound = [self.bind_counter(counter, with_bonuses=with_bonuses) for counter, _ in written]
         sized = [(one.apart_from(bound) if one.counter.was else one).counter for one in bound]
         return [(counter, at) for counter, (_, at) in zip(sized, written, strict=True)]
@@ -402,9 +404,10 @@ class KitCharacter(Character, kw_only=True):
         Unlike `passive_bonuses`, this leaves out `numbers_from_gear`.
         """
         # The upkeep after every step asks this of everyone, and most have no such bonus.
+        wanted = set(map(fold, names))
         for source in self.rule_sources():
             for bonus in source.bonuses:
-                if not set(map(fold, names)).isdisjoint(map(fold, bonus.on)):
+                if not wanted.isdisjoint(map(fold, bonus.on)):
                     return self._passive_bonuses(names, True).get(fold(names[0]), 0)
         return 0
 

@@ -27,6 +27,8 @@ def read_bonuses(form: Form[Any], roll_context: RollContext | None, *numbers: Ro
     # A tick can change the stat, and with it the other boxes, so the ticks are read before their field is made.
     wanted = {fold(one) for one in given[:100] if isinstance(one, str)} if isinstance(given, list) else set()
     boxes: dict[str, list[tuple[CandidateBonus, str | None]]] = {}
+    if roll_context and form.mode == "send" and not given:
+        roll_context = roll_context._replace(with_boxes=False)
     receipt, promised_before = _new_receipt(form, roll_context), form.promised.copy()
     found = Bonuses(world, roll_context, numbers, wanted, form.promised, receipt)
     for candidate, why_not in found.offered:
