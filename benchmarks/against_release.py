@@ -22,11 +22,12 @@ def example_table(http, game, with_traits):
         for sheet in http.get(gm.path, headers=gm.bearer).json()["sheets"]:
             for number in range(10) if sheet["player"] and not sheet["follows"] else ():
                 gm.do(http, "grant", {"character": sheet["id"], "trait": f"T{number}"})
+    player.read_to_the_end(http)
 
     return {
-        "a post": lambda: gm.do(http, "post", {"text": "Ask [[Old Marta]] about *that*."}),
         "the GM's view": lambda: http.get(gm.path, headers=gm.bearer).raise_for_status(),
         "a player's page": lambda: http.get(f"/t/{gm.table}", headers=player.cookie).raise_for_status(),
+        "a post": lambda: gm.do(http, "post", {"text": "Ask [[Old Marta]] about *that*."}),
         "a command": lambda: gm.do(http, *PLAY[game]),
     }, lambda: tidy_up(gm, http)
 

@@ -34,7 +34,7 @@ def main():
         _, away, present, *_ = gm.company(http, 3)
         page, view = f"/t/{gm.table}", http.get(gm.path, headers=away.bearer).json()
         gm.do(http, "story_so_far", {"text": PROSE})
-        http.post(f"{page}/read", headers=away.cookie).raise_for_status()
+        away.read_to_the_end(http)
         play_without(http, gm, present, view["seat"]["name"])
         address = f"{gm.path}/catch-up?after={view['seq']}"
         summary = http.get(address, headers=away.bearer).json()
@@ -49,7 +49,7 @@ def main():
         for number in range(ROUNDS):
             for name, (path, headers) in list(requests.items())[:: 1 if number % 2 else -1]:
                 gm.do(http, *PLAY["2d6"])
-                http.post(f"{page}/read", headers=present.cookie).raise_for_status()
+                present.read_to_the_end(http)
                 costs[name].append(seconds_of(pid, lambda: http.get(path, headers=headers).raise_for_status()))  # noqa: B023
     medians = {name: 1000 * statistics.median(some) for name, some in costs.items()}
     print("| Request | Cost | Ratio |\n|---|---|---|")

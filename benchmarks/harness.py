@@ -134,6 +134,10 @@ class Seat:
     def do(self, http, action, args):
         return self.send(http, action, args).raise_for_status().json()
 
+    def read_to_the_end(self, http):
+        """Do as an open page does, so that the next page has nothing to catch up on."""
+        http.post(f"/t/{self.table}/read", headers=self.cookie).raise_for_status()
+
     def company(self, http, size):
         """This GM and the example's players, with more who join, up to so many seats."""
         view = http.get(self.path, headers=self.bearer).json()

@@ -61,7 +61,7 @@ def main():
             if changed:
                 gm.do(http, "post", {"text": "It rains."})
             player_page = f"/t/{player.table}"
-            http.post(f"{player_page}/read", headers=player.cookie).raise_for_status()
+            player.read_to_the_end(http)
             seconds = seconds_of(pid, lambda: http.get(player_page, headers=player.cookie).raise_for_status())
             http.cookies.clear()
             return seconds

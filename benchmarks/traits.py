@@ -4,7 +4,7 @@ import tempfile
 from functools import partial
 
 from growth import medians
-from harness import PLAY, Seat, client, tableside
+from harness import PLAY, Seat, client, tableside, tidy_up
 
 TRAITS = """
 counters = [{ name = "Hold", most = 3, start = 3 }, { name = "Lessons" }]
@@ -34,19 +34,17 @@ def compare(http, game):
             full.do(http, "grant", {"character": sheet["id"], "trait": f"T{number}"})
     players = {gm: gm.company(http, 2)[1] for gm in tables}
 
-    def command(gm):
-        gm.do(http, *PLAY[game])
-        # A miss in Fellowship asks the GM, which would pile up.
-        return game == "fellowship" and gm.send(http, "cancel", {})
-
     jobs = {
-        "a command": command,
+        "a command": lambda gm: gm.do(http, *PLAY[game]),
         "the GM's view": lambda gm: http.get(gm.path, headers=gm.bearer).raise_for_status(),
         "a player's view": lambda gm: http.get(gm.path, headers=players[gm].bearer).raise_for_status(),
         "a player's page": lambda gm: http.get(f"/t/{gm.table}", headers=players[gm].cookie).raise_for_status(),
     }
     for name, work in jobs.items():
-        none, ten = medians([partial(work, bare), partial(work, full)], 100)
+        for gm, player in players.items():
+            tidy_up(gm, http)
+            player.read_to_the_end(http)
+        none, ten = medians([partial(work, bare), partial(work, full)], 300)
         print(f"{game}, {name}: {none:.1f} ms, {ten:.1f} ms with ten traits on each hero: {ten / none:.2f} times")
 
 
