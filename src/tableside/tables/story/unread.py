@@ -130,9 +130,11 @@ def has_replied(table: TableDraft, seat: Seat, post: Entry) -> bool:
     Someone who plays in Discord has no bookmark to show that they have read it. Whispers do not count, or a missing
     ping in the channel would reveal one.
     """
+    if not is_public(post):
+        return False
     latest = read_entries(table.rows.before(table.seq + 1, MAX_ENTRIES_CHECKED, entry_filter(SPECTATOR, post.thread)))
     since = takewhile(lambda one: one.seq > post.seq and post.seq not in one.touches, latest)
-    return is_public(post) and any(one.seat == seat.id and is_public(one) for one in since)
+    return any(one.seat == seat.id and is_public(one) for one in since)
 
 
 def is_post_for(entry: Entry, seat: Seat) -> bool:
