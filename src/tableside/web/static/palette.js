@@ -50,8 +50,8 @@ export function filter() {
   if (words.length) (best ?? shown()[0]).classList.add("first");
 }
 
-// It opens before its results have come, so that no letter is lost. On a phone the keyboard would cover them.
-// On a phone, focus in the box would cover the list with a keyboard, unless a real one is in use.
+// It opens before its results have come, so that no letter is lost.
+// On a phone the keyboard would cover them, so the box gets the focus only if a real key has opened it.
 export function openPalette(byKey = false) {
   box.value = "";
   rules.replaceChildren();
